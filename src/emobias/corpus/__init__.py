@@ -1,0 +1,1 @@
+"""The table contract, users' files, the catalog, translation and gates."""

@@ -1,0 +1,23 @@
+"""Reading a fetched catalog corpus."""
+
+from pathlib import Path
+
+from emobias.corpus import catalog
+from emobias.corpus.assemble import assemble
+from emobias.corpus.catalog import labelled, rated
+from emobias.corpus.tables import Corpus, Origin
+from emobias.errors import EmobiasError
+
+LOADERS = rated.LOADERS | labelled.LOADERS
+
+
+def load(name: str, folder: Path) -> Corpus:
+    if name == catalog.DEMO:
+        from emobias.corpus.demo import read_demo
+
+        return read_demo(folder)
+    entry = catalog.entries()[name]
+    if missing := [file for file in entry.files if not (folder / file).exists()]:
+        raise EmobiasError(f"{folder / missing[0]} is missing. Run `emobias fetch {name}`.")
+    keyed, schema, files = LOADERS[name](folder)
+    return assemble(keyed, schema, Origin(files=files, citation=entry.citation, terms=entry.terms))

@@ -1,0 +1,14 @@
+"""Rows that a saved model is asked about."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+
+@dataclass(frozen=True)
+class Rows:
+    texts: list[str]
+    readers: list[str | None]
+    """None is the one unnamed reader of a file that has no reader column."""
+    values: np.ndarray
+    """Rows × the schema's dimensions, on the file's scales, with NaN where there is no rating."""

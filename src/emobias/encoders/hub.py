@@ -1,0 +1,86 @@
+"""Finding a model's files: on disk if they are there, from the hub otherwise."""
+
+import hashlib
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from emobias.encoders.spec import EncoderSpec
+from emobias.errors import EmobiasError
+
+PRESETS = {
+    "herbert": "allegro/herbert-base-cased",
+    "xlm-roberta": "FacebookAI/xlm-roberta-base",
+    "polish-roberta": "clarin-pl/roberta-polish-kgr10",
+    # The hub's old names redirect here; one name for one model keeps one copy of its weights and vectors.
+    "roberta-base": "FacebookAI/roberta-base",
+    "xlm-roberta-base": "FacebookAI/xlm-roberta-base",
+    "distilroberta-base": "distilbert/distilroberta-base",
+    "all-MiniLM-L6-v2": "sentence-transformers/all-MiniLM-L6-v2",
+    "all-mpnet-base-v2": "sentence-transformers/all-mpnet-base-v2",
+    "t5-small": "google-t5/t5-small",
+}
+
+
+def pin(spec: EncoderSpec) -> EncoderSpec:
+    """The same spec with the exact revision of its weights."""
+    if spec.revision:
+        return spec
+    if Path(spec.model).is_dir():
+        return spec.model_copy(update={"revision": _folder_digest(Path(spec.model))})
+    name, _, wanted = spec.model.partition("@")
+    name = PRESETS.get(name, name)
+    return spec.model_copy(update={"model": name, "revision": _commit(name, wanted or None)})
+
+
+def load(kind: Any, spec: EncoderSpec, **options: Any) -> Any:
+    """`kind.from_pretrained` at the pinned revision, with no connection where the files are already on disk."""
+    from transformers.utils import logging
+
+    logging.set_verbosity_error()
+    logging.disable_progress_bar()
+    spec = pin(spec)
+    if not Path(spec.model).is_dir():
+        options["revision"] = spec.revision
+    elif spec.revision != _folder_digest(Path(spec.model)):
+        raise EmobiasError(f"The files in {spec.model} have changed since training. Restore them, or train again.")
+    try:
+        return kind.from_pretrained(spec.model, local_files_only=True, **options)
+    except (OSError, ValueError):
+        try:
+            return kind.from_pretrained(spec.model, **options)
+        except (OSError, ValueError) as error:
+            raise _unavailable(spec.model, error) from error
+
+
+@cache
+def _commit(name: str, wanted: str | None) -> str:
+    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+
+    try:
+        cached = try_to_load_from_cache(name, "config.json", revision=wanted)
+        config = cached if isinstance(cached, str) else hf_hub_download(name, "config.json", revision=wanted)
+    except Exception as error:  # The client raises its own errors, its HTTP library's and ValueError.
+        raise _unavailable(name, error) from error
+    return Path(config).parent.name
+
+
+def _unavailable(name: str, error: Exception) -> EmobiasError:
+    cause = str(error).strip().splitlines()[0]
+    return EmobiasError(
+        f"Can't load the model '{name}' ({cause}). Check its name and the connection, or give a folder."
+    )
+
+
+def _folder_digest(folder: Path) -> str:
+    files = sorted(path for path in folder.iterdir() if path.is_file())
+    return _digest(tuple((path, path.stat().st_mtime_ns) for path in files))
+
+
+@cache
+def _digest(files: tuple[tuple[Path, int], ...]) -> str:
+    digest = hashlib.sha256()
+    for path, _ in files:
+        with path.open("rb") as stream:
+            digest.update(hashlib.file_digest(stream, "sha256").digest())
+    return digest.hexdigest()[:40]

@@ -1,0 +1,41 @@
+"""What decides a text's vector."""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+import numpy as np
+
+from emobias.settings import Settings
+
+MASK = "<mask>"
+
+
+class EncoderSpec(Settings):
+    model: str
+    """A Hugging Face name or a folder. `name@revision` asks for a branch, tag or commit."""
+    revision: str | None = None
+    """The commit, or a digest of a folder's files; filled in by `Encoder.pin`."""
+    max_tokens: int = 256
+    cloze: str | None = None
+    """A sentence with <mask> to append. The vector is then the mask's last state joined to a late layer's mean."""
+    blank: str | None = None
+    """Where a text contains this, the mask takes its place and nothing is appended."""
+
+
+class Encoder(Protocol):
+    """What the methods need of an encoder, so that they know nothing of caches and devices."""
+
+    def __call__(self, spec: EncoderSpec, texts: Sequence[str]) -> np.ndarray: ...
+
+    def pin(self, spec: EncoderSpec) -> EncoderSpec: ...
+
+
+def sentence_model(language: str) -> str:
+    """The small sentence encoder that suits a language."""
+    if is_english(language):
+        return "sentence-transformers/all-MiniLM-L6-v2"
+    return "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+
+
+def is_english(language: str) -> bool:
+    return language.lower().replace("_", "-").split("-")[0] == "en"

@@ -1,0 +1,68 @@
+"""Frozen Hugging Face encoders."""
+
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+import torch
+from transformers import AutoModel, AutoTokenizer
+
+from emobias.encoders import hub
+from emobias.encoders.device import best_device
+from emobias.encoders.spec import EncoderSpec
+from emobias.encoders.tokens import batches_by_length, pad, tokenize
+from emobias.progress import progress
+
+# On a CPU, small batches stay in its cache and waste little padding; a GPU needs large ones to be busy.
+TOKENS_PER_BATCH = {"cpu": 1024, "cuda": 32_768}
+# Layer 10 of 12: the last two layers specialise in predicting masked words.
+LATE_LAYER = -3
+
+
+def encode_batches(spec: EncoderSpec, texts: Sequence[str]) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Yields positions in `texts` with their vectors, so that a caller can keep each batch as it comes."""
+    device = best_device()
+    tokenizer, model = load_tokenizer(spec), _load_model(_weights_of(spec))
+    tokens = tokenize(tokenizer, spec, texts)
+    batches = batches_by_length(tokens, TOKENS_PER_BATCH[device.type])
+    for batch in progress(batches, f"Encoding {len(texts):,} texts") if len(batches) > 1 else batches:
+        chosen = [tokens[position] for position in batch]
+        inputs = pad(chosen, tokenizer.pad_token_id or 0, device)
+        with torch.inference_mode():
+            output = model(**inputs, output_hidden_states=spec.cloze is not None)
+            if spec.cloze is None:
+                vectors = mean_pool(output.last_hidden_state, inputs["attention_mask"])
+            else:
+                masks = output.last_hidden_state[range(len(chosen)), [item.mask_at for item in chosen]]
+                late = output.hidden_states[max(LATE_LAYER, -len(output.hidden_states))]
+                vectors = torch.cat([masks, mean_pool(late, inputs["attention_mask"])], dim=1)
+        yield batch, vectors.cpu().numpy()
+
+
+def count_truncated(spec: EncoderSpec, texts: Sequence[str]) -> int:
+    return sum(item.truncated for item in tokenize(load_tokenizer(spec), spec, texts))
+
+
+def mean_pool(states: torch.Tensor, present: torch.Tensor) -> torch.Tensor:
+    weights = present.unsqueeze(-1).to(states.dtype)
+    return (states * weights).sum(dim=1) / weights.sum(dim=1)
+
+
+def load_tokenizer(spec: EncoderSpec) -> Any:
+    return _load_tokenizer(_weights_of(spec))
+
+
+def _weights_of(spec: EncoderSpec) -> EncoderSpec:
+    return hub.pin(EncoderSpec(model=spec.model, revision=spec.revision))
+
+
+@lru_cache(maxsize=4)
+def _load_tokenizer(spec: EncoderSpec) -> Any:
+    return hub.load(AutoTokenizer, spec)
+
+
+@lru_cache(maxsize=3)
+def _load_model(spec: EncoderSpec) -> Any:
+    model = hub.load(AutoModel, spec, dtype=torch.float32)
+    return (model.get_encoder() if model.config.is_encoder_decoder else model).eval().to(best_device())

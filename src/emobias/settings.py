@@ -1,0 +1,19 @@
+"""The base of every section of params.yaml."""
+
+from difflib import get_close_matches
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict, model_validator
+
+
+class Settings(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _suggest_nearest_key(cls, given: Any) -> Any:
+        for key in given if isinstance(given, dict) else ():
+            if key not in cls.model_fields:
+                nearest = get_close_matches(str(key), cls.model_fields, n=1, cutoff=0)
+                raise ValueError(f"unknown setting '{key}'; did you mean '{nearest[0]}'?")
+        return given

@@ -1,0 +1,1 @@
+"""What the corpus is about: the topic audit (Wegge & Klinger 2024)."""
