@@ -15,7 +15,16 @@ class Source(Settings):
     """Each is COL or COL=LOW:HIGH."""
     words: dict[str, float] = {}
     """The rating that each word of a worded scale stands for."""
+    missing: tuple[str, ...] = ()
+    """Codes, such as 99, that stand for no rating."""
+    dimension: str | None = None
+    """In a file with a row for each dimension, the column that names it."""
+    value: str | None = None
+    """In a file with a row for each dimension, the column that holds the rating."""
     labels: tuple[str, ...] = ()
+    """Each is COL, or LAYER=COL,COL,... where each class has a column of its own."""
+    label_separator: str | None = None
+    """What stands between the classes of a multi-label cell; "none" keeps every cell whole."""
     demographics: tuple[str, ...] = ()
     topic: str | None = None
     predicted: tuple[str, ...] = ()
@@ -23,3 +32,10 @@ class Source(Settings):
     translations: dict[str, str] = {}
     """The column of each language code."""
     language: str | None = None
+    ignore: tuple[str, ...] = ()
+    """Columns of `file` to leave out; `*` stands for any characters."""
+    sheet: str | None = None
+    encoding: str | None = None
+    separator: str | None = None
+    quotes: bool = True
+    """False for a delimited file in which a quote is a character like any other."""

@@ -1,0 +1,60 @@
+"""What is known about readers, from their rows in the main file or from a file of their own."""
+
+from collections.abc import Sequence
+
+import polars as pl
+
+from emobias.corpus.files import cells, names
+from emobias.corpus.files.roles import Roles, find_join, varies_within
+from emobias.corpus.files.sheet import Sheet
+from emobias.errors import EmobiasError
+
+
+def listed_readers(sheet: Sheet, reader_column: str, readers: pl.Series, roles: Roles) -> pl.Series:
+    """The ids in a readers file, whose id column may have another name than the main file's."""
+    same = sheet.find(reader_column)
+    called = [same] if same else sheet.called(names.READER | names.LIKELY_TEXT_ID)
+    found = called if len(called) == 1 else find_join(sheet, called or sheet.columns, readers)
+    ids = cells.ids(sheet[found[0]]) if len(found) == 1 else None
+    if ids is None or not ids.is_in(readers.unique().implode()).any():
+        raise EmobiasError(
+            f"{sheet.name} (--readers-file) has no single column with the ids of the readers who rated. "
+            f"Call that column '{reader_column}', and write the ids alike in both files."
+        )
+    roles.give(sheet, found[0], "reader")
+    return ids
+
+
+def demographic_columns(sheet: Sheet) -> list[str]:
+    """Those with a well-known name, and a survey's short questions such as "What is your age?"."""
+    asked = [
+        column
+        for column in sheet.open_columns()
+        if (question := sheet.aliases.get(column, column)).endswith("?")
+        and len(words := names.words(question)) <= 8
+        and (words[:2] == ["how", "old"] or ("your" in words and not names.DEMOGRAPHIC.isdisjoint(words)))
+    ]
+    return list(dict.fromkeys([*sheet.called(names.DEMOGRAPHIC), *asked]))
+
+
+def demographics_table(
+    sheets: Sequence[tuple[Sheet, pl.Series]], named: Sequence[str], roles: Roles
+) -> pl.DataFrame | None:
+    """Each sheet comes with the reader of each of its rows. The first to have a field gives it."""
+    fields: dict[str, pl.DataFrame] = {}
+    for sheet, readers in sheets:
+        columns = filter(None, map(sheet.find, named)) if named else roles.free(sheet, demographic_columns(sheet))
+        for column in columns:
+            if names.fold(column) in fields:
+                continue
+            answers = cells.categories(sheet[column])
+            answers = cells.convert(answers, lambda cell: None if cell.casefold() in cells.NOT_AVAILABLE else cell)
+            varying = varies_within(readers, answers)
+            if named:
+                remedy = "A demographic has one value for each reader: correct them, or leave it out of --demographic."
+                sheet.refuse(varying, column, "different answers from one reader", remedy)
+            if not varying.any():
+                roles.give(sheet, column, "demographic", inferred=not named)
+                table = pl.DataFrame({"reader": readers, "value": answers}).drop_nulls().unique()
+                fields[names.fold(column)] = table.with_columns(field=pl.lit(column))
+    return pl.concat(fields.values()) if fields else None

@@ -1,0 +1,163 @@
+"""Layers of labels: one class in a cell, several in a cell, or a column for each class."""
+
+import ast
+import json
+import re
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+import polars as pl
+
+from emobias.corpus.files import cells, limits
+from emobias.corpus.files.roles import Roles
+from emobias.corpus.files.sheet import Sheet
+from emobias.corpus.schema import Layer
+from emobias.errors import EmobiasError
+
+CLASSES = pl.List(pl.String)
+TICKS = dict.fromkeys(["1", "true", "yes", "y", "x", "✓"], True) | dict.fromkeys(["0", "false", "no", "n"], False)
+
+
+@dataclass(frozen=True)
+class Labelling:
+    """What each row of a sheet says on one layer; null where it says nothing."""
+
+    name: str
+    sheet: Sheet
+    classes: pl.Series
+    multi_label: bool
+
+
+def claim_layer(sheets: Sequence[Sheet], given: str, roles: Roles) -> tuple[Sheet, str, list[str]]:
+    """The sheet, the layer's name, and the classes' columns where each class has one."""
+    name, equals, listed = given.partition("=")
+    if not equals or any(sheet.find(given) for sheet in sheets):
+        return *roles.claim(sheets, given, "label"), []
+    patterns = listed.split(",")
+    sheet = next((sheet for sheet in sheets if sheet.find(patterns[0])), sheets[0])
+    columns = dict.fromkeys(column for pattern in patterns for column in sheet.matching(pattern, "--label"))
+    return sheet, name.strip(), [roles.give(sheet, column, "label") for column in columns]
+
+
+def from_columns(sheet: Sheet, name: str, columns: Sequence[str]) -> Labelling:
+    _refuse_many_classes(sheet, name, len(columns))
+    ticks = []
+    for column in columns:
+        marks = cells.convert(sheet[column], lambda cell: cells.category(cell) if cell.strip() else None)
+        # Survey tools tick a box by repeating its name.
+        meanings = TICKS | {cells.category(column): True}
+        ticks.append(cells.convert(marks, meanings.get, pl.Boolean))
+        remedy = "A column for one class holds 1 or 0, true or false, yes or no, or x or nothing."
+        sheet.refuse(ticks[-1].is_null() & marks.is_not_null(), column, "neither a yes nor a no", remedy)
+    table = pl.DataFrame({str(place): ticked for place, ticked in enumerate(ticks)})
+    chosen = pl.concat_list(pl.when(str(place)).then(pl.lit(column)) for place, column in enumerate(columns))
+    answered = pl.any_horizontal(pl.all().is_not_null())
+    classes = table.select(pl.when(answered).then(chosen.list.drop_nulls().list.sort())).to_series()
+    return _labelling(name, sheet, classes, blank_is_none=all(ticked.all() for ticked in ticks))
+
+
+def from_cells(sheet: Sheet, column: str, separator: str | None, known: Sequence[str] = ()) -> Labelling:
+    """`known` classes lend their spelling."""
+    counts = [(cell, count) for cell, count in cells.counted(sheet[column]) if cell.strip()]
+    marks = _separators(sheet, column, [cell for cell, _ in counts]) if separator is None else [separator]
+    parts = {cell: _split(cell, [] if separator == "none" else marks) for cell, _ in counts}
+    usual = cells.usual_spellings((part, count) for cell, count in counts for part in parts[cell])
+    _refuse_many_classes(sheet, column, len(usual))
+    usual |= {cells.category(name): name for name in known}
+    said = {cell: sorted({usual[cells.category(part)] for part in parts[cell]}) for cell in parts}
+    return _labelling(column, sheet, cells.convert(sheet[column], said.get, CLASSES), blank_is_none=True)
+
+
+def _labelling(name: str, sheet: Sheet, classes: pl.Series, blank_is_none: bool) -> Labelling:
+    multi_label = bool((classes.list.len() != 1).any())
+    if multi_label and blank_is_none:
+        classes = classes.fill_null(pl.lit([], CLASSES))
+    return Labelling(name, sheet, classes, multi_label)
+
+
+def _refuse_many_classes(sheet: Sheet, name: str, count: int) -> None:
+    if count > limits.CLASSES:
+        raise EmobiasError(
+            f"{sheet.name}: '{name}' has {count:,} classes, above the limit of {limits.CLASSES:,}. "
+            "Check that --label names a column of labels, or merge rare classes."
+        )
+
+
+def _as_list(cell: str) -> list[str] | None:
+    """A list as JSON or Python writes it."""
+    cell = cell.strip()
+    if not (cell.startswith("[") and cell.endswith("]")):
+        return None
+    for parse in (json.loads, ast.literal_eval):
+        # NumPy prints no commas, and Python would read 'a' 'b' as one word.
+        with suppress(ValueError, SyntaxError, TypeError, RecursionError):
+            return [cells.written(item) or "" for item in parse(re.sub(r"'\s+'", "', '", cell))]
+    return cell[1:-1].split(",")
+
+
+def _split(cell: str, marks: Sequence[str]) -> list[str]:
+    parts = _as_list(cell)
+    if parts is None:
+        whole = cells.identifier(cell) or ""
+        parts = re.split("|".join(map(re.escape, marks)), whole) if any(marks) else [whole]
+    return [part.strip() for part in parts if part.strip()]
+
+
+def _separators(sheet: Sheet, column: str, distinct: list[str]) -> list[str]:
+    """A comma parts classes only if the pieces turn up elsewhere too: "Yes, a little" is one class."""
+    marks = [";", "|"]
+    plain = [cell for cell in distinct if _as_list(cell) is None]
+    pieces = {frozenset(map(cells.category, _split(cell, [*marks, ","]))) for cell in plain}
+    joined = [cell for cell in plain if len(_split(cell, [","])) > 1]
+    inside = {cells.category(part) for cell in joined for part in _split(cell, [*marks, ","])}
+    uses = Counter(piece for group in pieces for piece in group)
+    recurring = sum(uses[piece] > 1 for piece in inside)
+    if 2 * recurring > len(inside):
+        return [*marks, ","]
+    if recurring:
+        remedy = "Pass --label-separator , if it parts classes, or --label-separator none if it doesn't."
+        sheet.refuse(sheet[column].is_in(joined), column, "a comma that may part two classes", remedy)
+    return marks
+
+
+def majority(said: pl.DataFrame, multi_label: bool) -> pl.DataFrame:
+    """From rows of key, classes and row to one for each key. `classes` is null where the vote is tied."""
+    if not said["key"].is_duplicated().any():
+        return said
+    texts = said.group_by("key").agg(pl.col("row").min(), voters=pl.len())
+    votes = said.explode("classes").drop_nulls("classes").group_by("key", "classes").len("votes").join(texts, on="key")
+    count = pl.col("votes")
+    won = 2 * count > pl.col("voters") if multi_label else count == count.max()
+    tied = (2 * count == pl.col("voters")).any() if multi_label else won.sum() > 1
+    outcome = votes.group_by("key").agg(pl.col("classes").filter(won).sort(), tied=tied)
+    classes = pl.when(~pl.col("tied").fill_null(False)).then(pl.col("classes").fill_null(pl.lit([], CLASSES)))
+    return texts.join(outcome, on="key", how="left").select("key", classes.alias("classes"), "row")
+
+
+def decide(labelling: Labelling, keys: pl.Series, readers: pl.Series | None) -> tuple[pl.DataFrame, Counter[str], int]:
+    """Each text's label; the texts that have none, by reason; and how many repeated votes were passed over."""
+    rows = pl.DataFrame({"key": keys, "classes": labelling.classes, "row": labelling.sheet.rows})
+    said = rows.with_columns(reader=pl.lit(None) if readers is None else readers).drop_nulls("classes")
+    unnamed = pl.col("reader").is_null() | pl.col("key").is_null()
+    last = said.filter(pl.struct("reader", "key").is_last_distinct() | unnamed).drop("reader")
+    decided = majority(last.drop_nulls("key"), labelling.multi_label)
+    dropped = Counter(
+        {
+            f"text without a label in {labelling.name}": keys.drop_nulls().n_unique() - len(decided),
+            f"text with a tied label in {labelling.name}": decided["classes"].null_count(),
+        }
+    )
+    table = pl.concat([decided.drop_nulls("classes"), last.filter(pl.col("key").is_null())])
+    return table.with_columns(layer=pl.lit(labelling.name)), dropped, len(said) - len(last)
+
+
+def layer_of(labelling: Labelling, table: pl.DataFrame) -> Layer:
+    classes = table["classes"].explode().drop_nulls().unique().sort()
+    if classes.is_empty():
+        raise EmobiasError(
+            f"{labelling.sheet.name}: '{labelling.name}' gives no text a label: its cells are blank, or every vote "
+            "is tied. Leave it out of --label."
+        )
+    return Layer(name=labelling.name, classes=tuple(classes), multi_label=labelling.multi_label)

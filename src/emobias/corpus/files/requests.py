@@ -1,0 +1,82 @@
+"""Rows for a saved model, from a file or a frame, read by the rules that read its training file."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from emobias.corpus.files import cells
+from emobias.corpus.files.sheet import Form, Sheet
+from emobias.corpus.rows import Rows
+from emobias.corpus.schema import Dimension, Schema
+from emobias.corpus.source import Source
+from emobias.errors import EmobiasError
+
+_FRAME = Form(format="frame")
+
+
+def read_request(path: Path, schema: Schema, *, history: bool = False) -> tuple[pl.DataFrame, Rows]:
+    """The file's own cells and headers, without its blank rows, and what they say."""
+    from emobias.corpus.files.formats import open_sheet
+
+    expected = [schema.text_column, schema.reader_column or "", *(dimension.name for dimension in schema.dimensions)]
+    sheet = open_sheet(path, list(filter(None, expected)), Source())
+    rows = _parse(sheet, schema, history)
+    headers = [sheet.headers[name] for name in sheet.columns]
+    # A frame can't hold two columns of one name.
+    headers = headers if len(set(headers)) == len(headers) else list(sheet.columns)
+    return pl.DataFrame(dict(zip(headers, sheet.columns.values(), strict=True))), rows
+
+
+def parse_request(table: pl.DataFrame, schema: Schema, *, history: bool = False, name: str = "the request") -> Rows:
+    """Messages count the frame's rows from 1."""
+    columns = {column.name: column.alias("") for column in table.get_columns()}
+    return _parse(Sheet(name, columns, pl.Series(np.arange(1, len(table) + 1)), _FRAME), schema, history)
+
+
+def _parse(sheet: Sheet, schema: Schema, history: bool) -> Rows:
+    text = sheet.require(schema.text_column, "the model's text column")
+    sheet.columns[text] = cells.as_strings(sheet[text])
+    cells.refuse_long_texts(sheet, text)
+    texts = _listed(sheet[text], cells.text)
+    if None in texts:
+        sheet.refuse(_is_none(texts), text, "an empty text", "Fill them in or remove them.")
+
+    rated = [sheet.find(dimension.name) for dimension in schema.dimensions]
+    if history and not any(rated):
+        listed = ", ".join(f"'{dimension.name}'" for dimension in schema.dimensions)
+        remedy = f"Give it a column for at least one of {listed}." if listed else "A model of labels takes no history."
+        raise EmobiasError(f"{sheet.name} is a history, but has no rating column. {remedy}")
+    values = np.full((len(sheet), len(rated)), np.nan)
+    for place, (dimension, column) in enumerate(zip(schema.dimensions, rated, strict=True)):
+        if column is not None:
+            values[:, place] = _ratings(sheet, column, dimension)
+
+    reader = sheet.find(schema.reader_column) if schema.reader_column else None
+    readers = [None] * len(sheet) if reader is None else _listed(cells.as_strings(sheet[reader]), cells.identifier)
+    if None in readers and any(readers):
+        # Otherwise strangers' ratings would pool into the history of every row without a reader.
+        unowned = _is_none(readers) & ~np.isnan(values).all(axis=1)
+        sheet.refuse(unowned, reader, "a rating but no reader", "Say whose ratings they are, or remove them.")
+    return Rows(texts=list(filter(None, texts)), readers=readers, values=values)
+
+
+def _ratings(sheet: Sheet, column: str, dimension: Dimension) -> np.ndarray:
+    scale = f"{dimension.low:g} to {dimension.high:g}"
+    words = f" or one of the words {', '.join(dimension.words)}" if dimension.words else ""
+    remedy = f"Give a number from {scale}{words}, or leave the cell empty."
+    values = cells.Ratings(dimension.words).read(sheet, column, remedy).to_numpy()
+    sheet.refuse((values < dimension.low) | (values > dimension.high), column, "a rating outside its scale", remedy)
+    return values
+
+
+def _listed(column: pl.Series, meaning: Callable[[str], str | None]) -> list[str | None]:
+    # The result is a list anyway, and on a small request each polars call costs more than all of this.
+    written = column.to_list()
+    meanings = {cell: None if cell is None else meaning(cell) for cell in set(written)}
+    return [meanings[cell] for cell in written]
+
+
+def _is_none(items: list[str | None]) -> np.ndarray:
+    return np.array([item is None for item in items])

@@ -1,0 +1,140 @@
+"""Surveys: a row for each reader, and a column for each text or for each text and dimension."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import polars as pl
+
+from emobias.corpus.files import cells, names
+from emobias.corpus.files.demographics import demographic_columns
+from emobias.corpus.files.roles import Roles
+from emobias.corpus.files.scales import Declared
+from emobias.corpus.files.sheet import Sheet
+from emobias.corpus.files.stacked import Pairs, choose_dimensions, unstack
+from emobias.corpus.files.texts import Texts
+from emobias.errors import EmobiasError
+
+Questions = dict[str, tuple[str, str]]
+"""The text's key and the dimension, by column. The dimension is blank where headers name none."""
+
+_JOINT = r"\s+[-–|]\s+|_|:\s+"
+_SPLITS = [
+    re.compile(pattern, re.DOTALL)
+    for pattern in (r"(.+)\[(.+)\]", r"(.+?)\[(.+)\]", rf"(.+)(?:{_JOINT})(.+)", rf"(.+?)(?:{_JOINT})(.+)")
+]
+
+
+def _open(sheet: Sheet, roles: Roles) -> list[str]:
+    taken = {*demographic_columns(sheet), *sheet.called(names.READER)}
+    return [column for column in roles.free(sheet) if column not in taken]
+
+
+def questions_by_id(sheet: Sheet, texts: Texts, roles: Roles) -> Questions:
+    """Headers such as `t1`, `t1_joy` or `joy.t1`, where `t1` is an id in the texts file."""
+    ids = {cells.category(key): key for key in texts.keys.drop_nulls().sort()}
+    columns = _open(sheet, roles)
+    options = [
+        {column: (ids[key], dimension) for column in columns for key, dimension in _cuts(column, flip) if key in ids}
+        for flip in (False, True)
+    ]
+    found = max(options, key=len)
+    whole = {column: (ids[key], "") for column in columns if (key := cells.category(column)) in ids}
+    found = whole if len(whole) >= len(found) else found
+    dimensions = {cells.category(dimension) for _, dimension in found.values()}
+    shapes = {_shape(column) for column in found}
+    strangers = [
+        column
+        for column in columns
+        if column not in found
+        and (
+            _shape(column) in shapes
+            or any(cells.category(part) in dimensions for _, part in _cuts(column, found is options[1]))
+        )
+    ]
+    if strangers:
+        raise EmobiasError(
+            f"{sheet.name}: {len(strangers):,} columns ({sheet.listing(strangers, 5)}) look like ratings of texts that "
+            f"{texts.sheet.name} doesn't have. Add those texts, or leave the columns out with --ignore, as in 'trial*'."
+        )
+    return found
+
+
+def _shape(header: str) -> str:
+    return re.sub(r"\d+", "0", names.fold(header))
+
+
+def _cuts(header: str, flip: bool) -> Iterator[tuple[str, str]]:
+    """Every way to read a header as an id and a dimension, the longest id last."""
+    joints = list(re.finditer(r"[\s_.:|\[(\-]+", header))
+    for joint in reversed(joints) if flip else joints:
+        first, second = header[: joint.start()], header[joint.end() :]
+        second = second.rstrip("])") if joint[0].strip()[-1:] in ("[", "(") else second
+        yield (cells.category(second), first) if flip else (cells.category(first), second)
+
+
+def questions_by_wording(sheet: Sheet, roles: Roles, declared: Sequence[Declared], ratings: cells.Ratings) -> Questions:
+    """Headers that are texts, alone or joined to a dimension as in `text [joy]` and `How sad? - text`."""
+    wording = {column: cells.text(sheet.aliases.get(column, column)) or "" for column in _open(sheet, roles)}
+    if sum(map(names.is_prose, wording.values())) < 2:
+        return {}
+    wanted = {cells.category(dimension.name) for dimension in declared}
+    numeric = {column: header for column, header in wording.items() if ratings.fits(sheet[column])}
+    grids = [grid for pattern in _SPLITS for flip in (False, True) if (grid := _grid(wording, pattern, flip))]
+
+    def merit(grid: Questions) -> tuple[int, int, int]:
+        dimensions = {cells.category(dimension) for _, dimension in grid.values()}
+        return len(wanted & dimensions), len(grid.keys() & numeric), -len(dimensions)
+
+    best = max(grids, key=merit, default={})
+    if 2 * len(best.keys() & numeric) > len(numeric):
+        rated = {cells.category(best[column][1]) for column in best.keys() & numeric} | wanted
+        return {column: asked for column, asked in best.items() if cells.category(asked[1]) in rated}
+    # A text may be as short as "Wow!", so only what looks like a column's name is left out.
+    alone = {column: (header, "") for column, header in numeric.items() if not _is_name(header)}
+    return alone if 2 * sum(names.is_prose(text) for text, _ in alone.values()) > len(alone) else {}
+
+
+def _is_name(header: str) -> bool:
+    kept_for_books = not names.is_prose(header) and not names.BOOKKEEPING.isdisjoint(names.words(header))
+    return kept_for_books or bool(re.fullmatch(r"[\w.]+", header, re.ASCII) and not header.endswith("."))
+
+
+def _grid(wording: dict[str, str], pattern: re.Pattern[str], flip: bool) -> Questions:
+    grid = {}
+    for column, header in wording.items():
+        if match := pattern.fullmatch(header):
+            first, second = match[1].strip(), match[2].strip()
+            grid[column] = (second, first) if flip else (first, second)
+    uses = Counter(cells.category(dimension) for _, dimension in grid.values())
+    grid = {column: asked for column, asked in grid.items() if uses[cells.category(asked[1])] > 1}
+    return grid if 2 * sum(names.is_prose(text) for text, _ in grid.values()) > len(grid) else {}
+
+
+def header_texts(sheet: Sheet, questions: Questions) -> Texts:
+    content = pl.Series(sorted({text for text, _ in questions.values()}))
+    row = (sheet.form.header_row or 1) + (sheet.form.format == "Qualtrics")
+    holder = Sheet(sheet.name, {"text": content}, pl.repeat(row, len(content), dtype=pl.Int32, eager=True), sheet.form)
+    return Texts(holder, "text", cells.texts(holder, "text"), content)
+
+
+def read_wide(
+    sheet: Sheet, questions: Questions, declared: Sequence[Declared], readers: pl.Series, ratings: cells.Ratings
+) -> Pairs:
+    usual = cells.usual_spellings((dimension, 1) for _, dimension in questions.values())
+    if len(usual) <= 1 and len(declared) == 1 and cells.category(declared[0].name) not in usual:
+        # The headers name no dimension, or only ask one question, so the user's name stands.
+        usual = dict.fromkeys(usual or [""], declared[0].name)
+    asked = {column: (key, usual.get(cells.category(name), "rating")) for column, (key, name) in questions.items()}
+    chosen = choose_dimensions(sheet.name, list({name for _, name in asked.values()}), declared)
+    wanted = {dimension.name for dimension in chosen}
+    parts = [
+        pl.DataFrame({"reader": readers, "value": ratings.read(sheet, column).fill_nan(None), "row": sheet.rows})
+        .drop_nulls("value")
+        .with_columns(key=pl.lit(key), dimension=pl.lit(name))
+        for column, (key, name) in asked.items()
+        if name in wanted
+    ]
+    table = pl.concat(parts).sort("row", maintain_order=True)
+    return replace(unstack(table, chosen), empty=len(sheet) - table["row"].n_unique())

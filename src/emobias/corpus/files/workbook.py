@@ -1,0 +1,35 @@
+"""Excel and OpenDocument workbooks."""
+
+from collections.abc import Collection
+from pathlib import Path
+
+import fastexcel
+
+from emobias.corpus.files import names
+from emobias.corpus.files.grid import Grid, find_header
+from emobias.corpus.files.sheet import Form
+from emobias.errors import EmobiasError
+
+
+def read_workbook(path: Path, wanted: str | None, expected: Collection[str]) -> Grid:
+    """The sheet that was asked for, or else the one whose header looks most like data."""
+    try:
+        book = fastexcel.read_excel(path)
+        titles = [title for title in book.sheet_names if wanted is None or names.fold(title) == names.fold(wanted)]
+        sheets = [book.load_sheet(title, header_row=None, skip_rows=0, dtypes="string") for title in titles]
+        grids = [
+            Grid(path.name, sheet.to_polars(), Form(format="workbook", sheet=sheet.name))
+            for sheet in sheets
+            if sheet.height and (wanted or sheet.visible == "visible")
+        ]
+    except fastexcel.FastExcelError:
+        raise EmobiasError(f"{path.name} is damaged, protected, or no workbook. Save it again as .xlsx.") from None
+    if not grids:
+        called = f" called '{wanted}' (--sheet)" if wanted else ""
+        raise EmobiasError(f"{path.name} has no sheet{called} with any cells. It has: {', '.join(book.sheet_names)}.")
+    evidence = [find_header(grid, expected)[1] for grid in grids]
+    best = [grid for grid, weight in zip(grids, evidence, strict=True) if weight == max(evidence)]
+    if len(best) > 1:
+        listed = ", ".join(f"'{grid.form.sheet}'" for grid in best)
+        raise EmobiasError(f"{path.name}: the sheets {listed} may each hold the data. Keep one, or pass --sheet NAME.")
+    return best[0]
