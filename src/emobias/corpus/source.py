@@ -1,5 +1,9 @@
 """Where a corpus comes from, and how to read it: one entry of `corpora` in params.yaml."""
 
+from typing import Annotated
+
+from pydantic import Field
+
 from emobias.settings import Settings
 
 
@@ -15,7 +19,7 @@ class Source(Settings):
     """Each is COL or COL=LOW:HIGH."""
     words: dict[str, float] = {}
     """The rating that each word of a worded scale stands for."""
-    missing: tuple[str, ...] = ()
+    missing: tuple[Annotated[str, Field(coerce_numbers_to_str=True)], ...] = ()
     """Codes, such as 99, that stand for no rating."""
     dimension: str | None = None
     """In a file with a row for each dimension, the column that names it."""

@@ -13,6 +13,8 @@ from emobias.corpus.files import limits
 from emobias.corpus.files.sheet import Sheet
 
 NOT_AVAILABLE = frozenset({"na", "n/a", "#n/a", "<na>", "nan", "null"})
+MOST_WORDS = 11
+"""On a worded scale."""
 _WHOLE_WITH_POINT = re.compile(r"(-?(?:0|[1-9]\d*))[.,]0+")
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?")
 _ANCHORED = re.compile(r"([+-]?\d+)\s*[-–=:(]\s*[^\W\d]\D*")
@@ -46,7 +48,9 @@ def convert(cells: pl.Series, meaning: Callable[[str], Any], kind: Any = pl.Stri
 
 
 def text(cell: str) -> str | None:
-    return unicodedata.normalize("NFC", cell).replace("\r\n", "\n").replace("\r", "\n").strip() or None
+    """Differences that nobody can see don't make another text."""
+    plain = unicodedata.normalize("NFC", cell).replace("\0", "").replace("\xa0", " ")
+    return plain.replace("\r\n", "\n").replace("\r", "\n").strip() or None
 
 
 def identifier(cell: str) -> str | None:
@@ -118,12 +122,13 @@ class Ratings:
         return number if math.isfinite(number) else None
 
     def fits(self, cells: pl.Series) -> bool:
-        """Most cells decide, so that one typing slip is reported and doesn't hide a whole dimension."""
+        """Lenient, so that a typing slip or a word without a rating is reported and doesn't hide a whole column."""
         if cells.dtype.is_numeric():
             return True
         numbers = [(self.number(cell), count) for cell, count in counted(cells) if cell.strip()]
-        readable = sum(count for number, count in numbers if number is not None and not math.isnan(number))
-        return readable > sum(count for number, count in numbers if number is None)
+        readable = [count for number, count in numbers if number is not None and not math.isnan(number)]
+        unreadable = [count for number, count in numbers if number is None]
+        return sum(readable) > sum(unreadable) or (len(readable) > 1 and len(unreadable) <= MOST_WORDS)
 
     def read(self, sheet: Sheet, column: str, remedy: str = "") -> pl.Series:
         """Floats, with null or NaN for no rating."""

@@ -28,7 +28,7 @@ def decode(path: Path, encoding: str | None) -> tuple[io.TextIOWrapper, str]:
 
     content = path.read_bytes()
     encoding = encoding or chardet.detect(
-        content, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=len(content), prefer_superset=True
+        content, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=len(content)
     ).get("encoding")
     if encoding is None:
         raise EmobiasError(f"{path.name} isn't a text file. Save it as CSV, Excel, Parquet or JSON Lines.")
@@ -46,8 +46,9 @@ def read_delimited(path: Path, encoding: str | None, separator: str | None, quot
     stream.seek(0)
     # The standard library's strict reader, because faster ones let a stray quote swallow rows, or skip blank lines.
     csv.field_size_limit(2**31 - 1)
-    quoting = csv.QUOTE_MINIMAL if quotes else csv.QUOTE_NONE
-    reader = csv.reader(stream, delimiter=separator, quoting=quoting, skipinitialspace=True, strict=True)
+    reader = csv.reader(
+        stream, delimiter=separator, quotechar='"' if quotes else None, skipinitialspace=True, strict=True
+    )
     parts, widths = [pl.DataFrame()], [np.zeros(0, np.int32)]
     for batch in _batches(reader, path.name):
         widths.append(np.fromiter(map(len, batch), np.int32))
@@ -60,7 +61,7 @@ def read_delimited(path: Path, encoding: str | None, separator: str | None, quot
 def _find_separator(stream: io.TextIOWrapper) -> str:
     import clevercsv
 
-    sample = "".join(stream.readlines(SAMPLE_CHARACTERS))[: 5 * SAMPLE_CHARACTERS]
+    sample = "".join(stream.readlines(SAMPLE_CHARACTERS))[: 5 * SAMPLE_CHARACTERS].replace("\0", "")
     dialect = clevercsv.Detector().detect(sample, delimiters=SEPARATORS) if sample.strip() else None
     return (dialect and dialect.delimiter) or ","
 

@@ -3,9 +3,10 @@
 from collections.abc import Collection
 from itertools import chain
 from pathlib import Path
+from typing import Any
 
 from emobias.corpus.files import delimited, exports, limits, records
-from emobias.corpus.files.grid import below_header, find_header
+from emobias.corpus.files.grid import below_header, find_header, refuse_missing_header
 from emobias.corpus.files.sheet import Form, Sheet
 from emobias.corpus.source import Source
 from emobias.errors import EmobiasError
@@ -57,6 +58,8 @@ def _open_grid(path: Path, expected: Collection[str], options: Source) -> Sheet:
             # A list of texts under one header has no separator, whatever commas the texts hold.
             grid = delimited.read_delimited(path, options.encoding, delimited.NO_SEPARATOR, options.quotes)
         sheet = below_header(grid, header)
+        if not evidence:
+            refuse_missing_header(sheet)
     delimited.refuse_swallowed_rows(sheet)
     return exports.mturk(sheet)
 
@@ -70,7 +73,7 @@ def _open_json(path: Path, encoding: str | None) -> Sheet:
     else:
         document = records.parse_json(stream.read(), path.name)
         form, items = Form(format="JSON", encoding=encoding), iter(document if type(document) is list else [document])
-    first = next(items, {})
+    first: Any = next(items, {})
     if exports.is_label_studio(first):
         return exports.label_studio(path.name, [first, *items], form)
     return records.records_sheet(path.name, chain([first], items), form)

@@ -60,9 +60,11 @@ def below_header(grid: Grid, header: int, header_rows: int = 1) -> Sheet:
     width = len(headers) if grid.widths is None else grid.widths[header]
     rows = pl.int_range(start + 1, start + 1 + len(body), eager=True)
     widths = None if grid.widths is None else grid.widths.slice(start)
-    if width < len(headers):
+    if widths is not None and width < len(headers):
         remedy = f"Put each text that holds the separator ({form.separator!r}) in quotes, or pass --separator."
-        beyond = _filled(body.get_columns()[width:])
+        # Where every line ends in a separator, a stray one pushes the last cell under the header's blank end.
+        named = max(place for place, name in enumerate(headers, 1) if name.strip())
+        beyond = _filled(body.get_columns()[named:]) & (widths > width)
         Sheet(grid.name, {}, rows, form).refuse(beyond, None, f"more cells than the header in row {header + 1}", remedy)
     sheet = named_sheet(grid.name, headers[:width], body.get_columns()[:width], rows, form, widths)
     if len(sheet.columns) < 2:
@@ -72,6 +74,15 @@ def below_header(grid: Grid, header: int, header_rows: int = 1) -> Sheet:
     for column, cells in sheet.columns.items():
         repeated &= cells.eq_missing(sheet.headers[column] or None)
     return sheet.without(repeated, REPEATED_HEADER)
+
+
+def refuse_missing_header(sheet: Sheet) -> None:
+    """A first row of data would be lost in silence, and its cells would be shown as names."""
+    sample = {sheet.headers[name]: cells.head(1_000).drop_nulls().to_list() for name, cells in sheet.columns.items()}
+    alike = [header for header, cells in sample.items() if header in cells]
+    prose = [header for header, cells in sample.items() if sum(map(names.is_prose, cells)) > len(cells) / 2]
+    if any(map(names.is_prose, prose)) and (alike or len(sample) == 1):
+        raise EmobiasError(f"{sheet.name} seems to have no header. Add a first row that names the columns.")
 
 
 def named_sheet(

@@ -48,7 +48,8 @@ class LayoutFinder:
         main, source, roles = self.main, self.source, self.roles
         if self.texts_sheet is None:
             if self._may_be_wide() and (asked := wide.questions_by_wording(main, roles, self.declared, self.ratings)):
-                return self._wide(wide.header_texts(main, asked), asked)
+                guarded = replace(self, main=replace(main, private=asked.keys() - main.aliases.keys()))
+                return guarded._wide(wide.header_texts(main, asked), asked)
             return self._long(texts.read_texts(main, source, roles), None)
         listed = texts.listed_texts(self.texts_sheet, main, source, roles)
         if self._may_be_wide() and len(asked := wide.questions_by_id(main, listed, roles)) > 1:
@@ -66,7 +67,13 @@ class LayoutFinder:
         if any(main.find(dimension.name) for dimension in self.declared):
             return False
         readers = [main.require(source.reader, "--reader")] if source.reader else main.called(names.READER)
-        return all(len(main) <= 2 * main[column].n_unique() for column in readers)
+        if readers:
+            return all(len(main) <= 2 * main[column].n_unique() for column in readers)
+        # Free comments are all different; texts that come up again and again are those of a long file.
+        return bool(main.reader) or not any(
+            cells.MOST_WORDS < column.n_unique() <= column.count() / REPEATS and infer.holds_prose(column)
+            for column in main.columns.values()
+        )
 
     def _reader(self) -> str | None:
         if self.source.reader:

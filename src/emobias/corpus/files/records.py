@@ -59,7 +59,7 @@ def _columns(records: list[Record], name: str, prefix: str = "") -> dict[str, pl
     """A nested object's fields become columns such as `reader.age`."""
     keys = dict.fromkeys(chain.from_iterable(records))
     refuse_many_columns(name, len(keys))
-    columns = {}
+    columns: dict[str, pl.Series] = {}
     for key in keys:
         values = [record.get(key) for record in records]
         kinds = set(map(type, values)) - {type(None)}

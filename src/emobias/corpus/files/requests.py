@@ -1,12 +1,12 @@
 """Rows for a saved model, from a file or a frame, read by the rules that read its training file."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable, Sequence
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 
-from emobias.corpus.files import cells
+from emobias.corpus.files import cells, names
 from emobias.corpus.files.sheet import Form, Sheet
 from emobias.corpus.rows import Rows
 from emobias.corpus.schema import Dimension, Schema
@@ -44,7 +44,8 @@ def _parse(sheet: Sheet, schema: Schema, history: bool) -> Rows:
         sheet.refuse(_is_none(texts), text, "an empty text", "Fill them in or remove them.")
 
     rated = [sheet.find(dimension.name) for dimension in schema.dimensions]
-    if history and not any(rated):
+    stacked = _stacked_columns(sheet, schema) if history and not any(rated) else None
+    if history and not (any(rated) or stacked):
         listed = ", ".join(f"'{dimension.name}'" for dimension in schema.dimensions)
         remedy = f"Give it a column for at least one of {listed}." if listed else "A model of labels takes no history."
         raise EmobiasError(f"{sheet.name} is a history, but has no rating column. {remedy}")
@@ -54,12 +55,40 @@ def _parse(sheet: Sheet, schema: Schema, history: bool) -> Rows:
             values[:, place] = _ratings(sheet, column, dimension)
 
     reader = sheet.find(schema.reader_column) if schema.reader_column else None
-    readers = [None] * len(sheet) if reader is None else _listed(cells.as_strings(sheet[reader]), cells.identifier)
+    readers: list[str | None] = [None] * len(sheet)
+    if reader is not None:
+        readers = _listed(cells.as_strings(sheet[reader]), cells.identifier)
+    if stacked:
+        _gather_stacked(sheet, *stacked, schema, list(zip(readers, texts, strict=True)), values)
     if None in readers and any(readers):
         # Otherwise strangers' ratings would pool into the history of every row without a reader.
         unowned = _is_none(readers) & ~np.isnan(values).all(axis=1)
         sheet.refuse(unowned, reader, "a rating but no reader", "Say whose ratings they are, or remove them.")
     return Rows(texts=list(filter(None, texts)), readers=readers, values=values)
+
+
+def _stacked_columns(sheet: Sheet, schema: Schema) -> tuple[pl.Series, str] | None:
+    """In a history with a row for each dimension: the place of each row's dimension, and the column of ratings."""
+    places = {cells.category(dimension.name): place for place, dimension in enumerate(schema.dimensions)}
+    value = sheet.called(names.VALUE)
+    for column in sheet.called(names.DIMENSION) if len(value) == 1 else ():
+        found = cells.convert(cells.as_strings(sheet[column]), lambda cell: places.get(cells.category(cell)), pl.Int32)
+        if found.null_count() < len(found):
+            return found, value[0]
+    return None
+
+
+def _gather_stacked(
+    sheet: Sheet, places: pl.Series, column: str, schema: Schema, pairs: Sequence[Hashable], values: np.ndarray
+) -> None:
+    """All of a pair's ratings go to its last row, so that it counts once."""
+    last = {pair: index for index, pair in enumerate(pairs)}
+    targets = np.array([last[pair] for pair in pairs])
+    for place, dimension in enumerate(schema.dimensions):
+        others = places.ne_missing(place)
+        given = _ratings(sheet.without(others, "another dimension"), column, dimension)
+        rated = ~np.isnan(given)
+        values[targets[~others.to_numpy()][rated], place] = given[rated]
 
 
 def _ratings(sheet: Sheet, column: str, dimension: Dimension) -> np.ndarray:

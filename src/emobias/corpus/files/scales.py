@@ -90,7 +90,8 @@ def _strays(points: np.ndarray, counts: np.ndarray) -> list[float]:
         rest = points[low : len(points) - high]
         sides = [(points[low - 1], counts[:low])] * bool(low) + [(points[-high], counts[-high:])] * bool(high)
         if len(rest) >= low + high and all(_apart(point, side.sum() / counts.sum(), rest) for point, side in sides):
-            return [*points[:low].tolist(), *points[len(points) - high :].tolist()]
+            further = _strays(rest, counts[low : len(points) - high])
+            return [*points[:low].tolist(), *further, *points[len(points) - high :].tolist()]
     return []
 
 

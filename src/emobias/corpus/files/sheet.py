@@ -42,6 +42,8 @@ class Sheet:
     """An export's own columns, which are used only when named."""
     reader: str | None = None
     """An export's reader column."""
+    private: Collection[str] = ()
+    """Headers that are known to be texts, and so stay out of messages."""
 
     def __getitem__(self, column: str) -> pl.Series:
         return self.columns[column]
@@ -101,7 +103,8 @@ class Sheet:
 
     def show(self, column: str) -> str:
         # A header can itself be a text, in a survey or in a file that has no header.
-        if names.is_prose(column) and (len(column) > 30 or len(column.split()) > 4 or column[-1] in ".!?"):
+        wordy = len(column) > 30 or len(column.split()) > 4 or column[-1:] in ".!?"
+        if column in self.private or (wordy and names.is_prose(column)):
             return f"no. {list(self.headers or self.columns).index(column) + 1}"
         return f"'{column}'"
 

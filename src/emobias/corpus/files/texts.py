@@ -99,7 +99,9 @@ def referring_column(main: Sheet, texts: Texts, source: Source, roles: Roles) ->
 
 def for_each_text(texts: Texts, column: str, values: pl.Series) -> pl.DataFrame:
     """key, value and first row. The rows of one text must agree, though some may leave the cell blank."""
-    remedy = "Make them agree" + (f", or check the ids in '{texts.id_column}' (--text-id)." if texts.id_column else ".")
+    remedy = "Make them agree" + (
+        f", or --ignore '{texts.id_column}' if that is no text id." if texts.id_column else "."
+    )
     texts.sheet.refuse(varies_within(texts.keys, values), column, "different cells for one and the same text", remedy)
     table = pl.DataFrame({"key": texts.keys, "value": values, "row": texts.sheet.rows}).drop_nulls("key")
     return table.group_by("key", maintain_order=True).agg(pl.col("value").drop_nulls().first(), pl.col("row").first())

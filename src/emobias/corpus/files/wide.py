@@ -62,7 +62,7 @@ def questions_by_id(sheet: Sheet, texts: Texts, roles: Roles) -> Questions:
 
 
 def _shape(header: str) -> str:
-    return re.sub(r"\d+", "0", names.fold(header))
+    return re.sub(r"\d+", "0", header.casefold())
 
 
 def _cuts(header: str, flip: bool) -> Iterator[tuple[str, str]]:
@@ -76,11 +76,12 @@ def _cuts(header: str, flip: bool) -> Iterator[tuple[str, str]]:
 
 def questions_by_wording(sheet: Sheet, roles: Roles, declared: Sequence[Declared], ratings: cells.Ratings) -> Questions:
     """Headers that are texts, alone or joined to a dimension as in `text [joy]` and `How sad? - text`."""
-    wording = {column: cells.text(sheet.aliases.get(column, column)) or "" for column in _open(sheet, roles)}
+    headers = sheet.headers | sheet.aliases
+    wording = {column: header for column in _open(sheet, roles) if (header := cells.text(headers[column]))}
     if sum(map(names.is_prose, wording.values())) < 2:
         return {}
     wanted = {cells.category(dimension.name) for dimension in declared}
-    numeric = {column: header for column, header in wording.items() if ratings.fits(sheet[column])}
+    numeric = {column: wording[column] for column in _on_a_scale(sheet, list(wording), ratings)}
     grids = [grid for pattern in _SPLITS for flip in (False, True) if (grid := _grid(wording, pattern, flip))]
 
     def merit(grid: Questions) -> tuple[int, int, int]:
@@ -94,6 +95,17 @@ def questions_by_wording(sheet: Sheet, roles: Roles, declared: Sequence[Declared
     # A text may be as short as "Wow!", so only what looks like a column's name is left out.
     alone = {column: (header, "") for column, header in numeric.items() if not _is_name(header)}
     return alone if 2 * sum(names.is_prose(text) for text, _ in alone.values()) > len(alone) else {}
+
+
+def _on_a_scale(sheet: Sheet, columns: list[str], ratings: cells.Ratings) -> list[str]:
+    """Columns of numbers, and those that share their answers. Words without a rating are then reported, not skipped."""
+    answers = {column: set(map(cells.category, sheet[column].drop_nulls().unique())) for column in columns}
+    numeric = {column for column in columns if ratings.fits(sheet[column])}
+    uses = Counter(answer for column in columns for answer in answers[column])
+    scale = {answer for column in numeric for answer in answers[column]}
+    scale |= {answer for answer, count in uses.items() if count > max(len(columns) / 2, 1)}
+    short = {column for column in columns if len(answers[column]) <= cells.MOST_WORDS and answers[column] & scale}
+    return [column for column in columns if column in numeric or column in short]
 
 
 def _is_name(header: str) -> bool:

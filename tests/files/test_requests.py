@@ -1,0 +1,64 @@
+import numpy as np
+import polars as pl
+import pytest
+
+from emobias.corpus.files.requests import parse_request, read_request
+from emobias.corpus.schema import Dimension, Schema
+from emobias.errors import EmobiasError
+
+SCHEMA = Schema(
+    reader_column="user_id",
+    dimensions=(Dimension(name="joy", low=1, high=5, words={"Very much": 5}), Dimension(name="fear", low=0, high=4)),
+)
+
+
+def test_a_file_comes_back_as_it_was_written(write):
+    content = "Wave two;;;\r\nUser ID;Text ;JOY;note\r\n007;Très bien, merci;1,5;x\r\n;;;\r\n7;NA;very much\r\n"
+    table, rows = read_request(write(content.encode("cp1252")), SCHEMA, history=True)
+    assert table.columns == ["User ID", "Text ", "JOY", "note"]
+    assert table.rows() == [("007", "Très bien, merci", "1,5", "x"), ("7", "NA", "very much", None)]
+    assert (rows.texts, rows.readers) == (["Très bien, merci", "NA"], ["007", "7"])
+    np.testing.assert_equal(rows.values, [[1.5, np.nan], [5, np.nan]])
+
+
+def test_a_bare_list_of_texts_is_never_split(write):
+    _, rows = read_request(write('text\nWell, well\nYes, and no\n"So; then"\n'), SCHEMA)
+    assert (rows.texts, rows.readers) == (["Well, well", "Yes, and no", "So; then"], [None] * 3)
+
+
+def test_a_history_may_have_a_row_for_each_dimension(write):
+    content = "user_id,text,dimension,value\na,t,Joy,2\nb,t,joy,3\na,t,fear,0\na,t,other,x\n"
+    _, rows = read_request(write(content), SCHEMA, history=True)
+    np.testing.assert_equal(rows.values, [[np.nan, np.nan], [3, np.nan], [np.nan, np.nan], [2, 0]])
+
+
+def test_a_header_alone_is_an_empty_history(write):
+    assert read_request(write("user_id,text,joy\n"), SCHEMA, history=True)[1].values.shape == (0, 2)
+
+
+@pytest.mark.parametrize(
+    "readers", [[7, None], [7.0, float("nan")], ["7.0", " "], pl.Series(["7", None], dtype=pl.Categorical)]
+)
+@pytest.mark.parametrize("joy", [[2, None], [2.0, float("nan")], ["2", ""]])
+def test_a_frame_may_have_any_types(readers, joy):
+    rows = parse_request(pl.DataFrame({"user_id": readers, "text": ["a", "b"], "joy": joy, "fear": None}), SCHEMA)
+    assert rows.readers == ["7", None]
+    np.testing.assert_equal(rows.values, [[2, np.nan], [np.nan, np.nan]])
+
+
+@pytest.mark.parametrize(
+    ("columns", "message"),
+    [
+        ({"sentence": ["a"], "joy": [1]}, "has no column 'text'"),
+        ({"text": ["a", " ", None], "joy": 1}, r"2 rows with an empty text \(rows 2, 3\)"),
+        ({"text": ["a"]}, "no rating column"),
+        ({"text": ["a", "b"], "joy": [1, 99]}, r"outside its scale \(row 2\).*1 to 5"),
+        ({"text": ["a"], "joy": [float("inf")]}, "outside its scale"),
+        ({"text": ["a"], "joy": ["lots"]}, "Very much"),
+        ({"text": ["a"], "joy": [[1, 2]]}, "isn't a number"),
+        ({"text": ["a", "b"], "joy": 1, "user_id": ["u", None]}, r"no reader \(row 2\)"),
+    ],
+)
+def test_a_faulty_request_is_refused(columns, message):
+    with pytest.raises(EmobiasError, match=message):
+        parse_request(pl.DataFrame(columns), SCHEMA, history=True)
