@@ -70,6 +70,12 @@ def test_a_european_sheet_keeps_its_spelling_and_row_numbers(read):
     assert corpus.origin.dropped == {EMPTY_ROW: 1}
 
 
+def test_commas_in_long_headers_and_in_numbers_do_not_pass_for_the_separator(load):
+    texts = [f"Text {index}{', and so on' * 100}." for index in range(30)]
+    corpus = load("\n".join([";".join(texts), "1,5;" * 29 + "2", "3;" * 29 + "2,5"]))
+    assert (len(corpus.texts), len(corpus.ratings)) == (30, 60)
+
+
 def test_a_workbook_counts_rows_from_its_first_even_when_that_is_blank(load):
     corpus = load(workbook(Data=[[], [], ["A title"], TABLE.columns, *TABLE.rows()]), "book.xlsx")
     assert sorted(corpus.ratings["row"]) == [5, 6, 7, 8]
@@ -114,6 +120,7 @@ def test_a_broken_file_is_refused_with_its_cause(load, content, message):
     [
         ("a.jsonl", '{"text": "a"}\n{"text": \n', "line 2"),
         ("a.json", "[1, 2]", "isn't a JSON object"),
+        ("a.json", "[]", "is empty"),
         ("a.xlsx", "text", "no workbook"),
         ("a.parquet", "text", "isn't Parquet"),
         ("a.zip", "text", "Unpack"),
@@ -146,8 +153,9 @@ def test_input_past_a_limit_is_refused(load, monkeypatch, limit):
         load("reader,text,joy,fear,label\n1,aa,1,2,x\n1,bb,2,1,y\n", reader="reader")
 
 
-def test_qualtrics():
-    corpus, reading = read_source(Source(file="qualtrics.csv"), SAMPLES)
+@pytest.mark.parametrize("gap", ["", "\n"])
+def test_qualtrics(read, gap):
+    corpus, reading = read((SAMPLES / "qualtrics.csv").read_text().replace("\n", "\n" + gap, 2))
     rain = "Well - it rained, again."
     assert (reading.format, reading.layout, dimensions(corpus)) == ("Qualtrics", "wide", ["How happy?", "How sad?"])
     assert ratings(corpus) == {
@@ -159,6 +167,11 @@ def test_qualtrics():
     }
     assert corpus.demographics["value"].to_list() == ["34", "51"]
     assert corpus.origin.dropped == {exports.PREVIEW: 1}
+
+
+def test_a_qualtrics_workbook_has_no_import_ids(load):
+    rows = pl.read_csv(SAMPLES / "qualtrics.csv", has_header=False, infer_schema=False).rows()
+    assert ratings(load(workbook(Sheet0=rows[:2] + rows[3:]), "survey.xlsx"))["R_2", PARCEL] == [4, 2]
 
 
 def test_qualtrics_columns_may_be_the_ids_of_a_texts_file(write):

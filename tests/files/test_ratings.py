@@ -116,6 +116,8 @@ def test_two_ids_may_share_a_text_but_one_id_has_one_text(load):
         ("rater,worker,text,joy\na,b,t,1\n", {}, "--reader COL; the candidates are 'rater', 'worker'"),
         ("reader,en,de,joy\na,It is fine.,Es ist gut.,1\n", {}, "--text COL; the candidates are 'en', 'de'"),
         ("reader,text,rodzaj,ocena\na,t,x,1\na,t,y,2\n", {}, "--dimension COL; the candidates are 'rodzaj'"),
+        ("Super,It was fine.,We lost it.\n1,1,2\n2,2,1\n", {}, "whether these columns are texts: no. 1"),
+        ("reader,text,dimension,value\na,t,,\n", {}, "names no dimension"),
         (CLEAN, {"ratings": ("jyo",)}, "Did you mean 'joy'"),
         (CLEAN, {"ratings": ("joy=5:1",)}, "LOW below HIGH"),
         (CLEAN, {"ratings": ("joy", "Joy")}, "Give it once"),

@@ -16,7 +16,8 @@ from emobias.errors import EmobiasError
 
 SEPARATORS = ",;\t|"
 NO_SEPARATOR = "\x1f"
-SAMPLE_CHARACTERS = 20_000
+SAMPLE_LINES = 200
+SAMPLE_CHARACTERS = 2_000_000
 BATCH_ROWS = 20_000
 QUOTE_REMEDY = (
     'Put that text in quotes and double ("") each quote inside it; or, if the file quotes nothing, pass --no-quotes.'
@@ -40,7 +41,7 @@ def decode(path: Path, encoding: str | None) -> tuple[io.TextIOWrapper, str]:
 
 def read_delimited(path: Path, encoding: str | None, separator: str | None, quotes: bool) -> Grid:
     stream, encoding = decode(path, encoding)
-    separator = {"tab": "\t", "\\t": "\t"}.get(separator or "", separator) or _find_separator(stream)
+    separator = {"tab": "\t", "\\t": "\t"}.get(separator or "", separator) or _find_separator(stream, quotes)
     if len(separator) != 1 or separator in '"\r\n':
         raise EmobiasError("--separator takes one character, such as ';', or the word tab.")
     stream.seek(0)
@@ -58,12 +59,13 @@ def read_delimited(path: Path, encoding: str | None, separator: str | None, quot
     return Grid(path.name, pl.concat(parts, how="diagonal"), form, pl.Series(np.concatenate(widths)))
 
 
-def _find_separator(stream: io.TextIOWrapper) -> str:
-    import clevercsv
+def _find_separator(stream: io.TextIOWrapper, quotes: bool) -> str:
+    """By CleverCSV's measure of even rows alone: prose and decimal commas mislead its measure of cell types."""
+    from clevercsv.detect_pattern import pattern_score
+    from clevercsv.dialect import SimpleDialect
 
-    sample = "".join(stream.readlines(SAMPLE_CHARACTERS))[: 5 * SAMPLE_CHARACTERS].replace("\0", "")
-    dialect = clevercsv.Detector().detect(sample, delimiters=SEPARATORS) if sample.strip() else None
-    return (dialect and dialect.delimiter) or ","
+    sample = "".join(islice(stream, SAMPLE_LINES))[:SAMPLE_CHARACTERS]
+    return max(SEPARATORS, key=lambda mark: pattern_score(sample, SimpleDialect(mark, '"' * quotes, "")))
 
 
 def _batches(reader: Iterator[list[str]], name: str) -> Iterator[list[list[str]]]:

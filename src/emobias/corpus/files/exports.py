@@ -29,13 +29,18 @@ _QUALTRICS_UNREAL = r"(?i)preview|test|spam|^(1|2|8|9|12|17)$"
 
 def qualtrics(grid: Grid) -> Sheet | None:
     """Under the header come the questions' wording and then, except in a workbook, their import ids."""
-    top = grid.top()
+    places, top = [], []
+    for place, row in enumerate(grid.top()):
+        if any(row):
+            places.append(place)
+            top.append(row)
     has_ids = [any(cell.startswith('{"ImportId"') for cell in row) for row in top]
     worded = [index for index, row in enumerate(top) if {"Start Date", "Response ID"} <= set(row)]
     wording = has_ids.index(True) - 1 if any(has_ids) else min(worded, default=0)
     if wording < 1 or not (any(has_ids) or "ResponseId" in top[wording - 1]):
         return None
-    sheet = below_header(grid, wording - 1, header_rows=2 + any(has_ids))
+    header, last = places[wording - 1], places[wording + any(has_ids)]
+    sheet = below_header(grid, header, header_rows=last - header + 1)
     if status := sheet.find("Status"):
         sheet = sheet.without(sheet[status].str.strip_chars().str.contains(_QUALTRICS_UNREAL), PREVIEW)
     questions = dict(zip(sheet.columns, top[wording], strict=False))

@@ -51,7 +51,7 @@ def records_sheet(name: str, records: Iterable[Any], form: Form, rows: list[int]
         for number, record in enumerate(batch, len(parts) * BATCH_RECORDS + 1):
             if not isinstance(record, dict):
                 raise EmobiasError(f"{name}: row {number} isn't a JSON object. Give one object for each row.")
-        parts.append(pl.DataFrame(_columns(batch, name), height=len(batch)))
+        parts.append(pl.DataFrame(height=len(batch)).with_columns(**_columns(batch, name)))
     return _sheet(name, pl.concat(parts, how="diagonal") if parts else pl.DataFrame(), form, rows)
 
 

@@ -122,7 +122,7 @@ class Sheet:
     def require_whole_rows(self, used: Collection[str]) -> None:
         if self.widths is not None:
             needed = max((place for place, name in enumerate(self.headers, 1) if name in used), default=0)
-            remedy = "Look for a line break in an unquoted text, a note below the table, or a file that was cut short."
+            remedy = "Look for a line break in an unquoted text, a note below the table, or a wrong --separator."
             self.refuse(self.widths < needed, None, "fewer cells than the header", remedy)
 
 

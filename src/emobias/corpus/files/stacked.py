@@ -44,7 +44,8 @@ def find_dimension_column(
     pairs = distinct(readers, keys)
     called = sheet.called(names.DIMENSION)
     if len(sheet) < REPEATS * pairs and not source.value:
-        return roles.only(sheet, roles.free(sheet, sheet.called({"dimension"})) if not declared else [], "dimension")
+        plain = sheet.called({"dimension"}) if names.VALUE.issuperset(map(names.fold, declared)) else []
+        return roles.only(sheet, roles.free(sheet, plain), "dimension")
     # Without this column, most ratings would be dropped as repeats.
     telling = [
         column
@@ -102,6 +103,8 @@ def choose_dimensions(
             raise EmobiasError(f"{file} has no dimension '{dimension.name}' (--rating). It has {listed or 'others'}.")
     chosen = [Declared(spelling[cells.category(dimension.name)], dimension.bounds) for dimension in declared]
     chosen = chosen or [Declared(name, whole.bounds if whole else None) for name in sorted(found)]
+    if not chosen:
+        raise EmobiasError(f"{file} names no dimension in any row. Check --dimension.")
     refuse_many_dimensions(file, chosen)
     return chosen
 

@@ -94,6 +94,7 @@ def referring_column(main: Sheet, texts: Texts, source: Source, roles: Roles) ->
         return roles.give(main, named, "text id")
     same = main.find(texts.id_column or "")
     candidates = roles.free(main, main.called(names.TEXT_ID)) or roles.free(main, [same] if same else [])
+    candidates = candidates or find_join(main, roles.free(main, main.called(names.LIKELY_TEXT_ID)), texts.keys)
     return roles.only(main, [same] if same in candidates and same else candidates, "text id")
 
 

@@ -94,7 +94,27 @@ def questions_by_wording(sheet: Sheet, roles: Roles, declared: Sequence[Declared
         return {column: asked for column, asked in best.items() if cells.category(asked[1]) in rated}
     # A text may be as short as "Wow!", so only what looks like a column's name is left out.
     alone = {column: (header, "") for column, header in numeric.items() if not _is_name(header)}
-    return alone if 2 * sum(names.is_prose(text) for text, _ in alone.values()) > len(alone) else {}
+    if 2 * sum(names.is_prose(text) for text, _ in alone.values()) <= len(alone):
+        return {}
+    _refuse_short_texts(sheet, {column: numeric[column] for column in numeric if column not in alone}, list(alone))
+    return alone
+
+
+def _refuse_short_texts(sheet: Sheet, left_out: dict[str, str], rated: list[str]) -> None:
+    """A plain word over answers like the texts' own may be a text, too."""
+    scale = set().union(*(sheet[column].unique() for column in rated))
+    doubtful = [
+        column
+        for column, header in left_out.items()
+        if header.replace(" ", "").isalpha() and scale.issuperset(sheet[column].drop_nulls())
+        if names.fold(header) not in names.BOOKKEEPING
+    ]
+    if doubtful:
+        raise EmobiasError(
+            f"{sheet.name}: it isn't clear whether these columns are texts: "
+            f"{replace(sheet, private=doubtful).listing(doubtful)}. If not, pass --ignore COL or --demographic COL; "
+            "if so, head the columns with ids and pass --texts-file FILE."
+        )
 
 
 def _on_a_scale(sheet: Sheet, columns: list[str], ratings: cells.Ratings) -> list[str]:
