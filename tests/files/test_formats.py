@@ -11,7 +11,7 @@ from emobias.corpus.assemble import EMPTY_ROW
 from emobias.corpus.files import exports, limits
 from emobias.corpus.files.read import read_source
 from emobias.corpus.source import Source
-from emobias.errors import EmobiasError
+from emobias.core.errors import EmobiasError
 
 SAMPLES = Path(__file__).parent / "samples"
 TABLE = pl.read_csv(CLEAN.encode(), schema_overrides={"reader": pl.String})

@@ -1,7 +1,7 @@
 import pytest
 from files.studies import labels
 
-from emobias.errors import EmobiasError
+from emobias.core.errors import EmobiasError
 
 
 def test_each_row_is_a_text_and_classes_keep_their_usual_spelling(load):

@@ -6,7 +6,7 @@ from files.studies import CLEAN, dimensions, ratings
 from emobias.corpus.assemble import EMPTY_ROW, REPEATED_PAIR
 from emobias.corpus.files.read import read_source
 from emobias.corpus.source import Source
-from emobias.errors import EmobiasError
+from emobias.core.errors import EmobiasError
 
 
 def rated(*values):

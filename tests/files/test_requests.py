@@ -4,7 +4,7 @@ import pytest
 
 from emobias.corpus.files.requests import parse_request, read_request
 from emobias.corpus.schema import Dimension, Schema
-from emobias.errors import EmobiasError
+from emobias.core.errors import EmobiasError
 
 SCHEMA = Schema(
     reader_column="user_id",

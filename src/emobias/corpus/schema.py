@@ -1,6 +1,6 @@
 """What a corpus holds, without any of its rows. A saved model carries this, to read requests the same way."""
 
-from emobias.settings import Settings
+from emobias.core.settings import Settings
 
 
 class Dimension(Settings):

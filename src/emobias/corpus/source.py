@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from emobias.settings import Settings
+from emobias.core.settings import Settings
 
 
 class Source(Settings):

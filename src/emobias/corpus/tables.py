@@ -10,8 +10,8 @@ from dataclasses import dataclass, field
 import numpy as np
 import polars as pl
 
+from emobias.core.settings import Settings
 from emobias.corpus.schema import Layer, Schema
-from emobias.settings import Settings
 
 TEXTS = pl.Schema({"text_id": pl.Int32, "key": pl.String, "text": pl.String, "topic": pl.String, "row": pl.Int32})
 """`key` is the source's own id and `topic` the user's own topic; both may be null. Two ids may share one text."""

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from emobias.cache import Cache
+from emobias.core.cache import Cache
+from emobias.core.errors import EmobiasError
 from emobias.encoders import hub
 from emobias.encoders.spec import EncoderSpec
-from emobias.errors import EmobiasError
 
 
 class CachedEncoder:
@@ -15,13 +15,10 @@ class CachedEncoder:
         """Without a cache on disk, recent vectors are kept in memory only."""
         self.cache = cache or Cache()
 
-    def pin(self, spec: EncoderSpec) -> EncoderSpec:
-        return hub.pin(spec)
-
     def __call__(self, spec: EncoderSpec, texts: Sequence[str]) -> np.ndarray:
         if not texts:
             return self(spec, ["a"])[:0]
-        spec = self.pin(spec)
+        spec = hub.pin(spec)
         scope = f"vectors {spec.model_dump_json(exclude_none=True)}"
         # Sorted, because a vector's last bits depend on the batch that it was computed in.
         distinct = sorted(set(texts))

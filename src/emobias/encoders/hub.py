@@ -1,12 +1,13 @@
 """Finding a model's files: on disk if they are there, from the hub otherwise."""
 
 import hashlib
+import json
 from functools import cache
 from pathlib import Path
 from typing import Any
 
+from emobias.core.errors import EmobiasError
 from emobias.encoders.spec import EncoderSpec
-from emobias.errors import EmobiasError
 
 PRESETS = {
     "herbert": "allegro/herbert-base-cased",
@@ -26,11 +27,13 @@ def pin(spec: EncoderSpec) -> EncoderSpec:
     """The same spec with the exact revision of its weights."""
     if spec.revision:
         return spec
-    if Path(spec.model).is_dir():
-        return spec.model_copy(update={"revision": _folder_digest(Path(spec.model))})
+    if (Path(spec.model) / "config.json").exists():
+        folder = Path(spec.model).resolve()
+        return spec.model_copy(update={"model": str(folder), "revision": _folder_digest(folder)})
     name, _, wanted = spec.model.partition("@")
     name = PRESETS.get(name, name)
-    return spec.model_copy(update={"model": name, "revision": _commit(name, wanted or None)})
+    commit = model_file(name, "config.json", wanted or None).parent.name
+    return spec.model_copy(update={"model": name, "revision": commit})
 
 
 def load(kind: Any, spec: EncoderSpec, **options: Any) -> Any:
@@ -53,16 +56,27 @@ def load(kind: Any, spec: EncoderSpec, **options: Any) -> Any:
             raise _unavailable(spec.model, error) from error
 
 
+def fills_masks(spec: EncoderSpec) -> bool:
+    """Whether the model was last trained to guess hidden words. Some sentence encoders claim so, but have forgotten."""
+    spec = pin(spec)
+    config = model_file(spec.model, "config.json", spec.revision)
+    architectures = json.loads(config.read_bytes()).get("architectures") or [""]
+    if not architectures[0].endswith("ForMaskedLM") or spec.model.startswith("sentence-transformers/"):
+        return False
+    return not config.with_name("modules.json").exists()
+
+
 @cache
-def _commit(name: str, wanted: str | None) -> str:
+def model_file(name: str, file: str, revision: str | None) -> Path:
     from huggingface_hub import hf_hub_download, try_to_load_from_cache
 
+    if Path(name).is_dir():
+        return Path(name, file)
     try:
-        cached = try_to_load_from_cache(name, "config.json", revision=wanted)
-        config = cached if isinstance(cached, str) else hf_hub_download(name, "config.json", revision=wanted)
+        cached = try_to_load_from_cache(name, file, revision=revision)
+        return Path(cached if isinstance(cached, str) else hf_hub_download(name, file, revision=revision))
     except Exception as error:  # The client raises its own errors, its HTTP library's and ValueError.
         raise _unavailable(name, error) from error
-    return Path(config).parent.name
 
 
 def _unavailable(name: str, error: Exception) -> EmobiasError:

@@ -5,7 +5,7 @@ from typing import Protocol
 
 import numpy as np
 
-from emobias.settings import Settings
+from emobias.core.settings import Settings
 
 MASK = "<mask>"
 
@@ -14,7 +14,7 @@ class EncoderSpec(Settings):
     model: str
     """A Hugging Face name or a folder. `name@revision` asks for a branch, tag or commit."""
     revision: str | None = None
-    """The commit, or a digest of a folder's files; filled in by `Encoder.pin`."""
+    """The commit, or a digest of a folder's files; filled in by `hub.pin`."""
     max_tokens: int = 256
     cloze: str | None = None
     """A sentence with <mask> to append. The vector is then the mask's last state joined to a late layer's mean."""
@@ -26,16 +26,3 @@ class Encoder(Protocol):
     """What the methods need of an encoder, so that they know nothing of caches and devices."""
 
     def __call__(self, spec: EncoderSpec, texts: Sequence[str]) -> np.ndarray: ...
-
-    def pin(self, spec: EncoderSpec) -> EncoderSpec: ...
-
-
-def sentence_model(language: str) -> str:
-    """The small sentence encoder that suits a language."""
-    if is_english(language):
-        return "sentence-transformers/all-MiniLM-L6-v2"
-    return "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-
-
-def is_english(language: str) -> bool:
-    return language.lower().replace("_", "-").split("-")[0] == "en"

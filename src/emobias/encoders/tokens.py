@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import torch
 
+from emobias.core.errors import EmobiasError
 from emobias.encoders.spec import MASK, EncoderSpec
-from emobias.errors import EmobiasError
 
 
 @dataclass(frozen=True)

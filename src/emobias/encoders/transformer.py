@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 import torch
-from transformers import AutoModel, AutoTokenizer
+from transformers import AutoModel, AutoModelForSequenceClassification, AutoTokenizer
 
+from emobias.core.progress import progress
 from emobias.encoders import hub
 from emobias.encoders.device import best_device
 from emobias.encoders.spec import EncoderSpec
 from emobias.encoders.tokens import batches_by_length, pad, tokenize
-from emobias.progress import progress
 
 # On a CPU, small batches stay in its cache and waste little padding; a GPU needs large ones to be busy.
 TOKENS_PER_BATCH = {"cpu": 1024, "cuda": 32_768}
@@ -40,8 +40,20 @@ def encode_batches(spec: EncoderSpec, texts: Sequence[str]) -> Iterator[tuple[np
         yield batch, vectors.cpu().numpy()
 
 
-def count_truncated(spec: EncoderSpec, texts: Sequence[str]) -> int:
-    return sum(item.truncated for item in tokenize(load_tokenizer(spec), spec, texts))
+def classify(spec: EncoderSpec, texts: Sequence[str]) -> np.ndarray:
+    """The probabilities that a ready-made classifier gives its own classes."""
+    device, tokenizer = best_device(), load_tokenizer(spec)
+    model = hub.load(AutoModelForSequenceClassification, spec, dtype=torch.float32).eval().to(device)
+    tokens = tokenize(tokenizer, spec, texts)
+    logits = torch.empty(len(texts), model.config.num_labels)
+    for batch in progress(batches_by_length(tokens, TOKENS_PER_BATCH[device.type]), f"Running {spec.model}"):
+        with torch.no_grad():
+            logits[batch] = model(
+                **pad([tokens[row] for row in batch], tokenizer.pad_token_id or 0, device)
+            ).logits.cpu()
+    return (
+        logits.sigmoid() if model.config.problem_type == "multi_label_classification" else logits.softmax(1)
+    ).numpy()
 
 
 def mean_pool(states: torch.Tensor, present: torch.Tensor) -> torch.Tensor:

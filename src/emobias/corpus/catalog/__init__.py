@@ -4,7 +4,7 @@ import json
 from functools import cache
 from pathlib import Path
 
-from emobias.settings import Settings
+from emobias.core.settings import Settings
 
 DEMO = "demo"
 

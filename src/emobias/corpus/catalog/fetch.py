@@ -6,9 +6,9 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
+from emobias.core.errors import EmobiasError
+from emobias.core.progress import progress
 from emobias.corpus import catalog
-from emobias.errors import EmobiasError
-from emobias.progress import progress
 
 
 def fetch(name: str, folder: Path) -> Path:

@@ -16,8 +16,8 @@ Loaded = tuple[Keyed, Schema, dict[str, str]]
 PAPER_SCALES = (
     *(
         Dimension(name=name, low=0, high=4)
-        for name in "sadness anticipation joy fear surprise disgust trust anger arousal".split()
-    ),  # noqa: SIM905
+        for name in ["sadness", "anticipation", "joy", "fear", "surprise", "disgust", "trust", "anger", "arousal"]
+    ),
     Dimension(name="valence", low=-3, high=3),
 )
 CAWI2_COLUMNS = {

@@ -10,9 +10,9 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
+from emobias.core.errors import EmobiasError
 from emobias.corpus.files.grid import Grid, refuse_many_columns
 from emobias.corpus.files.sheet import Form, Sheet
-from emobias.errors import EmobiasError
 
 SEPARATORS = ",;\t|"
 NO_SEPARATOR = "\x1f"

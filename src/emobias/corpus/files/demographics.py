@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import polars as pl
 
+from emobias.core.errors import EmobiasError
 from emobias.corpus.files import cells, names
 from emobias.corpus.files.roles import Roles, find_join, varies_within
 from emobias.corpus.files.sheet import Sheet
-from emobias.errors import EmobiasError
 
 
 def listed_readers(sheet: Sheet, reader_column: str, readers: pl.Series, roles: Roles) -> pl.Series:

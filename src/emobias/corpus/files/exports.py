@@ -7,11 +7,11 @@ from typing import Any
 
 import polars as pl
 
+from emobias.core.errors import EmobiasError
 from emobias.corpus.files import cells, names
 from emobias.corpus.files.grid import Grid, below_header
 from emobias.corpus.files.records import Record, parse_json, records_sheet
 from emobias.corpus.files.sheet import Form, Sheet
-from emobias.errors import EmobiasError
 
 PREVIEW = "preview, test or spam response"
 REJECTED = "rejected assignment"

@@ -5,11 +5,11 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
+from emobias.core.errors import EmobiasError
 from emobias.corpus.files import delimited, exports, limits, records
 from emobias.corpus.files.grid import below_header, find_header, refuse_missing_header
 from emobias.corpus.files.sheet import Form, Sheet
 from emobias.corpus.source import Source
-from emobias.errors import EmobiasError
 
 WORKBOOKS = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
 UNREAD = {".zip", ".gz", ".bz2", ".xz", ".7z", ".sav", ".dta", ".rds", ".rdata", ".pkl", ".pdf", ".docx", ".numbers"}

@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 
 import polars as pl
 
+from emobias.core.errors import EmobiasError
 from emobias.corpus.assemble import EMPTY_ROW
 from emobias.corpus.files import limits, names
 from emobias.corpus.files.cells import text
 from emobias.corpus.files.sheet import Form, Sheet
-from emobias.errors import EmobiasError
 
 TOP_ROWS = 50
 REPEATED_HEADER = "repeated header"

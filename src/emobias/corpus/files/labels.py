@@ -10,11 +10,11 @@ from dataclasses import dataclass
 
 import polars as pl
 
+from emobias.core.errors import EmobiasError
 from emobias.corpus.files import cells, limits
 from emobias.corpus.files.roles import Roles
 from emobias.corpus.files.sheet import Sheet
 from emobias.corpus.schema import Layer
-from emobias.errors import EmobiasError
 
 CLASSES = pl.List(pl.String)
 TICKS = dict.fromkeys(["1", "true", "yes", "y", "x", "✓"], True) | dict.fromkeys(["0", "false", "no", "n"], False)

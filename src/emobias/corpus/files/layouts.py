@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 
 import polars as pl
 
+from emobias.core.errors import EmobiasError
 from emobias.corpus.files import cells, names, stacked, texts, wide
 from emobias.corpus.files import roles as infer
 from emobias.corpus.files.roles import REPEATS, Roles
@@ -12,7 +13,6 @@ from emobias.corpus.files.sheet import Sheet
 from emobias.corpus.files.stacked import Pairs
 from emobias.corpus.files.texts import Texts
 from emobias.corpus.source import Source
-from emobias.errors import EmobiasError
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import polars as pl
 
+from emobias.core.errors import EmobiasError
 from emobias.corpus.assemble import EMPTY_ROW, REPEATED_PAIR, Keyed, assemble, pack
 from emobias.corpus.files import labels, names
 from emobias.corpus.files.demographics import demographics_table, listed_readers
@@ -20,7 +21,6 @@ from emobias.corpus.files.texts import texts_table, translations_table
 from emobias.corpus.schema import Layer, Schema
 from emobias.corpus.source import Source
 from emobias.corpus.tables import Corpus, Origin
-from emobias.errors import EmobiasError
 
 
 @dataclass(frozen=True)

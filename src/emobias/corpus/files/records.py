@@ -8,10 +8,10 @@ from typing import Any
 
 import polars as pl
 
+from emobias.core.errors import EmobiasError
 from emobias.corpus.files.cells import as_strings, written
 from emobias.corpus.files.grid import named_sheet, refuse_many_columns
 from emobias.corpus.files.sheet import Form, Sheet
-from emobias.errors import EmobiasError
 
 Record = dict[str, Any]
 BATCH_RECORDS = 20_000

@@ -6,12 +6,12 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
+from emobias.core.errors import EmobiasError
 from emobias.corpus.files import cells, names
 from emobias.corpus.files.sheet import Form, Sheet
 from emobias.corpus.rows import Rows
 from emobias.corpus.schema import Dimension, Schema
 from emobias.corpus.source import Source
-from emobias.errors import EmobiasError
 
 _FRAME = Form(format="frame")
 

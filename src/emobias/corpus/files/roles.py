@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 
 import polars as pl
 
+from emobias.core.errors import EmobiasError
 from emobias.corpus.files import cells, limits, names
 from emobias.corpus.files.sheet import Sheet
-from emobias.errors import EmobiasError
 
 REPEATS = 1.5
 """Rows for each text, reader or pair from which repeating is the file's design, and no accident."""

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
+from emobias.core.errors import EmobiasError
 from emobias.corpus.files import limits
 from emobias.corpus.files.sheet import describe_rows
 from emobias.corpus.schema import Dimension
-from emobias.errors import EmobiasError
 
 CODES = {-9999, -999, -99, -98, -88, -77, -9, -8, 9, 77, 88, 97, 98, 99, 999, 9999}
 """What survey tools and codebooks write for "no answer"."""

@@ -8,9 +8,9 @@ from fnmatch import fnmatchcase
 import numpy as np
 import polars as pl
 
+from emobias.core.errors import EmobiasError
+from emobias.core.settings import Settings
 from emobias.corpus.files import names
-from emobias.errors import EmobiasError
-from emobias.settings import Settings
 
 SHOWN = 5
 

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
+from emobias.core.errors import EmobiasError
 from emobias.corpus.files import cells, limits, names
 from emobias.corpus.files.roles import REPEATS, Roles, answer_columns, distinct, unclear
 from emobias.corpus.files.scales import Declared, Rated, refuse_many_dimensions
 from emobias.corpus.files.sheet import Sheet
 from emobias.corpus.source import Source
-from emobias.errors import EmobiasError
 
 
 @dataclass(frozen=True)

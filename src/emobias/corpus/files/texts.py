@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import polars as pl
 
+from emobias.core.errors import EmobiasError
 from emobias.corpus.files import cells, names
 from emobias.corpus.files.roles import REPEATS, Roles, find_join, find_text, unclear, varies_within
 from emobias.corpus.files.sheet import Sheet
 from emobias.corpus.source import Source
-from emobias.errors import EmobiasError
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 import polars as pl
 
+from emobias.core.errors import EmobiasError
 from emobias.corpus.files import cells, names
 from emobias.corpus.files.demographics import demographic_columns
 from emobias.corpus.files.roles import Roles
@@ -14,7 +15,6 @@ from emobias.corpus.files.scales import Declared
 from emobias.corpus.files.sheet import Sheet
 from emobias.corpus.files.stacked import Pairs, choose_dimensions, unstack
 from emobias.corpus.files.texts import Texts
-from emobias.errors import EmobiasError
 
 Questions = dict[str, tuple[str, str]]
 """The text's key and the dimension, by column. The dimension is blank where headers name none."""

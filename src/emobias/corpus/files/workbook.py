@@ -5,10 +5,10 @@ from pathlib import Path
 
 import fastexcel
 
+from emobias.core.errors import EmobiasError
 from emobias.corpus.files import names
 from emobias.corpus.files.grid import Grid, find_header
 from emobias.corpus.files.sheet import Form
-from emobias.errors import EmobiasError
 
 
 def read_workbook(path: Path, wanted: str | None, expected: Collection[str]) -> Grid:

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
-from emobias.errors import EmobiasError
+from emobias.core.errors import EmobiasError
 
 MEMORY_ENTRIES = 20_000
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import Protocol, TypeVar
 
-from emobias.progress import progress
+from emobias.core.progress import progress
 
 Task = TypeVar("Task")
 Outcome = TypeVar("Outcome")

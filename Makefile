@@ -1,0 +1,33 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: install run test test-all lock
+
+install: .venv/installed
+	$(BIN)/python -m emobias.pipeline
+
+.venv/installed: pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	touch $@
+
+run: install
+	$(BIN)/dvc repro
+	@for report in results/*/report.html; do echo "Report: $(CURDIR)/$$report"; done
+
+test: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/lint-imports --no-cache
+	$(BIN)/mypy
+	$(BIN)/pytest -m 'not slow'
+
+test-all: test test-slow
+
+.PHONY: test-slow
+test-slow: install
+	$(BIN)/pytest -m slow
+
+# Pins what .venv holds now. A local label such as +cpu names a build, not a release.
+lock:
+	$(BIN)/pip list --format=freeze --exclude emobias --exclude pip | sed 's/+.*//' > constraints.txt

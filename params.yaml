@@ -1,0 +1,61 @@
+# docs/settings.md explains every key. null takes the default for the corpus's language.
+seed: 0
+
+corpora:
+  demo: {}  # simulated
+
+translate:
+  languages: []
+  engine: local
+  model: Helsinki-NLP/opus-mt-{source}-{target}
+
+readers:
+  encoder: null
+  cloze: null
+  max_tokens: 256
+  compare_encoders: []
+  compare_languages: []
+  folds: 10
+  repeats: null
+  history_lengths: [1, 2, 3, 5, 10]
+  studies: []
+
+networks:
+  learning_rate: 0.007
+  batch_size: 1000
+  epochs: 15
+  min_steps: 300
+
+topics:
+  encoder: null
+  fewest: 8
+  most: 13
+  stability_seeds: 2
+
+topic_names: {}
+
+audit:
+  classifier: probe
+  encoder: null
+  cloze: null
+  max_tokens: 256
+  word_removal: [10]
+  gradient_reversal: [0.1]
+  reweighting: [1.0]
+  prior_correction: [0.5]
+  tolerance: 2.0
+  held_out: []
+  finetune:
+    learning_rate: 5.0e-5
+    weight_decay: 1.0e-5
+    batch_size: 16
+    epochs: 5
+    patience: 2
+    rotations: 3
+
+outside:
+  model: null
+  layer: null
+  classes: {}
+
+transfers: {}

@@ -1,0 +1,30 @@
+"""The command line. Each command imports what it needs when it runs, so that `--help` is instant."""
+
+import typer
+
+from emobias.cli import corpora, models
+from emobias.core.errors import shown_plainly
+
+app = typer.Typer(
+    help="Measure and handle two biases in emotion data: who read the text, and what the corpus is about.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    # A traceback's local variables would be users' texts and ids.
+    pretty_exceptions_enable=False,
+)
+for command in (
+    corpora.run,
+    corpora.inspect,
+    corpora.fetch,
+    models.predict,
+    models.ask,
+    models.audience,
+    models.rollback,
+):
+    app.command()(command)
+
+
+def main() -> None:
+    with shown_plainly():
+        app()

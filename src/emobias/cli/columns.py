@@ -1,0 +1,93 @@
+"""The options that say how to read a file, which `run` and `inspect` share."""
+
+from collections.abc import Callable
+from functools import wraps
+from inspect import Parameter, signature
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from emobias.core.errors import EmobiasError
+
+if TYPE_CHECKING:
+    from emobias.corpus.source import Source
+
+ONE, MANY = str | None, list[str] | None
+# Each field of Source: its option, what that takes, and its help.
+OPTIONS: dict[str, tuple[str, Any, str, str]] = {
+    "text": ("--text", ONE, "COL", "The column of texts."),
+    "reader": ("--reader", ONE, "COL", "The column of readers' ids."),
+    "ratings": ("--rating", MANY, "COL[=LOW:HIGH]", "A column of ratings, with its scale. Repeatable."),
+    "labels": (
+        "--label",
+        MANY,
+        "COL",
+        "A column of labels, or LAYER=COL,COL with a column for each class. Repeatable.",
+    ),
+    "language": ("--language", ONE, "CODE", "The texts' language. [default: en]"),
+    "demographics": ("--demographic", MANY, "COL", "A column about the reader. Repeatable."),
+    "topic": ("--topic", ONE, "COL", "Your own topics, in place of discovered ones."),
+    "predicted": ("--predicted", MANY, "[LAYER=]COL", "Another classifier's predictions, to audit. Repeatable."),
+    "translations": ("--translation", MANY, "CODE=COL", "A column of translations. Repeatable."),
+    "texts_file": ("--texts-file", ONE, "FILE", "The texts, if they have a file of their own."),
+    "readers_file": ("--readers-file", ONE, "FILE", "The demographics, if they have a file of their own."),
+    "text_id": ("--text-id", ONE, "COL", "The column of texts' ids."),
+    "dimension": ("--dimension", ONE, "COL", "With a row for each dimension, the column that names it."),
+    "value": ("--value", ONE, "COL", "With a row for each dimension, the column of ratings."),
+    "words": ("--word", MANY, "WORD=N", "The rating that a word of the scale stands for. Repeatable."),
+    "missing": ("--missing", MANY, "CODE", "A code for no answer, such as 99. Repeatable."),
+    "label_separator": ("--label-separator", ONE, "MARK", "What stands between a cell's labels, or 'none'."),
+    "ignore": ("--ignore", MANY, "COL", "A column to leave out; * stands for any characters. Repeatable."),
+    "sheet": ("--sheet", ONE, "NAME", "The workbook's sheet."),
+    "encoding": ("--encoding", ONE, "NAME", "The file's encoding, if it is ambiguous."),
+    "separator": ("--separator", ONE, "MARK", "The file's separator, if it is ambiguous."),
+    "quotes": ("--quotes/--no-quotes", bool | None, "", "Whether quotation marks enclose cells."),
+}
+PAIRED = ("translations", "words")
+
+
+def with_column_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Replaces a command's `columns` parameter with all the options, and hands it those that were given."""
+
+    @wraps(command)
+    def run(**arguments: Any) -> None:
+        columns = {field: value for field in OPTIONS if (value := arguments.pop(field)) not in (None, [])}
+        command(**arguments, columns=columns)
+
+    own = [parameter for parameter in signature(command).parameters.values() if parameter.name != "columns"]
+    shared = [
+        Parameter(
+            field,
+            Parameter.KEYWORD_ONLY,
+            default=None,
+            annotation=Annotated[kind, typer.Option(option, metavar=value or None, help=text)],
+        )
+        for field, (option, kind, value, text) in OPTIONS.items()
+    ]
+    run.__signature__ = signature(command).replace(parameters=own + shared)  # type: ignore[attr-defined]
+    run.__annotations__ = {parameter.name: parameter.annotation for parameter in own + shared}
+    return run
+
+
+def resolve(source: str, columns: dict[str, Any]) -> tuple["Source", str | None]:
+    """How to read SOURCE, and its name if it is in the catalog."""
+    from pydantic import ValidationError
+
+    from emobias.corpus import catalog
+    from emobias.corpus.source import Source
+
+    fields = columns | {
+        field: dict(pair.rpartition("=")[::2] for pair in columns[field]) for field in PAIRED if field in columns
+    }
+    for field in PAIRED:
+        if "" in fields.get(field, ()):
+            raise EmobiasError(f"{OPTIONS[field][0]} takes {OPTIONS[field][2]}.")
+    in_catalog = source in catalog.names() and not Path(source).is_file()
+    if not in_catalog and not Path(source).is_file():
+        raise EmobiasError(f"'{source}' is neither a file nor a corpus of the catalog: {', '.join(catalog.names())}.")
+    try:
+        return Source(file=None if in_catalog else source, **fields), source if in_catalog else None
+    except ValidationError as error:
+        option, _, form, _ = OPTIONS[str(error.errors()[0]["loc"][0])]
+        raise EmobiasError(f"{option} takes {form}. {error.errors()[0]['msg']}.") from error

@@ -1,0 +1,59 @@
+"""`emobias ask --interactive`: one question at a time, each chosen in the light of the answers so far."""
+
+import csv
+import io
+from pathlib import Path
+
+import typer
+
+from emobias.core.errors import EmobiasError
+from emobias.core.progress import note
+from emobias.corpus.files.requests import parse_request, read_request
+from emobias.corpus.schema import Dimension
+from emobias.pipeline.workspace import write_whole
+from emobias.registry.predictor import Predictor
+
+
+def interview(predictor: Predictor, candidates: Path, history: Path, count: int, reader: str | None) -> None:
+    schema = predictor.reader_model.schema
+    header = [
+        schema.reader_column or "reader",
+        schema.text_column,
+        *(dimension.name for dimension in schema.dimensions),
+    ]
+    if history.suffix.lower() != ".csv":
+        raise EmobiasError("Answers are written as CSV, so the history's name must end in .csv.")
+    if history.exists():
+        if not history.read_bytes().startswith(_line(header).encode()):
+            raise EmobiasError(
+                f"Answers can be added only to a history with the header {','.join(header)}. Name a new file."
+            )
+        readers = set(read_request(history, schema, history=True)[1].readers)
+        reader = reader or (readers.pop() if len(readers) == 1 else None)
+    for turn in range(1, count + 1):
+        chosen = predictor.ask(candidates, history if history.exists() else None, 1, reader)
+        if chosen.is_empty():
+            note("Every candidate has been rated.")
+            break
+        text = parse_request(chosen, schema).texts[0]
+        # Control characters in a text could drive the terminal.
+        print(f"\n{turn} of {count}: {''.join(c if c.isprintable() else ' ' for c in text)}")
+        answers = [_ask(dimension) for dimension in schema.dimensions]
+        before = history.read_text(encoding="utf-8").rstrip("\n") + "\n" if history.exists() else _line(header)
+        # Saved after each text, so that stopping early loses nothing.
+        write_whole(history, before + _line([reader or "me", text, *answers]))
+    note(f"The answers are in {history}.")
+
+
+def _ask(dimension: Dimension) -> str:
+    while True:
+        rating = typer.prompt(f"  {dimension.name} ({dimension.low:g} to {dimension.high:g})", type=float)
+        if dimension.low <= rating <= dimension.high:
+            return f"{rating:g}"
+        print("  That is outside the scale.")
+
+
+def _line(cells: list[str]) -> str:
+    stream = io.StringIO()
+    csv.writer(stream, lineterminator="\n").writerow(cells)
+    return stream.getvalue()

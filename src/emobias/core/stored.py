@@ -1,0 +1,54 @@
+"""Frozen dataclasses on disk: their arrays as safetensors, the rest as JSON, and nothing pickled."""
+
+import json
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
+
+import numpy as np
+from pydantic import PlainSerializer, PlainValidator, SerializationInfo, TypeAdapter, ValidationInfo
+from safetensors import SafetensorError
+from safetensors.numpy import load, save
+
+from emobias.core.errors import EmobiasError
+
+FORMAT = 1
+Stored = TypeVar("Stored")
+
+
+def _set_aside(array: np.ndarray, info: SerializationInfo) -> str:
+    arrays: Any = info.context
+    name = str(len(arrays))
+    arrays[name] = np.asarray(array, order="C")
+    return name
+
+
+def _take_back(name: str, info: ValidationInfo) -> np.ndarray:
+    arrays: Any = info.context
+    return arrays[name]
+
+
+Array = Annotated[np.ndarray, PlainValidator(_take_back), PlainSerializer(_set_aside)]
+
+
+def store(value: Stored, kind: type[Stored], stem: Path) -> None:
+    """Writes `stem`.json and `stem`.safetensors."""
+    arrays: dict[str, np.ndarray] = {}
+    content = TypeAdapter(kind).dump_python(value, mode="json", context=arrays)
+    stem.parent.mkdir(parents=True, exist_ok=True)
+    stem.with_suffix(".safetensors").write_bytes(save(arrays))
+    stem.with_suffix(".json").write_text(json.dumps({"format": FORMAT, "content": content}, indent=1), encoding="utf-8")
+
+
+def restore(kind: type[Stored], stem: Path) -> Stored:
+    try:
+        stored = json.loads(stem.with_suffix(".json").read_bytes())
+        refuse_newer(stored["format"], stem.parent)
+        arrays = load(stem.with_suffix(".safetensors").read_bytes())
+        return TypeAdapter(kind).validate_python(stored["content"], context=arrays)
+    except (ValueError, KeyError, SafetensorError) as error:
+        raise EmobiasError(f"The files {stem}.* are damaged. Restore them, or run the pipeline again.") from error
+
+
+def refuse_newer(found: int, where: Path) -> None:
+    if found > FORMAT:
+        raise EmobiasError(f"{where} has format {found}, and this emobias reads up to {FORMAT}. Upgrade emobias.")

@@ -1,0 +1,34 @@
+"""The bundled demo: a simulated corpus that needs no download."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from emobias.corpus.catalog.rated import PAPER_SCALES
+from emobias.corpus.demo.simulation import simulate_ratings, simulate_texts
+from emobias.corpus.files.read import read_source
+from emobias.corpus.source import Source
+from emobias.corpus.tables import Corpus
+
+SOURCE = Source(
+    file="simulated.csv",
+    text="text",
+    reader="reader",
+    ratings=tuple(f"{scale.name}={scale.low:g}:{scale.high:g}" for scale in PAPER_SCALES),
+    labels=("emotion",),
+    demographics=("age", "gender"),
+)
+
+
+def write_demo(folder: Path) -> None:
+    table = simulate_ratings(
+        simulate_texts(400, shortcut=0.55, seed=0), readers=100, ratings_each=50, reader_effect=1, seed=0
+    )
+    folder.mkdir(parents=True, exist_ok=True)
+    partial = folder / "simulated.partial"
+    table.write_csv(partial)
+    partial.replace(folder / "simulated.csv")
+
+
+def read_demo(folder: Path) -> Corpus:
+    corpus, _ = read_source(SOURCE, folder)
+    return replace(corpus, origin=corpus.origin.model_copy(update={"simulated": True}))

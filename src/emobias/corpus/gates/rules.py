@@ -1,0 +1,62 @@
+"""A rule is a column of numbers that must lie in a range. Only numbers go in, so no result can quote a text or an id."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from emobias.core.errors import EmobiasError
+
+ROWS_SHOWN = 5
+REBUILD = "Run `dvc repro --force`."
+
+
+class GateError(EmobiasError):
+    """The data is wrong, so trying again won't help."""
+
+
+@dataclass(frozen=True)
+class Rule:
+    file: str
+    column: str
+    values: pl.Series
+    low: float
+    high: float
+    fault: str
+    """What a row that breaks the rule has."""
+    remedy: str
+    rows: pl.Series | None = None
+    """The numbers that the user sees; by default, positions from 1."""
+    may_be_missing: bool = False
+
+    @property
+    def numbers(self) -> pl.Series:
+        return self.values.cast(pl.Float64).fill_nan(None)
+
+    def complaint(self, broken: Sequence[int]) -> str:
+        """`broken` holds positions in `values`."""
+        rows = pl.Series(broken) + 1 if self.rows is None else self.rows.gather(broken)
+        first = rows.drop_nulls().unique().sort()
+        shown = ", ".join(map(str, first.head(ROWS_SHOWN))) + (", …" if len(first) > ROWS_SHOWN else "")
+        count = "1 row has" if len(broken) == 1 else f"{len(broken):,} rows have"
+        return f"{self.file}, column '{self.column}': {count} {self.fault} (row {shown}). {self.remedy}"
+
+
+def stop_on(complaints: Sequence[str]) -> None:
+    if complaints:
+        raise GateError("\n".join(complaints))
+
+
+def check_quickly(rules: Iterable[Rule]) -> None:
+    """The gate's verdict without the seconds that Great Expectations takes to import, for `inspect`."""
+    broken = (
+        (rule, (~rule.numbers.is_between(rule.low, rule.high)).fill_null(not rule.may_be_missing)) for rule in rules
+    )
+    stop_on([rule.complaint(rows.arg_true().to_list()) for rule, rows in broken if rows.any()])
+
+
+def finite_rules(arrays: Mapping[str, np.ndarray], remedy: str = REBUILD) -> Iterator[Rule]:
+    for name, array in arrays.items():
+        finite = np.isfinite(np.atleast_1d(array)).all(axis=tuple(range(1, array.ndim)))
+        yield Rule(name, "all", pl.Series(finite), 1, 1, "a value that isn't finite", remedy)

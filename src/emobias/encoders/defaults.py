@@ -1,0 +1,47 @@
+"""Which encoder and cloze suit a language."""
+
+from emobias.corpus.schema import Schema
+from emobias.encoders import hub
+from emobias.encoders.spec import EncoderSpec
+
+CLOZES = {
+    "ar": "شعرت بـ <mask>.",
+    "cs": "Cítil jsem <mask>.",
+    "de": "Dabei fühlte ich mich <mask>.",
+    "en": "It made me feel <mask>.",
+    "es": "Me hizo sentir <mask>.",
+    "fr": "Cela m'a rendu <mask>.",
+    "it": "Mi ha fatto sentire <mask>.",
+    "ja": "私は<mask>と感じた。",
+    "nl": "Ik voelde me daardoor <mask>.",
+    "pl": "Czuję przez to <mask>.",
+    "pt": "Isso me fez sentir <mask>.",
+    "ru": "Это вызвало у меня <mask>.",
+    "sv": "Det fick mig att känna mig <mask>.",
+    "tr": "Kendimi <mask> hissettim.",
+    "uk": "Це викликало в мене <mask>.",
+    "zh": "这让我感到<mask>。",
+}
+
+
+def base_language(code: str) -> str:
+    return code.lower().replace("_", "-").split("-")[0]
+
+
+def sentence_spec(language: str, model: str | None = None) -> EncoderSpec:
+    """For telling what a text is about."""
+    default = "all-MiniLM-L6-v2" if base_language(language) == "en" else "paraphrase-multilingual-MiniLM-L12-v2"
+    return hub.pin(EncoderSpec(model=model or f"sentence-transformers/{default}"))
+
+
+def emotion_spec(
+    schema: Schema, model: str | None = None, cloze: str | None = None, max_tokens: int = 256
+) -> EncoderSpec:
+    """For telling how a text feels. An empty cloze asks for none, and so does a model that can't fill one."""
+    language = base_language(schema.language)
+    default = "roberta-base" if language == "en" else "xlm-roberta-base"
+    spec = hub.pin(EncoderSpec(model=model or default, max_tokens=max_tokens))
+    if cloze is None and hub.fills_masks(spec):
+        # A multilingual model fills an English cloze after a text in any language.
+        cloze = CLOZES.get(language, CLOZES["en"])
+    return spec.model_copy(update={"cloze": cloze, "blank": schema.blank}) if cloze else spec

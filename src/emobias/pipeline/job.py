@@ -1,0 +1,80 @@
+"""What a stage is given: one corpus's settings and folders, and what earlier stages left in them."""
+
+import json
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from pydantic_core import to_json
+
+from emobias.core.cache import Cache, cache_folder
+from emobias.core.stored import restore
+from emobias.corpus.storage import read_corpus
+from emobias.corpus.tables import Corpus
+from emobias.encoders.encoder import CachedEncoder
+from emobias.encoders.spec import EncoderSpec
+from emobias.encoders.truncation import count_truncated
+from emobias.pipeline.params import Params
+from emobias.topics.topics import Topics
+
+
+@dataclass(frozen=True)
+class Job:
+    name: str
+    params: Params
+    root: Path = Path()
+
+    def work(self, stage: str) -> Path:
+        return self.root / "work" / self.name / stage
+
+    @property
+    def data(self) -> Path:
+        return self.root / "data" / self.name
+
+    @property
+    def results(self) -> Path:
+        return self.root / "results" / self.name
+
+    @property
+    def models(self) -> Path:
+        return self.root / "models" / self.name
+
+    @cached_property
+    def corpus(self) -> Corpus:
+        return read_corpus(self.work("ingest"))
+
+    @cached_property
+    def topics(self) -> Topics:
+        return restore(Topics, self.work("topics") / "topics")
+
+    @property
+    def named_topics(self) -> Topics:
+        """Names apply only to what users see, so that renaming a topic retrains nothing."""
+        return self.topics.renamed(self.params.topic_names.get(self.name, {}))
+
+    @cached_property
+    def cache(self) -> Cache:
+        return Cache(cache_folder())
+
+    @cached_property
+    def encoder(self) -> CachedEncoder:
+        return CachedEncoder(self.cache)
+
+    def record_encoder(self, stage: str, spec: EncoderSpec) -> None:
+        truncated = count_truncated(spec, self.corpus.texts_in())
+        write_json(spec.model_dump() | {"truncated": truncated}, self.work(stage) / "encoder.json")
+
+    def recorded_encoders(self) -> dict[str, Any]:
+        """By stage."""
+        return {path.parent.name: read_json(path) for path in sorted(self.work("").glob("*/encoder.json"))}
+
+
+def write_json(content: Any, path: Path) -> None:
+    """An undefined score becomes null, since JSON has no NaN."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(to_json(content, indent=1, inf_nan_mode="null") + b"\n")
+
+
+def read_json(path: Path) -> Any:
+    return json.loads(path.read_bytes())

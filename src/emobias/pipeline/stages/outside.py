@@ -1,0 +1,23 @@
+import numpy as np
+
+from emobias.core.errors import EmobiasError
+from emobias.pipeline.job import Job
+from emobias.topics.labelled import labelled_texts
+from emobias.topics.outside import OutsideAudit, audit_predictions, predict_with_model
+
+
+def outside(job: Job) -> None:
+    corpus, settings, seed = job.corpus, job.params.outside, job.params.seed
+    names, audits = [layer.name for layer in corpus.schema.layers], {}
+    if names and settings.layer not in (None, *names):
+        raise EmobiasError(f"outside.layer is '{settings.layer}', but {job.name} has the layers {', '.join(names)}.")
+    for layer in corpus.schema.layers:
+        data = labelled_texts(corpus, layer, job.topics, seed)
+        ids, predicted = corpus.label_matrix(layer, corpus.predictions)
+        if len(both := np.intersect1d(ids, data.text_ids)):
+            audit = audit_predictions(data[np.isin(data.text_ids, both)], predicted[np.isin(ids, both)], seed)
+            audits[f"the column of predictions for {layer.name}"] = audit
+        if settings.model and layer.name == (settings.layer or names[0]):
+            audit = audit_predictions(*predict_with_model(data, settings.model, settings.classes), seed)
+            audits[f"{settings.model} on {layer.name}"] = audit
+    OutsideAudit.joined(audits, "classifier").write(job.work("outside"))

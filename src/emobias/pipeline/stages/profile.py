@@ -1,0 +1,31 @@
+"""The profile model: on the folds, on all ratings, and on held-out topics."""
+
+from emobias.core.grouping import first_of_identical
+from emobias.core.stored import Array, store
+from emobias.pipeline.job import Job
+from emobias.pipeline.stages.features import design_of, embedded, with_ratings
+from emobias.readers.joined import join_studies
+from emobias.readers.profile.evaluation import evaluate_profile
+from emobias.readers.profile.model import ReaderModel, fit_reader_model
+
+
+@with_ratings
+def profile(job: Job) -> None:
+    texts, settings = embedded(job), job.params.readers
+    originals, unknown_history = first_of_identical(job.corpus.texts_in()), "unknown_history" in settings.studies
+    predictions = evaluate_profile(design_of(job), texts.vectors, originals, settings.history_lengths, unknown_history)
+    store(predictions, dict[str, Array], job.work("profile") / "predictions")
+    store(
+        fit_reader_model(job.corpus, texts.spec, texts.vectors, job.params.seed),
+        ReaderModel,
+        job.work("profile") / "model",
+    )
+
+
+@with_ratings
+def join(job: Job) -> None:
+    if job.topics.names:
+        joined = join_studies(
+            design_of(job), job.topics.of_text, embedded(job).vectors, first_of_identical(job.corpus.texts_in())
+        )
+        joined.write(job.work("join"))

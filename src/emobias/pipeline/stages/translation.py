@@ -1,0 +1,25 @@
+from dataclasses import replace
+
+import polars as pl
+
+from emobias.corpus.gates.ingested import translation_rules
+from emobias.corpus.gates.suites import run_gate
+from emobias.corpus.tables import Corpus
+from emobias.corpus.translation import add_translations
+from emobias.corpus.translation.deepl import DeepL
+from emobias.encoders.translator import LocalTranslator
+from emobias.pipeline.job import Job
+
+
+def translate(job: Job) -> None:
+    corpus, settings = job.corpus, job.params.translate
+    # Only the reader study reads translations, so no other corpus is sent away or paid for.
+    if settings.languages and len(corpus.ratings):
+        translator = DeepL() if settings.engine == "deepl" else LocalTranslator(settings.model)
+        corpus = add_translations(corpus, settings.languages, translator, job.cache)
+        run_gate(translation_rules(corpus))
+    corpus.translations.write_parquet(job.work("translate") / "translations.parquet")
+
+
+def translated_corpus(job: Job) -> Corpus:
+    return replace(job.corpus, translations=pl.read_parquet(job.work("translate") / "translations.parquet"))

@@ -1,0 +1,26 @@
+from emobias.pipeline.job import Job
+from emobias.pipeline.stages.features import design_of, embedded, features_of, with_ratings
+from emobias.pipeline.stages.translation import translated_corpus
+
+
+@with_ratings
+def compare(job: Job) -> None:
+    settings = job.params.readers
+    if settings.compare_languages != "all":
+        languages = (*settings.compare_languages, *job.params.translate.languages)
+        settings = settings.model_copy(update={"compare_languages": languages})
+    if settings.compare_encoders or settings.compare_languages:
+        from emobias.readers import variants
+        from emobias.readers.scenarios import run_scenarios
+
+        corpus, design, found = translated_corpus(job), design_of(job), features_of(job)
+        # Every variant's texts first, so that a wrong name or path fails before any training.
+        inputs = {
+            variant: variants.text_inputs(variant, corpus, settings, job.encoder)
+            for variant in variants.variants_of(corpus, settings, embedded(job).spec)
+        }
+        predictions = {
+            variant: run_scenarios(design, texts, found.peb, found.demographics, job.params.networks)
+            for variant, texts in inputs.items()
+        }
+        variants.compare(design, predictions).write(job.work("compare"))

@@ -1,0 +1,162 @@
+"""A folder that DVC can reproduce: the checkout, or one that `emobias run` makes."""
+
+import hashlib
+import json
+import shlex
+import shutil
+import subprocess
+import sys
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+import emobias
+from emobias.core.errors import EmobiasError
+from emobias.core.progress import note
+from emobias.core.stored import FORMAT, refuse_newer
+from emobias.corpus import catalog
+from emobias.corpus.catalog.fetch import fetch
+
+GRAPH = Path(__file__).with_name("graph.yaml")
+IGNORED = ("data", "work", "results", "transfers", "models", "mlflow.db", "mlruns", "dvc_plots")
+STARTING_FILES = {
+    ".gitignore": "".join(f"/{name}\n" for name in (*IGNORED, ".emobias/local")),
+    ".dvcignore": "__pycache__\n*.partial\n",
+    ".dvc/.gitignore": "/config.local\n/tmp\n/cache\n",
+    ".dvc/config": "[core]\n    analytics = false\n    check_update = false\n",
+    "data.dvc": "outs:\n- path: data\n  hash: md5\n",
+}
+TRACKED = (*STARTING_FILES, "dvc.yaml", "params.yaml", ".emobias/code", ".emobias/workspace.json")
+
+
+def write_whole(path: Path, text: str) -> None:
+    if path.exists() and path.read_text(encoding="utf-8") == text:
+        return
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f"{path.name}.partial")
+    partial.write_text(text, encoding="utf-8")
+    partial.replace(path)
+
+
+@dataclass(frozen=True)
+class Workspace:
+    root: Path
+
+    @property
+    def _marker(self) -> Path:
+        return self.root / ".emobias" / "workspace.json"
+
+    @property
+    def _local(self) -> Path:
+        """What holds only on this machine, and stays out of git."""
+        return self.root / ".emobias" / "local"
+
+    @property
+    def exists(self) -> bool:
+        return self._marker.exists()
+
+    @property
+    def _is_checkout(self) -> bool:
+        return self.exists and json.loads(self._marker.read_bytes()).get("checkout", False)
+
+    def refuse_foreign_files(self) -> None:
+        if self.exists:
+            refuse_newer(json.loads(self._marker.read_bytes())["format"], self.root)
+        elif taken := [
+            name for name in (*IGNORED, *TRACKED, "dvc.lock", ".dvc", ".git") if (self.root / name).exists()
+        ]:
+            raise EmobiasError(
+                f"{self.root} isn't a workspace, and already has '{taken[0]}'. Choose a new folder with --out."
+            )
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Runs queue here. The system frees this lock when its holder dies, so DVC's own can then be cleared."""
+        self._local.mkdir(parents=True, exist_ok=True)
+        lock = FileLock(self._local / "lock")
+        try:
+            lock.acquire(blocking=False)
+        except Timeout:
+            note("Waiting for another run in this workspace to finish.")
+            lock.acquire()
+        try:
+            (self.root / ".dvc" / "tmp" / "rwlock").unlink(missing_ok=True)
+            yield
+        finally:
+            lock.release()
+
+    def lay_out(self) -> None:
+        """Makes what is missing. dvc.yaml follows an upgrade only if the user hasn't changed it."""
+        if not self._is_checkout:
+            graph, shipped = self.root / "dvc.yaml", GRAPH.read_text(encoding="utf-8")
+            written = json.loads(self._marker.read_bytes())["graph"] if self.exists else None
+            if not graph.exists() or _digest(graph.read_text(encoding="utf-8")) in (written, _digest(shipped)):
+                write_whole(self._marker, json.dumps({"format": FORMAT, "graph": _digest(shipped)}))
+                write_whole(graph, shipped)
+            for name, text in STARTING_FILES.items():
+                if not (self.root / name).exists():
+                    write_whole(self.root / name, text)
+            # Stages depend on the code through this link, so that an upgrade re-runs just what it changed.
+            link = self.root / ".emobias" / "code"
+            link.unlink(missing_ok=True)
+            link.symlink_to(Path(emobias.__file__).parent)
+            self._git("init", "--quiet")
+        # Stages start this Python, whichever one is on the PATH. -P keeps the workspace's files from shadowing modules.
+        write_whole(
+            self._local / "stage", f'#!/bin/sh\nexec {shlex.quote(sys.executable)} -P -m emobias.pipeline "$@"\n'
+        )
+        (self._local / "stage").chmod(0o755)
+
+    def set_up_checkout(self) -> None:
+        with self.locked():
+            self.lay_out()
+            fetch(catalog.DEMO, self.root / "data" / catalog.DEMO)
+
+    def refuse_namesake(self, name: str, origin: Path | None) -> None:
+        """`origin` is the user's file, or None for a catalog corpus."""
+        before, copy = self._origins().get(name, str(origin)), origin and self.root / "data" / name / origin.name
+        if before != str(origin) and not (
+            origin and copy and copy.exists() and copy.read_bytes() == origin.read_bytes()
+        ):
+            earlier = "the catalog" if before == str(None) else before
+            raise EmobiasError(
+                f"This workspace already has a corpus '{name}', from {earlier}. Rename the file, or use another --out."
+            )
+
+    def add_data(self, name: str, origin: Path | None, files: Sequence[Path]) -> None:
+        folder = self.root / "data" / name
+        if origin is None:
+            fetch(name, folder)
+        folder.mkdir(parents=True, exist_ok=True)
+        for file in files:
+            shutil.copyfile(file, folder / f"{file.name}.partial")
+            (folder / f"{file.name}.partial").replace(folder / file.name)
+        write_whole(self._local / "origins.json", json.dumps({**self._origins(), name: str(origin)}))
+
+    def commit(self) -> None:
+        """`dvc exp run` starts from a commit. It holds settings and hashes, and none of the user's data."""
+        if self._is_checkout:
+            return
+        files = [name for name in (*TRACKED, "dvc.lock") if (self.root / name).exists()]
+        self._git("add", "--force", *files)
+        if self._git("status", "--porcelain", *files):
+            identity = "-c", "user.name=emobias", "-c", "user.email=emobias@localhost", "-c", "commit.gpgsign=false"
+            self._git(*identity, "commit", "--quiet", "--no-verify", "--message", "Record a run", *files)
+
+    def _origins(self) -> Mapping[str, Any]:
+        path = self._local / "origins.json"
+        return json.loads(path.read_bytes()) if path.exists() else {}
+
+    def _git(self, *arguments: str) -> str:
+        done = subprocess.run(["git", *arguments], cwd=self.root, capture_output=True, text=True, check=False)
+        if done.returncode:
+            raise EmobiasError(f"git failed in {self.root}: {done.stderr.strip()}")
+        return done.stdout
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()

@@ -1,0 +1,116 @@
+"""The two papers joined: how readers and topics share the variance, and whether a profile carries to a new topic."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from emobias.core.estimates import bootstrap_weights
+from emobias.core.frames import Tables, estimated, from_rows
+from emobias.core.grouping import group_totals, mean_of_given, ratio
+from emobias.core.parallel import Map, map_in_process
+from emobias.readers.folds import Design, Fold
+from emobias.readers.peb import text_statistics
+from emobias.readers.profile.evaluation import CONSENSUS, PROFILE, Evaluation, evaluate_fold
+from emobias.readers.ratings import Ratings
+from emobias.readers.scores import r2_from, r2_terms
+
+
+@dataclass(frozen=True)
+class Joined(Tables):
+    variance: pl.DataFrame
+    divisive_topics: pl.DataFrame
+    new_topics: pl.DataFrame
+
+
+def join_studies(
+    design: Design, topics: np.ndarray, vectors: np.ndarray, originals: np.ndarray, map_tasks: Map = map_in_process
+) -> Joined:
+    """`topics` is each text's topic, or -1 for an outlier."""
+    inside = design.ratings[topics[design.ratings.texts] >= 0]
+    shares = variance_shares(inside, topics)
+    return Joined(
+        variance=from_rows(
+            {"dimension": dimension.name, "source": source, "share": values[place]}
+            for source, values in shares.items()
+            for place, dimension in enumerate(design.dimensions)
+        ),
+        divisive_topics=divisive_topics(inside, topics, design.seed),
+        new_topics=gain_on_new_topics(design, topics, vectors, originals, map_tasks),
+    )
+
+
+def variance_shares(ratings: Ratings, topics: np.ndarray) -> dict[str, np.ndarray]:
+    """In percent, for each dimension. A source's variance is the covariance of two ratings that share only it."""
+    centred, topic = ratings.values - mean_of_given(ratings.values), topics[ratings.texts]
+
+    def pairs(groups: np.ndarray) -> np.ndarray:
+        """The sum of products over ordered pairs within groups, and the number of pairs."""
+        distinct, groups = np.unique(groups, return_inverse=True)
+        sums, counts = group_totals(groups, centred, len(distinct))
+        return np.stack([(sums**2).sum(axis=0) - np.nansum(centred**2, axis=0), (counts * (counts - 1)).sum(axis=0)])
+
+    def covariance(totals: np.ndarray) -> np.ndarray:
+        return ratio(totals[0], totals[1], empty=0)
+
+    text, both = pairs(ratings.texts), pairs(ratings.readers * (topics.max() + 1) + topic)
+    of_topic, of_reader = covariance(pairs(topic) - text - both), covariance(pairs(ratings.readers) - both)
+    parts = {
+        "topic": of_topic,
+        "text": covariance(text) - of_topic,
+        "reader": of_reader,
+        "reader × topic": covariance(both) - of_topic - of_reader,
+    }
+    total = mean_of_given(centred**2)
+    shares = {source: np.maximum(100 * ratio(part, total), 0) for source, part in parts.items()}
+    return shares | {"rest": np.maximum(100 - sum(shares.values()), 0)}
+
+
+def divisive_topics(ratings: Ratings, topics: np.ndarray, seed: int) -> pl.DataFrame:
+    """Each topic's mean controversy, over its texts with two or more readers."""
+    controversy = text_statistics(ratings).controversy
+    usable = np.bincount(ratings.texts, minlength=ratings.text_count) > 1
+    weights = bootstrap_weights(ratings.text_count, np.random.default_rng(seed))
+    rows = []
+    for topic in np.unique(topics[usable]):
+        own = usable & (topics == topic)
+        rows.append(
+            {
+                "topic": int(topic),
+                "texts": int(own.sum()),
+                **estimated(weights[:, own] @ controversy[own] / weights[:, own].sum(axis=1)),
+            }
+        )
+    return from_rows(rows)
+
+
+def gain_on_new_topics(
+    design: Design, topics: np.ndarray, vectors: np.ndarray, originals: np.ndarray, map_tasks: Map
+) -> pl.DataFrame:
+    """PROFILE's R² less its text model's, for readers and a topic that neither training nor the history has seen.
+
+    Readers are cut in two rather than ten, since every topic needs its own fits.
+    """
+    ratings, past_everywhere = design.ratings, design.folds_of(0)[0].past
+    topic_of_row, half = topics[ratings.texts], design.splits[0].reader_folds[ratings.readers] % 2
+    tasks = []
+    for topic in np.unique(topic_of_row[topic_of_row >= 0]):
+        new = np.isin(originals[ratings.texts], originals[topics == topic])
+        for side in (0, 1):
+            training, past, test = half != side, past_everywhere & ~new, (half == side) & (topic_of_row == topic)
+            fold = Fold(0, int(topic), training, past, training & ~new & ~past, np.zeros_like(test), test)
+            tasks.append(Evaluation(design, fold, vectors, originals, (), False))
+    random = np.random.default_rng(design.seed)
+    of_reader, of_text = (bootstrap_weights(count, random) for count in (ratings.reader_count, ratings.text_count))
+    totals: dict[int | None, np.ndarray] = {}
+    for task, outputs in zip(tasks, map_tasks(evaluate_fold, tasks, "Holding out each topic"), strict=True):
+        tested = ratings[task.fold.test]
+        weights = of_reader[:, tested.readers] * of_text[:, tested.texts]
+        terms = np.stack([weights @ r2_terms(tested.values, outputs[name]) for name in (CONSENSUS, PROFILE)])
+        for key in (None, task.fold.index):
+            totals[key] = totals.get(key, 0) + terms
+    scores = {topic: mean_of_given(r2_from(total), axis=2) for topic, total in totals.items()}
+    return from_rows(
+        {"topic": topic, "text_alone": alone[0], "with_history": personal[0], **estimated(personal - alone)}
+        for topic, (alone, personal) in scores.items()
+    )

@@ -1,0 +1,63 @@
+"""The two tasks. Each gives its loss's gradient directly, which spares autograd several passes over the outputs."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from torch import nn
+
+
+class Objective(nn.Module):
+    def __init__(self, targets: np.ndarray) -> None:
+        super().__init__()
+        self.given = nn.Buffer(torch.tensor(~np.isnan(targets)))
+        self.targets = nn.Buffer(torch.tensor(np.nan_to_num(targets), dtype=torch.float32))
+
+    def lookup(self, rows: torch.Tensor, real: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+        """Targets, and weights that are 0 for padding and for dimensions that weren't rated."""
+        targets, given = (table.index_select(0, rows.flatten()) for table in (self.targets, self.given))
+        return targets.view(*rows.shape, -1), (given.view(*rows.shape, -1) & real[..., None]).float()
+
+
+class Regression(Objective):
+    """Squared error."""
+
+    def constant(self, rows: torch.Tensor) -> torch.Tensor:
+        return self.targets[rows].sum(dim=0) / self.given[rows].sum(dim=0).clamp(min=1)
+
+    def losses(self, outputs: torch.Tensor, targets: torch.Tensor) -> torch.Tensor:
+        return (outputs - targets).square()
+
+    def gradient(self, outputs: torch.Tensor, targets: torch.Tensor, weights: torch.Tensor) -> torch.Tensor:
+        return (outputs - targets).mul_(weights)
+
+    def decide(self, outputs: torch.Tensor) -> torch.Tensor:
+        return outputs.clamp(0, 1)
+
+
+class Classification(Objective):
+    """A cross-entropy for each dimension, over that dimension's own block of outputs."""
+
+    def __init__(self, targets: np.ndarray, classes: Sequence[int]) -> None:
+        super().__init__(targets + np.cumsum([0, *classes[:-1]]))
+        self.classes = list(classes)
+        self.blocks = nn.Buffer(torch.block_diag(*(torch.ones(1, count) for count in classes)))
+
+    def constant(self, rows: torch.Tensor) -> torch.Tensor:
+        counts = self.targets[rows][self.given[rows]].long().bincount(minlength=sum(self.classes)) + 1.0
+        return (counts / (counts @ self.blocks.T @ self.blocks)).log()
+
+    def losses(self, outputs: torch.Tensor, targets: torch.Tensor) -> torch.Tensor:
+        odds = self._odds(outputs)
+        return (odds @ self.blocks.T / odds.gather(2, targets.long())).log()
+
+    def gradient(self, outputs: torch.Tensor, targets: torch.Tensor, weights: torch.Tensor) -> torch.Tensor:
+        odds = self._odds(outputs)
+        return odds.mul_(weights / (odds @ self.blocks.T) @ self.blocks).scatter_add_(2, targets.long(), -weights)
+
+    def decide(self, outputs: torch.Tensor) -> torch.Tensor:
+        return torch.stack([block.argmax(dim=2) for block in outputs.split(self.classes, dim=2)], dim=2).float()
+
+    def _odds(self, outputs: torch.Tensor) -> torch.Tensor:
+        # The bound keeps a ratio of two odds inside float32, in place of subtracting each block's maximum.
+        return outputs.clamp(-40, 40).exp_()

@@ -1,0 +1,76 @@
+"""The outcomes that a distribution is over: a scale's points, or ranges of a continuous scale."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from emobias.core.stored import Array
+from emobias.corpus.schema import Dimension
+from emobias.readers.scales import has_classes
+
+RANGES = 16
+FAVOURITE_SHARE = 0.04
+
+
+@dataclass(frozen=True)
+class Bins:
+    """On the file's scale. For a point, all three of its values are the same."""
+
+    lows: Array
+    means: Array
+    highs: Array
+    shares: Array
+
+    def index(self, ratings: np.ndarray) -> np.ndarray:
+        return np.searchsorted((self.highs[:-1] + self.lows[1:]) / 2, ratings)
+
+    @property
+    def names(self) -> list[str]:
+        return [
+            f"{low:g}" if low == high else f"{low:g}..{high:g}" for low, high in zip(self.lows, self.highs, strict=True)
+        ]
+
+    def quantile(self, probabilities: np.ndarray, level: np.ndarray | float) -> np.ndarray:
+        """Within a range, ratings count as evenly spread."""
+        above = probabilities.cumsum(axis=1) - np.reshape(level, (-1, 1))
+        rows, found = np.arange(len(above)), np.minimum((above < 0).sum(axis=1), len(self.means) - 1)
+        short_of_top = np.clip(above[rows, found] / np.maximum(probabilities[rows, found], 1e-12), 0, 1)
+        return self.highs[found] - short_of_top * (self.highs - self.lows)[found]
+
+    def interval(self, probabilities: np.ndarray, mass: float) -> tuple[np.ndarray, np.ndarray]:
+        """The central run of bins whose probability is nearest to `mass`.
+
+        Its ends are included. Plain quantiles would always round outwards, and cover some 92% of a five-point scale.
+        """
+        rows, count = np.arange(len(probabilities)), len(self.means)
+        below = np.hstack([np.zeros((len(rows), 1)), probabilities.cumsum(axis=1)])
+        first, last = np.zeros(len(rows), dtype=int), np.full(len(rows), count - 1)
+        for _ in range(count - 1):
+            held = below[rows, last + 1] - below[rows, first]
+            from_below = below[rows, first + 1] <= 1 - below[rows, last]
+            lost = probabilities[rows, np.where(from_below, first, last)]
+            narrow = (first < last) & (held - lost / 2 > mass)
+            first, last = first + (narrow & from_below), last - (narrow & ~from_below)
+        return self.lows[first], self.highs[last]
+
+
+def fit_bins(dimension: Dimension, ratings: np.ndarray) -> Bins:
+    ratings = ratings[~np.isnan(ratings)]
+    if has_classes(dimension):
+        lows = highs = np.array(dimension.points)
+    else:
+        lows, highs = _ranges(ratings if len(ratings) else np.array([dimension.low, dimension.high]))
+    found = Bins(lows, lows, highs, lows).index(ratings)
+    counts = np.bincount(found, minlength=len(lows))
+    means = (np.bincount(found, ratings, len(lows)) + (lows + highs) / 2) / (counts + 1)
+    return Bins(lows, np.clip(means, lows, highs), highs, (counts + 0.5) / (counts + 0.5).sum())
+
+
+def _ranges(ratings: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """A favourite value, such as 0 or 50 on a slider, is a bin of its own, and the rest are shared out evenly."""
+    values, counts = np.unique(ratings, return_counts=True)
+    favourite = counts >= FAVOURITE_SHARE * len(ratings)
+    rest = np.where(favourite, 0, counts)
+    part = (np.cumsum(rest) - rest) * RANGES // max(rest.sum(), 1)
+    starts = np.flatnonzero(np.r_[True, (np.diff(part) > 0) | favourite[1:] | favourite[:-1]])
+    return values[starts], values[np.r_[starts[1:] - 1, -1]]

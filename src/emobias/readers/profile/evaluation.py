@@ -1,0 +1,120 @@
+"""PROFILE on the paper's folds, with the rows that say where its gain comes from."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from emobias.core.grouping import group_totals, ratio
+from emobias.core.parallel import Map, map_in_process
+from emobias.readers.folds import Design, Fold
+from emobias.readers.histories import PAPER_RULES, history_order, size_name
+from emobias.readers.peb import past_statistics
+from emobias.readers.profile.consensus import Texts
+from emobias.readers.profile.effects import Histories
+from emobias.readers.profile.fitting import Fit, fit_population
+from emobias.readers.profile.questions import rank_questions
+from emobias.readers.scales import class_counts
+
+PROFILE, CONSENSUS, CONSENSUS_PEB = "PROFILE", "CONSENSUS", "CONSENSUS+PEB"
+UNKNOWN_HISTORY = "PROFILE, history texts unknown"
+# Outputs that aren't predictions of the rating itself.
+CLASSES, LOW, HIGH, SPREAD = EXTRAS = "classes", "low", "high", "spread"
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    design: Design
+    fold: Fold
+    vectors: np.ndarray
+    originals: np.ndarray
+    """Each text's first copy."""
+    lengths: Sequence[int]
+    unknown_history: bool
+
+
+def evaluate_profile(
+    design: Design,
+    vectors: np.ndarray,
+    originals: np.ndarray,
+    lengths: Sequence[int] = (),
+    unknown_history: bool = False,
+    map_tasks: Map = map_in_process,
+) -> dict[str, np.ndarray]:
+    """Predictions for `design.held_out`, by name."""
+    tasks = [Evaluation(design, fold, vectors, originals, lengths, unknown_history) for fold in design.folds()]
+    folds = list(map_tasks(evaluate_fold, tasks, "Fitting the profile model"))
+    return {name: np.concatenate([fold[name] for fold in folds]).astype(np.float32) for name in folds[0]}
+
+
+def fit_fold(task: Evaluation) -> Fit:
+    """Past texts teach the text model too, as rated by train readers."""
+    fold, ratings = task.fold, task.design.ratings
+    training = replace(ratings, texts=task.originals[ratings.texts])[fold.train | (fold.past & fold.by_train_reader)]
+    return fit_population(training, task.vectors, task.design.dimensions, task.design.seed)
+
+
+def evaluate_fold(task: Evaluation) -> dict[str, np.ndarray]:
+    design, fold, fit = task.design, task.fold, fit_fold(task)
+    population, asked, past = fit.population, design.ratings[fold.held_out], design.ratings[fold.past]
+    texts = population.describe(task.vectors, fit.known[task.originals])
+    present, readers = np.unique(asked.readers, return_inverse=True)
+    theirs = np.isin(past.readers, present)
+
+    def histories_from(rows: np.ndarray, known: Texts = texts) -> Histories:
+        told = past[rows & theirs]
+        return population.histories(
+            np.searchsorted(present, told.readers), known[told.texts], told.values, len(present)
+        )
+
+    def expected(histories: Histories) -> np.ndarray:
+        return population.forecast(histories, readers, texts[asked.texts]).expected
+
+    whole, nothing = histories_from(theirs), histories_from(~theirs)
+    forecast = population.forecast(whole, readers, texts[asked.texts])
+    scales = population.scales
+    outputs = {
+        PROFILE: forecast.expected,
+        CONSENSUS: _on_scale(design, texts.consensus[asked.texts] * scales.deviations + scales.means),
+        CONSENSUS_PEB: _on_scale(design, _consensus_with_peb(task, fit) * scales.deviations + scales.means),
+        CLASSES: np.minimum(forecast.likeliest, np.array(class_counts(design.dimensions)) - 1),
+        SPREAD: population.audience(replace(nothing, count=1), texts[asked.texts])[1],
+    }
+    outputs[LOW], outputs[HIGH] = forecast.interval
+    if task.unknown_history:
+        outputs[UNKNOWN_HISTORY] = expected(histories_from(theirs, fit.unseen[task.originals]))
+    if task.lengths:
+        orders = {rule: history_order(design, fold, rule) for rule in PAPER_RULES}
+        orders["ask"] = np.zeros(len(past), dtype=int)
+        orders["ask"][theirs] = rank_questions(
+            population.effects, nothing, whole.readers, whole.texts, max(task.lengths)
+        )
+        for rule, order in orders.items():
+            for length in task.lengths:
+                shorter = (order[theirs] >= length).any()
+                outputs[size_name(PROFILE, rule, length)] = (
+                    expected(histories_from(order < length)) if shorter else outputs[PROFILE]
+                )
+    return outputs
+
+
+def _on_scale(design: Design, ratings: np.ndarray) -> np.ndarray:
+    return np.clip(ratings, design.lows, design.lows + design.spans)
+
+
+def _consensus_with_peb(task: Evaluation, fit: Fit) -> np.ndarray:
+    """The paper's additive regression, with PROFILE's text model and training rows in place of its own."""
+    fold, ratings = task.fold, task.design.ratings
+    z_scores = np.where(fold.past[:, None], past_statistics(ratings, fold).z_scores(ratings), np.nan)
+    sums, counts = group_totals(ratings.readers, z_scores, ratings.reader_count)
+    # A past rating that is being learned from must not be part of its own PEB.
+    peb = ratio(sums[ratings.readers] - np.nan_to_num(z_scores), counts[ratings.readers] - ~np.isnan(z_scores), empty=0)
+    features = np.column_stack([np.ones(len(ratings)), peb])
+    consensus = fit.unseen.consensus[task.originals[ratings.texts]]
+    residuals = fit.population.scales.standardise(ratings.values) - consensus
+    predicted = consensus[fold.held_out]
+    for place, column in enumerate(residuals.T):
+        rows = (fold.train | (fold.past & fold.by_train_reader)) & ~np.isnan(column)
+        gram = features[rows].T @ features[rows] + np.eye(features.shape[1])
+        predicted[:, place] += features[fold.held_out] @ np.linalg.solve(gram, features[rows].T @ column[rows])
+    return predicted

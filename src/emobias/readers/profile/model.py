@@ -1,0 +1,139 @@
+"""The reader model that is registered. It holds no reader, no single rating and no text."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import polars as pl
+
+from emobias.core.errors import EmobiasError
+from emobias.core.grouping import first_of_identical
+from emobias.core.stored import Array
+from emobias.corpus.rows import Rows
+from emobias.corpus.schema import Schema
+from emobias.corpus.tables import Corpus
+from emobias.encoders.spec import Encoder, EncoderSpec
+from emobias.readers.folds import ratings_of
+from emobias.readers.profile.consensus import Texts
+from emobias.readers.profile.effects import Histories
+from emobias.readers.profile.fitting import fit_population
+from emobias.readers.profile.population import Forecast, Population
+from emobias.readers.profile.questions import rank_questions
+
+TEXTS_AT_ONCE = 20_000
+DECIMALS = 4
+
+
+@dataclass(frozen=True)
+class ReaderModel:
+    schema: Schema
+    encoder: EncoderSpec
+    population: Population
+    hashes: Array
+    """Of the texts whose consensus is stored, in the same order, which is rising."""
+
+    def predict(self, rows: Rows, history: Rows | None, encoder: Encoder, distribution: bool = False) -> pl.DataFrame:
+        """Ratings among `rows` play no part: only the history says who a reader is."""
+        history = self._or_empty(history)
+        asked, told = _name_the_reader(rows.readers, history.readers)
+        numbers = {reader: number for number, reader in enumerate(dict.fromkeys(asked))}
+        histories = self._histories(history, [numbers.get(reader, -1) for reader in told], len(numbers), encoder)
+        readers = np.array([numbers[reader] for reader in asked], dtype=int)
+        return self._table(
+            self.population.forecast(histories, readers, self.describe(rows.texts, encoder)), distribution
+        )
+
+    def ask(self, candidates: Sequence[str], history: Rows | None, encoder: Encoder, count: int = 3) -> list[int]:
+        """The positions of the candidates that would say most about this reader, best first."""
+        history = self._or_empty(history)
+        if len(set(history.readers)) > 1:
+            raise EmobiasError(f"The history holds {len(set(history.readers))} readers. Choose one with --reader-id.")
+        rated = {text for text, values in zip(history.texts, history.values, strict=True) if not np.isnan(values).all()}
+        fresh = [
+            place for place in np.unique(first_of_identical(candidates)).tolist() if candidates[place] not in rated
+        ]
+        histories = self._histories(history, [0] * len(history.texts), 1, encoder)
+        texts = self.describe([candidates[place] for place in fresh], encoder)
+        turns = rank_questions(self.population.effects, histories, np.zeros(len(fresh), dtype=int), texts, count)
+        return [fresh[place] for place in np.argsort(turns, kind="stable")[:count]]
+
+    def audience(
+        self, texts: Sequence[str], history: Rows | None, encoder: Encoder, distribution: bool = False
+    ) -> pl.DataFrame:
+        """The spread of reactions across the readers of `history`, or else across the population."""
+        history = self._or_empty(history)
+        numbers = {reader: number for number, reader in enumerate(dict.fromkeys(history.readers))}
+        histories = self._histories(
+            history, [numbers[reader] for reader in history.readers], max(len(numbers), 1), encoder
+        )
+        forecast, spread = self.population.audience(histories, self.describe(texts, encoder))
+        spreads = {
+            f"{dimension.name}_spread": column
+            for dimension, column in zip(self.schema.dimensions, spread.T, strict=True)
+        }
+        extra = pl.DataFrame(spreads | {"controversy": spread.mean(axis=1)}).select(pl.all().round(DECIMALS))
+        return self._table(forecast, distribution).hstack(extra)
+
+    def describe(self, texts: Sequence[str], encoder: Encoder) -> Texts:
+        distinct = {text: place for place, text in enumerate(dict.fromkeys(texts))}
+        listed, pieces = list(distinct), []
+        for start in range(0, max(len(listed), 1), TEXTS_AT_ONCE):
+            piece = listed[start : start + TEXTS_AT_ONCE]
+            hashes = _hashes(piece)
+            first, after = (np.searchsorted(self.hashes, hashes, side) for side in ("left", "right"))
+            pieces.append(self.population.describe(encoder(self.encoder, piece), np.where(after > first, first, -1)))
+        return Texts.joined(pieces)[np.array([distinct[text] for text in texts], dtype=int)]
+
+    def _or_empty(self, history: Rows | None) -> Rows:
+        return history or Rows([], [], np.empty((0, len(self.schema.dimensions))))
+
+    def _histories(self, history: Rows, readers: Sequence[int], count: int, encoder: Encoder) -> Histories:
+        """As in training, an empty row is dropped and the last of a repeated pair kept."""
+        rated = np.flatnonzero(~np.isnan(history.values).all(axis=1)).tolist()
+        last = {(readers[row], history.texts[row]): row for row in rated if readers[row] >= 0}
+        rows = [row for _, row in sorted(last.items())]
+        texts = self.describe([history.texts[row] for row in rows], encoder)
+        return self.population.histories(np.array(readers, dtype=int)[rows], texts, history.values[rows], count)
+
+    def _table(self, forecast: Forecast, distribution: bool) -> pl.DataFrame:
+        summaries = dict(
+            zip(
+                ("predicted", "median", "low", "high"),
+                (forecast.expected, forecast.median, *forecast.interval),
+                strict=True,
+            )
+        )
+        columns = {}
+        for place, dimension in enumerate(self.schema.dimensions):
+            columns |= {f"{dimension.name}_{name}": values[:, place] for name, values in summaries.items()}
+            if distribution:
+                outcomes = zip(forecast.bins[place].names, forecast.probabilities[place].T, strict=True)
+                columns |= {f"{dimension.name}_probability_{name}": values for name, values in outcomes}
+        return pl.DataFrame({name: values.round(DECIMALS) for name, values in columns.items()})
+
+
+def _name_the_reader(asked: list[str | None], told: list[str | None]) -> tuple[list[str | None], list[str | None]]:
+    """One of the two files may leave its reader unnamed, if the other names only one."""
+    if not told or not asked or any(asked) == any(told):
+        return asked, told
+    named, unnamed = (set(asked), "history") if any(asked) else (set(told), "rows to predict")
+    if len(named) > 1:
+        raise EmobiasError(
+            f"There are {len(named)} readers, but none is named in the {unnamed}. Add the reader column."
+        )
+    return [*named] * len(asked), [*named] * len(told)
+
+
+def _hashes(texts: Sequence[str]) -> np.ndarray:
+    return np.frombuffer(b"".join(hashlib.sha256(text.encode()).digest()[:8] for text in texts), dtype="<u8")
+
+
+def fit_reader_model(corpus: Corpus, spec: EncoderSpec, vectors: np.ndarray, seed: int = 0) -> ReaderModel:
+    """On all the corpus's ratings. `vectors` are its texts, as `spec` encodes them."""
+    ratings = ratings_of(corpus)
+    # Texts are numbered by their hashes: copies become one, and the stored consensus comes out ready to search.
+    hashes, firsts, ids = np.unique(_hashes(corpus.texts_in()), return_index=True, return_inverse=True)
+    renumbered = replace(ratings, texts=ids[ratings.texts], text_count=len(hashes))
+    fit = fit_population(renumbered, vectors[firsts], corpus.schema.dimensions, seed)
+    return ReaderModel(corpus.schema, spec, fit.population, hashes[fit.known >= 0])

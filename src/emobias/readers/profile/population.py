@@ -1,0 +1,117 @@
+"""The fitted profile model, over arrays. Evaluation and serving both go through this."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from emobias.core.logit import Head
+from emobias.core.stored import Array
+from emobias.readers.profile.bins import Bins
+from emobias.readers.profile.consensus import TextModel, Texts
+from emobias.readers.profile.effects import Histories, ReaderEffects
+from emobias.readers.profile.evidence import Evidence, pieces
+
+AUDIENCE_ROWS = 200_000
+
+
+@dataclass(frozen=True)
+class Scales:
+    means: Array
+    deviations: Array
+    bins: tuple[Bins, ...]
+
+    def standardise(self, ratings: np.ndarray) -> np.ndarray:
+        return (ratings - self.means) / self.deviations
+
+    def evidence(self, effects: ReaderEffects, histories: Histories) -> Evidence:
+        ratings = histories.values * self.deviations + self.means
+        points, chosen = [], []
+        for bins, column, mean, deviation in zip(self.bins, ratings.T, self.means, self.deviations, strict=True):
+            points.append((bins.means - mean) / deviation)
+            chosen.append(np.eye(len(bins.means))[bins.index(column)] * ~np.isnan(column)[:, None])
+        return Evidence(histories, effects.condition(histories), self.bins, points, chosen)
+
+
+@dataclass(frozen=True)
+class Forecast:
+    """For each dimension, a distribution over its bins for every row. The summaries are rows × dimensions."""
+
+    probabilities: tuple[np.ndarray, ...]
+    bins: tuple[Bins, ...]
+    interval_mass: np.ndarray
+
+    def _each(self) -> Iterator[tuple[np.ndarray, Bins]]:
+        return zip(self.probabilities, self.bins, strict=True)
+
+    @property
+    def expected(self) -> np.ndarray:
+        return np.column_stack([p @ bins.means for p, bins in self._each()])
+
+    @property
+    def variance(self) -> np.ndarray:
+        return np.column_stack([p @ bins.means**2 for p, bins in self._each()]) - self.expected**2
+
+    @property
+    def median(self) -> np.ndarray:
+        return np.column_stack([bins.quantile(p, 0.5) for p, bins in self._each()])
+
+    @property
+    def likeliest(self) -> np.ndarray:
+        """The index of the most probable bin."""
+        return np.column_stack([p.argmax(axis=1) for p in self.probabilities])
+
+    @property
+    def interval(self) -> tuple[np.ndarray, np.ndarray]:
+        ends = [bins.interval(p, mass) for (p, bins), mass in zip(self._each(), self.interval_mass, strict=True)]
+        return np.column_stack([low for low, _ in ends]), np.column_stack([high for _, high in ends])
+
+
+@dataclass(frozen=True)
+class Population:
+    scales: Scales
+    text_model: TextModel
+    known_consensus: Array
+    """Of the training texts that enough readers rated, as is `known_variance`."""
+    known_variance: Array
+    effects: ReaderEffects
+    heads: tuple[Head, ...]
+    interval_mass: Array
+    """The probability to aim at, so that intervals of whole bins cover 80% out of fold."""
+
+    def describe(self, vectors: np.ndarray, known: np.ndarray) -> Texts:
+        """`known` is each text's row in the stored consensus, or -1."""
+        rows = np.flatnonzero(known >= 0)
+        stored = self.known_consensus[known[rows]], self.known_variance[known[rows]]
+        return self.text_model(vectors).replaced(rows, *stored)
+
+    def histories(self, readers: np.ndarray, texts: Texts, ratings: np.ndarray, count: int) -> Histories:
+        return Histories(readers, texts, self.scales.standardise(ratings), count)
+
+    def forecast(self, histories: Histories, readers: np.ndarray, texts: Texts) -> Forecast:
+        evidence = self.scales.evidence(self.effects, histories)
+        parts = [
+            [
+                head(features)
+                for head, features in zip(self.heads, evidence.features(readers[rows], texts[rows]), strict=True)
+            ]
+            for rows in pieces(histories, readers)
+        ]
+        return Forecast(tuple(map(np.concatenate, zip(*parts, strict=True))), self.scales.bins, self.interval_mass)
+
+    def audience(self, histories: Histories, texts: Texts) -> tuple[Forecast, np.ndarray]:
+        """The mixture of all the readers' forecasts, and the standard deviation between readers that it implies."""
+        count, pieces_of_texts = histories.count, []
+        step = max(1, AUDIENCE_ROWS // count)
+        for start in range(0, max(len(texts.consensus), 1), step):
+            rows = np.arange(len(texts.consensus))[start : start + step]
+            each = self.forecast(histories, np.tile(np.arange(count), len(rows)), texts[np.repeat(rows, count)])
+            pieces_of_texts.append([p.reshape(len(rows), count, p.shape[1]).mean(axis=1) for p in each.probabilities])
+        mixture = Forecast(
+            tuple(map(np.concatenate, zip(*pieces_of_texts, strict=True))), self.scales.bins, self.interval_mass
+        )
+        # Part of a forecast's variance is our own doubt about the text, which isn't disagreement.
+        among_readers = 1 - texts.variance / (
+            texts.variance + self.effects.noise + np.diag(self.effects.covariance)[: len(self.heads)]
+        )
+        return mixture, np.sqrt(np.maximum(mixture.variance, 0) * among_readers)

@@ -1,0 +1,35 @@
+"""SIZE: the paper's regression, retrained at each length of history (Figures 5 and 6)."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from emobias.core.parallel import Map, map_in_process
+from emobias.readers.folds import Design
+from emobias.readers.histories import PAPER_RULES, history_order, size_name
+from emobias.readers.peb import past_statistics, personal_emotional_bias
+from emobias.readers.scenarios import TextInputs, Trial, run_trials
+from emobias.readers.settings import Recipe
+
+
+def run_sizes(
+    design: Design,
+    texts: TextInputs,
+    lengths: Sequence[int],
+    recipe: Recipe | None = None,
+    map_tasks: Map = map_in_process,
+) -> dict[str, np.ndarray]:
+    pebs: dict[str, list[np.ndarray]] = {}
+    for fold in design.folds():
+        past, statistics = design.ratings[fold.past], past_statistics(design.ratings, fold)
+        for rule in PAPER_RULES:
+            order = history_order(design, fold, rule)
+            for length in dict.fromkeys(lengths):
+                peb = personal_emotional_bias(past[order < length], statistics).astype(np.float32)
+                pebs.setdefault(size_name("TXT+PEB", rule, length), []).append(peb)
+    # Once the length passes every reader's history, longer ones are the same training.
+    distinct: dict[bytes, str] = {}
+    same_as = {name: distinct.setdefault(np.stack(peb).tobytes(), name) for name, peb in pebs.items()}
+    trials = {name: Trial("regression", texts, np.stack(pebs[name])) for name in distinct.values()}
+    predictions = run_trials(design, trials, recipe or Recipe(), "Training at each length of history", map_tasks)
+    return {name: predictions[original] for name, original in same_as.items()}

@@ -1,0 +1,105 @@
+"""The scenario grid on other encoders and languages, with the same ratings and folds (Tables 1, 2, 5 and 6)."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from emobias.core.frames import Tables, from_rows, stacked
+from emobias.core.grouping import mean_of_given
+from emobias.corpus.loading import in_language
+from emobias.corpus.tables import Corpus
+from emobias.encoders.sequences import WordSequences
+from emobias.encoders.spec import Encoder, EncoderSpec
+from emobias.encoders.word_vectors import is_word_vectors, word_sequences
+from emobias.readers.folds import Design
+from emobias.readers.scores import Predictions, score, score_rows
+from emobias.readers.settings import ReaderSettings
+from emobias.readers.significance import pairwise_tests
+from emobias.readers.vectors import mean_pooled, reader_spec
+
+MULTILINGUAL = "xlm-roberta-base"
+
+
+@dataclass(frozen=True)
+class Variant:
+    varies: str
+    """"encoder" or "language"."""
+    encoder: str
+    language: str
+
+    @property
+    def name(self) -> str:
+        return self.encoder if self.varies == "encoder" else self.language
+
+
+@dataclass(frozen=True)
+class Comparison(Tables):
+    scores: pl.DataFrame
+    tests: pl.DataFrame
+    correlations: pl.DataFrame
+
+
+def variants_of(corpus: Corpus, settings: ReaderSettings, main: EncoderSpec) -> list[Variant]:
+    own = corpus.schema.language
+    encoders = [settings.encoder or main.model, *settings.compare_encoders] if settings.compare_encoders else []
+    languages = corpus.languages if settings.compare_languages == "all" else [own, *settings.compare_languages]
+    # One encoder for all the languages, or their differences would be the encoders'.
+    by_language = [
+        Variant("language", settings.encoder or MULTILINGUAL, language) for language in dict.fromkeys(languages)
+    ]
+    return [Variant("encoder", name, own) for name in dict.fromkeys(encoders)] + (
+        by_language if len(by_language) > 1 else []
+    )
+
+
+def text_inputs(
+    variant: Variant, corpus: Corpus, settings: ReaderSettings, encoder: Encoder
+) -> np.ndarray | WordSequences:
+    translated = in_language(corpus, variant.language)
+    if is_word_vectors(variant.encoder):
+        return word_sequences(variant.encoder, variant.language, translated.texts_in(), settings.max_tokens)
+    # The user's own cloze is in one language, and for one encoder.
+    cloze = (
+        settings.cloze if not settings.cloze or (translated is corpus and variant.encoder == settings.encoder) else None
+    )
+    spec = reader_spec(translated.schema, settings.model_copy(update={"encoder": variant.encoder, "cloze": cloze}))
+    return mean_pooled(encoder(spec, translated.texts_in()), spec)
+
+
+def compare(design: Design, predictions: Mapping[Variant, Predictions]) -> Comparison:
+    scores = {
+        (variant, task): score(design, task, named)
+        for variant, tasks in predictions.items()
+        for task, named in tasks.items()
+    }
+    tests, correlations = [], []
+    for varies, task in dict.fromkeys((variant.varies, task) for variant, task in scores):
+        group = {
+            variant.name: named for (variant, own), named in scores.items() if (variant.varies, own) == (varies, task)
+        }
+        for scenario in (name for name in next(iter(group.values())) if name not in ("AVG", "PEB")):
+            folds = {name: mean_of_given(named[scenario].folds, axis=1) for name, named in group.items()}
+            tests.append(
+                pairwise_tests(folds).with_columns(varies=pl.lit(varies), task=pl.lit(task), scenario=pl.lit(scenario))
+            )
+        text, peb, both = (
+            np.array([named[name].overall[0] for named in group.values()]) for name in ("TXT", "PEB", "TXT+PEB")
+        )
+        if len(group) >= 3 and np.ptp(both) > 0:
+            correlations.append({"varies": varies, "task": task, "r": np.corrcoef(text + peb, both)[0, 1]})
+    rows = (
+        {
+            "varies": variant.varies,
+            "variant": variant.name,
+            "encoder": variant.encoder,
+            "task": task,
+            "scenario": name,
+            **row,
+        }
+        for (variant, task), named in scores.items()
+        for name, one in named.items()
+        for row in score_rows(design, one)
+    )
+    return Comparison(from_rows(rows), stacked(tests), from_rows(correlations))

@@ -1,0 +1,32 @@
+"""What the reader study reads from a text."""
+
+import numpy as np
+
+from emobias.core.errors import EmobiasError
+from emobias.corpus.schema import Schema
+from emobias.encoders.defaults import emotion_spec
+from emobias.encoders.spec import EncoderSpec
+from emobias.encoders.word_vectors import is_word_vectors
+from emobias.readers.settings import ReaderSettings
+
+
+def reader_spec(schema: Schema, settings: ReaderSettings) -> EncoderSpec:
+    if is_word_vectors(settings.encoder or ""):
+        raise EmobiasError("Word vectors feed only the paper's LSTM. List them in readers.compare_encoders instead.")
+    return emotion_spec(schema, settings.encoder, settings.cloze, settings.max_tokens)
+
+
+def mean_pooled(vectors: np.ndarray, spec: EncoderSpec) -> np.ndarray:
+    """The paper's networks read the mean over tokens, which is the second half of a cloze vector."""
+    return normalised(vectors[:, vectors.shape[1] // 2 :] if spec.cloze else vectors)
+
+
+def normalised(vectors: np.ndarray) -> np.ndarray:
+    """Standardised, with a mean length of 1. No rating is involved.
+
+    The paper's learning rate suits this size; raw vectors cost its networks R² on dev data.
+    """
+    spread = vectors.std(axis=0)
+    return (vectors - vectors.mean(axis=0)) / (
+        (spread + 0.1 * spread.mean() + 1e-9) * np.float32(np.sqrt(vectors.shape[1]))
+    )

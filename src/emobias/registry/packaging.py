@@ -1,0 +1,64 @@
+"""Saving a model as an MLflow pyfunc that carries its own inference code."""
+
+import logging
+import shutil
+import warnings
+from importlib.metadata import version
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import emobias
+from emobias.core.stored import store
+from emobias.readers.profile.model import ReaderModel
+from emobias.registry.card import Card
+from emobias.registry.saved import KINDS, STATE, Model
+
+INFERENCE_NEEDS = (
+    "mlflow", "numpy", "polars", "pyarrow", "pydantic", "regex", "rich", "safetensors", "scipy", "torch", "transformers",
+)  # fmt: skip
+NOT_FOR_INFERENCE = ("__pycache__", "cli", "pipeline", "report", "catalog", "demo", "gates", "translation", "networks")
+
+
+def save_model(model: Model, card: Card, folder: Path) -> None:
+    import mlflow.pyfunc
+
+    logging.getLogger("mlflow").setLevel(logging.ERROR)
+    kind = next(name for name, kind in KINDS.items() if isinstance(model, kind))
+    with TemporaryDirectory() as scratch, warnings.catch_warnings(action="ignore"):
+        state, code = Path(scratch, STATE.name), Path(scratch, "emobias")
+        store(model, KINDS[kind], state / kind)
+        store(card, Card, state / "card")
+        shutil.copytree(Path(emobias.__file__).parent, code, ignore=shutil.ignore_patterns(*NOT_FOR_INFERENCE))
+        mlflow.pyfunc.save_model(
+            str(folder),
+            python_model=str(Path(__file__).with_name("pyfunc.py")),
+            artifacts={"state": str(state)},
+            code_paths=[str(code)],
+            signature=_signature(model),
+            # A local label such as +cpu names a build that the package index doesn't have.
+            pip_requirements=[f"{name}=={version(name).partition('+')[0]}" for name in INFERENCE_NEEDS],
+        )
+    (folder / "README.md").write_text(card.markdown(), encoding="utf-8")
+
+
+def _signature(model: Model) -> Any:
+    from mlflow.models import ModelSignature
+    from mlflow.types.schema import AnyType, ColSpec, ParamSchema, ParamSpec, Schema
+
+    schema, inputs = model.schema, [ColSpec("string", model.schema.text_column)]
+    if isinstance(model, ReaderModel):
+        # Ids may be numbers, and ratings whole numbers or words, which any one type would refuse.
+        optional = [schema.reader_column or "reader", *(dimension.name for dimension in schema.dimensions)]
+        inputs += [ColSpec(AnyType(), name, required=False) for name in optional]
+        parts = ("predicted", "median", "low", "high")
+        outputs = [ColSpec("double", f"{dimension.name}_{part}") for dimension in schema.dimensions for part in parts]
+    else:
+        outputs = [ColSpec("string", f"{one.layer.name}_predicted") for one in model.layers]
+        outputs += [
+            ColSpec("double", f"{one.layer.name}_probability_{name}")
+            for one in model.layers
+            for name in one.layer.classes
+        ]
+        outputs.append(ColSpec("string", "text_topic", required=False))
+    return ModelSignature(Schema(inputs), Schema(outputs), ParamSchema([ParamSpec("distribution", "boolean", False)]))

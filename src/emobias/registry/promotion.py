@@ -1,0 +1,94 @@
+"""Which version of a model is champion."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import numpy as np
+from mlflow.artifacts import download_artifacts
+
+from emobias.core.errors import EmobiasError
+from emobias.core.estimates import Estimate
+from emobias.registry.card import Card
+from emobias.registry.saved import load_card, model_hash
+
+CHAMPION, CHALLENGER = "champion", "challenger"
+
+
+@dataclass(frozen=True)
+class Registered:
+    name: str
+    version: int
+    standing: str
+    reason: str
+
+
+def why_not_champion(card: Card, sitting: Card | None) -> str | None:
+    for name, one in card.validation.items():
+        if not one.score > one.baseline_score:
+            return f"on validation data its {one.measure} for {name} is {one.score:.1f}, and {one.baseline} has {one.baseline_score:.1f}."
+    if sitting and (sitting.data_hash, sitting.split) == (card.data_hash, card.split):
+        for name in card.validation.keys() & sitting.validation.keys():
+            ours, theirs = (
+                np.array([one.score, *one.draws]) for one in (card.validation[name], sitting.validation[name])
+            )
+            if (difference := Estimate.of(ours - theirs)).high < 0:
+                return f"on validation data its {card.validation[name].measure} for {name} differs from the champion's by {difference}."
+    return None
+
+
+def register_model(client: Any, name: str, folder: Path, run: str, experiment: bool) -> Registered:
+    """Safe to repeat: a model is known by its hash."""
+    card, digest = load_card(folder), model_hash(folder)
+    if not client.search_registered_models(f"name = '{name}'"):
+        client.create_registered_model(name)
+    known = client.search_model_versions(f"name = '{name}' and tags.model_hash = '{digest}'")
+    source = f"{client.get_run(run).info.artifact_uri}/{folder.name}"
+    version = (
+        known[0]
+        if known
+        else client.create_model_version(name, source, run, {"model_hash": digest}, description=card.markdown())
+    )
+    number, aliases = int(version.version), _aliases(client, name)
+    if aliases.get(CHAMPION) == number:
+        return Registered(name, number, CHAMPION, "it already was.")
+    if experiment:
+        refusal: str | None = "an experiment never promotes."
+    elif version.tags.get("rolled_back"):
+        refusal = "it was rolled back."
+    else:
+        refusal = why_not_champion(card, _champion_card(client, name) if CHAMPION in aliases else None)
+
+    reason = (
+        refusal or "it beats the trivial baseline on validation data, and no comparable champion is clearly better."
+    )
+    client.set_model_version_tag(name, number, "reason", reason)
+    if not refusal and CHAMPION in aliases:
+        client.set_model_version_tag(name, number, "replaced", str(aliases[CHAMPION]))
+    client.set_registered_model_alias(name, CHALLENGER if refusal else CHAMPION, number)
+    if not refusal and aliases.get(CHALLENGER) == number:
+        client.delete_registered_model_alias(name, CHALLENGER)
+    return Registered(name, number, CHALLENGER if refusal else CHAMPION, reason)
+
+
+def roll_back(client: Any, name: str) -> int:
+    """Gives the title back to the version that the champion replaced, and returns its number."""
+    champion = client.get_model_version_by_alias(name, CHAMPION)
+    if "replaced" not in champion.tags:
+        raise EmobiasError(
+            f"Version {champion.version} is the first champion of {name}, so there is none to go back to."
+        )
+    client.set_model_version_tag(name, champion.version, "rolled_back", "true")
+    client.set_registered_model_alias(name, CHAMPION, champion.tags["replaced"])
+    return int(champion.tags["replaced"])
+
+
+def _aliases(client: Any, name: str) -> dict[str, int]:
+    return {alias: int(version) for alias, version in client.get_registered_model(name).aliases.items()}
+
+
+def _champion_card(client: Any, name: str) -> Card:
+    champion = client.get_model_version_by_alias(name, CHAMPION)
+    with TemporaryDirectory() as scratch:
+        return load_card(Path(download_artifacts(champion.source, dst_path=scratch)))

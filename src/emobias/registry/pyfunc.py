@@ -1,0 +1,29 @@
+"""The script that MLflow runs to load a model, in place of a pickle."""
+
+from pathlib import Path
+from typing import Any
+
+from mlflow.exceptions import MlflowException
+from mlflow.models import set_model
+from mlflow.pyfunc import PythonModel
+
+from emobias.core.errors import EmobiasError
+from emobias.registry.predictor import Predictor
+from emobias.registry.saved import load_state
+
+
+class Served(PythonModel):
+    # MLflow would read the annotations below as a second, stricter signature.
+    _skip_type_hint_validation = True
+
+    def load_context(self, context: Any) -> None:
+        self.predictor = Predictor(load_state(Path(context.artifacts["state"])))
+
+    def predict(self, context: Any, model_input: Any, params: dict[str, Any] | None = None) -> Any:
+        try:
+            return self.predictor.answer(model_input, bool((params or {}).get("distribution"))).to_pandas()
+        except EmobiasError as error:
+            raise MlflowException.invalid_parameter_value(str(error)) from None
+
+
+set_model(Served())

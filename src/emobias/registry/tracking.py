@@ -1,0 +1,100 @@
+"""The connection to MLflow, and one run for each distinct result."""
+
+import hashlib
+import json
+import logging
+import os
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import mlflow
+from mlflow.entities import Metric, Param
+from mlflow.exceptions import MlflowException
+
+from emobias.core.errors import EmobiasError
+from emobias.registry.saved import load_card, model_hash
+
+DATABASE = "mlflow.db"
+
+
+@contextmanager
+def connect(root: Path) -> Iterator[Any]:
+    """MLFLOW_TRACKING_URI if it is set, or else the workspace's own database."""
+    logging.getLogger("mlflow").setLevel(logging.ERROR)
+    # MLflow's own seven retries wait four minutes for a server that isn't there.
+    os.environ.setdefault("MLFLOW_HTTP_REQUEST_MAX_RETRIES", "2")
+    os.environ.setdefault("MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR", "false")
+    uri = os.environ.get("MLFLOW_TRACKING_URI") or f"sqlite:///{root.resolve() / DATABASE}"
+    try:
+        mlflow.set_tracking_uri(uri)
+        yield mlflow.MlflowClient(uri, uri)
+    except MlflowException as error:
+        cause = error.message.splitlines()[0][:200]
+        raise EmobiasError(
+            f"MLflow failed: {cause}. Check the model's name, MLFLOW_TRACKING_URI and the server."
+        ) from error
+
+
+@contextmanager
+def existing_registry(root: Path) -> Iterator[Any]:
+    if not os.environ.get("MLFLOW_TRACKING_URI") and not (root / DATABASE).exists():
+        raise EmobiasError(
+            f"There is no {DATABASE} in {root.resolve()}. Run this in the workspace, or set MLFLOW_TRACKING_URI."
+        )
+    with connect(root) as client:
+        yield client
+
+
+@contextmanager
+def downloaded(uri: str) -> Iterator[Path]:
+    with existing_registry(Path()), TemporaryDirectory() as scratch:
+        yield Path(mlflow.artifacts.download_artifacts(uri, dst_path=scratch))
+
+
+def record_run(
+    client: Any,
+    root: Path,
+    corpus: str,
+    settings: Mapping[str, Any],
+    metrics: Mapping[str, Any],
+    report: Path,
+    models: Sequence[Path],
+) -> str:
+    """The id of the finished run that holds exactly this, which is made if there is none."""
+    tags = {f"data_hash.{folder.name}": load_card(folder).data_hash for folder in models}
+    tags |= {f"model_hash.{folder.name}": model_hash(folder) for folder in models}
+    fingerprint = hashlib.sha256(json.dumps([settings, metrics, tags]).encode() + report.read_bytes()).hexdigest()
+    if experiment := client.get_experiment_by_name(name := f"emobias-{corpus}"):
+        experiment_id = experiment.experiment_id
+    else:
+        remote = os.environ.get("MLFLOW_TRACKING_URI", "").startswith(("http", "databricks"))
+        experiment_id = client.create_experiment(name, None if remote else (root.resolve() / "mlruns").as_uri())
+    if same := client.search_runs(
+        [experiment_id], f"tags.fingerprint = '{fingerprint}' and attributes.status = 'FINISHED'"
+    ):
+        return str(same[0].info.run_id)
+
+    run = client.create_run(experiment_id, tags=tags | {"fingerprint": fingerprint}).info
+    numbers = {key: value for key, value in _flat(metrics).items() if isinstance(value, int | float)}
+    client.log_batch(
+        run.run_id,
+        metrics=[Metric(key, value, run.start_time, 0) for key, value in numbers.items()],
+        params=[Param(key, str(value)[:6000]) for key, value in _flat(settings).items()],
+    )
+    client.log_artifact(run.run_id, str(report))
+    for folder in models:
+        client.log_artifacts(run.run_id, str(folder), folder.name)
+    client.set_terminated(run.run_id)
+    return str(run.run_id)
+
+
+def _flat(nested: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
+    flat = {}
+    for key, value in nested.items():
+        name = prefix + re.sub(r"[^\w-]", "_", key)[:60]  # MLflow refuses most punctuation in a key.
+        flat |= _flat(value, f"{name}.") if isinstance(value, dict) else {name: value}
+    return flat

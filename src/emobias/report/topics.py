@@ -1,0 +1,40 @@
+"""The topics themselves: Table 1 of the topic paper."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import polars as pl
+
+from emobias.report.page import Section, Table
+from emobias.topics.topics import OUTLIER, Topics
+
+WORDS_SHOWN = 10
+
+
+def topic_name(column: str, names: Sequence[str]) -> pl.Expr:
+    return pl.col(column).replace_strict(dict(enumerate(names)), return_dtype=pl.String)
+
+
+def topics_section(topics: Topics) -> Section:
+    title = "What the corpus is about"
+    if topics.note:
+        return Section(title, [], [f"There are no topics to study. {topics.note}"])
+    sizes, outliers = np.bincount(topics.of_text[topics.of_text != OUTLIER]), int((topics.of_text == OUTLIER).sum())
+    summary = (
+        f"The {len(topics.of_text):,} texts fall into {len(sizes)} topics of {sizes.mean():.0f} texts on average (standard deviation "
+        f"{sizes.std():.0f}). {outliers:,} texts ({outliers / len(topics.of_text):.0%}) fit none; these outliers take no part in the audit."
+    )
+    if topics.stability is not None:
+        summary += f" Other seeds group the texts alike with an adjusted Rand index of {topics.stability:.2f}, where 1 is the same."
+    rows = [
+        [
+            place + 1,
+            name,
+            int(sizes[place]),
+            *topics.persistence[place : place + 1],
+            ", ".join(topics.words[place][:WORDS_SHOWN]),
+        ]
+        for place, name in enumerate(topics.names)
+    ]
+    header = ["", "topic", "texts", *(["overlap under other seeds"] if topics.persistence else []), "top words"]
+    return Section(title, [], [summary, Table("The topics (Table 1 of the topic paper).", header, rows, decimals=2)])

@@ -1,0 +1,43 @@
+"""Encoders and languages side by side: Tables 1, 2, 5 and 6 of the reader paper."""
+
+from emobias.core.frames import estimate_in, where
+from emobias.readers.variants import Comparison
+from emobias.report.page import Block, Section, Table
+from emobias.report.readers import MEASURES
+
+
+def comparison_sections(comparison: Comparison) -> list[Section]:
+    kinds = comparison.scores["varies"].unique(maintain_order=True) if len(comparison.scores) else ()
+    return [_section(comparison.part("varies", kind), kind) for kind in kinds]
+
+
+def _section(comparison: Comparison, kind: str) -> Section:
+    scores = where(comparison.scores, dimension=None)
+    tasks, variants, scenarios = (
+        scores[name].unique(maintain_order=True).to_list() for name in ("task", "variant", "scenario")
+    )
+    encoder = f", and {scores['encoder'][0]} as its encoder" if kind == "language" else ""
+    blocks: list[Block] = [f"Every row has the same ratings and folds{encoder}."]
+    for task in tasks:
+        rows = [
+            [name, *(estimate_in(scores, task=task, variant=name, scenario=s) for s in scenarios)] for name in variants
+        ]
+        blocks.append(Table(f"{MEASURES[task]} by {kind}.", [kind, *scenarios], rows))
+        blocks += [
+            f"Across {kind}s, the sum of TXT and PEB correlates with TXT+PEB at r = {row['r']:.2f}."
+            for row in where(comparison.correlations, task=task).to_dicts()
+        ]
+    tests = [row for row in comparison.tests.to_dicts() if row.get("test")]
+    rows = [
+        [MEASURES[row["task"]], row["scenario"], f"{row['first']} and {row['second']}", row["test"], row["p"]]
+        for row in tests
+    ]
+    caption = f"The paper's tests between {kind}s: {sum(row['significant'] for row in tests)} of {len(tests)} are significant."
+    blocks.append(Table(caption, ["measure", "scenario", f"{kind}s", "test", "p"], rows, decimals=3, folded=True))
+    personal = where(scores, task="regression", scenario="TXT+PEB").sort("value")
+    (worst, low), (best, high) = (personal.select("variant", "value").row(place) for place in (0, -1))
+    return Section(
+        f"Other {kind}s",
+        [f"Across {kind}s, TXT+PEB's R² runs from {low:.1f} ({worst}) to {high:.1f} ({best})."],
+        blocks,
+    )

@@ -1,0 +1,1 @@
+"""The probe and fine-tuning, behind one interface."""

@@ -1,0 +1,44 @@
+"""The interface that both classifiers have, and the choice between them."""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+from emobias.core.cache import Cache
+from emobias.core.parallel import Map, map_in_process
+from emobias.corpus.schema import Schema
+from emobias.encoders.defaults import emotion_spec
+from emobias.encoders.spec import Encoder, EncoderSpec
+from emobias.topics.classifiers.finetune import FineTuner, TunedScorer
+from emobias.topics.classifiers.lessons import Course, Lesson, Outcome
+from emobias.topics.classifiers.probe import Probe, ProbeScorer
+from emobias.topics.settings import AuditSettings
+
+Scorer = ProbeScorer | TunedScorer
+
+
+class Classifier(Protocol):
+    @property
+    def spec(self) -> EncoderSpec: ...
+
+    @property
+    def rotations(self) -> int: ...
+
+    def announce(self, course: Course, lessons: Sequence[Lesson], times: int) -> None:
+        """Tells the user how long `times` such sets of lessons will take, if that is long."""
+
+    def outcomes(self, course: Course, lessons: Sequence[Lesson]) -> list[Outcome]: ...
+
+    def refit(self, course: Course, lesson: Lesson, setting: float) -> Scorer: ...
+
+
+def classifier_for(
+    schema: Schema,
+    settings: AuditSettings,
+    encoder: Encoder,
+    cache: Cache | None = None,
+    map_tasks: Map = map_in_process,
+) -> Classifier:
+    if settings.classifier == "probe":
+        return Probe(emotion_spec(schema, settings.encoder, settings.cloze, settings.max_tokens), encoder)
+    spec = emotion_spec(schema, settings.encoder, "", settings.max_tokens)
+    return FineTuner(spec, settings.finetune, cache or Cache(), map_tasks)

@@ -1,0 +1,124 @@
+"""The paper's classifier. Each finished training is kept, so that a stopped run resumes."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from safetensors.numpy import load, save
+
+from emobias.core.cache import Cache
+from emobias.core.parallel import Map, map_in_process
+from emobias.core.progress import note
+from emobias.core.stored import Array
+from emobias.encoders import hub
+from emobias.encoders.spec import Encoder, EncoderSpec
+from emobias.topics.classifiers.lessons import Course, Lesson, Outcome
+from emobias.topics.settings import FineTuning
+
+if TYPE_CHECKING:
+    from emobias.topics.classifiers.tuning import Network, Tuning
+
+Task = tuple[EncoderSpec, FineTuning, Course, Lesson]
+
+
+@dataclass(frozen=True)
+class TunedScorer:
+    encoder: EncoderSpec
+    weights: dict[str, Array]
+
+    @cached_property
+    def _network(self) -> "Network":
+        import torch
+        from transformers import AutoConfig, AutoModel
+
+        from emobias.encoders.device import best_device
+        from emobias.topics.classifiers.tuning import Network
+
+        encoder = AutoModel.from_config(hub.load(AutoConfig, self.encoder), dtype=torch.float32)
+        network = Network(encoder, len(self.weights["head.bias"]))
+        network.load_state_dict({name: torch.tensor(weight) for name, weight in self.weights.items()})
+        return network.to(best_device())
+
+    def __call__(self, texts: Sequence[str], encoder: Encoder) -> np.ndarray:
+        return self._network.scores(_tokens(self.encoder, texts))
+
+
+@dataclass(frozen=True)
+class FineTuner:
+    spec: EncoderSpec
+    recipe: FineTuning = field(default_factory=FineTuning)
+    cache: Cache = field(default_factory=Cache)
+    map_tasks: Map = map_in_process
+
+    @property
+    def rotations(self) -> int:
+        return self.recipe.rotations
+
+    def announce(self, course: Course, lessons: Sequence[Lesson], times: int) -> None:
+        tuning, network = _prepare((self.spec, self.recipe, course, lessons[0]))
+        # Scoring a validation text costs about a third of training on one.
+        texts = sum(len(lesson.train) + len(lesson.validation) / 3 for lesson in lessons) * self.recipe.epochs * times
+        minutes = texts * tuning.seconds_per_text(network) / 60
+        duration = f"{minutes:.0f} minutes" if minutes < 120 else f"{minutes / 60:.0f} hours"
+        note(f"Fine-tuning {len(lessons) * times} times will take up to about {duration}. A stopped run resumes.")
+
+    def outcomes(self, course: Course, lessons: Sequence[Lesson]) -> list[Outcome]:
+        tasks = [(self.spec, self.recipe, course, lesson) for lesson in lessons]
+        keys = [_fingerprint(task) for task in tasks]
+        finished = self.cache.get("fine-tuning", keys)
+        waiting = {key: task for key, task in zip(keys, tasks, strict=True) if key not in finished}
+        for key, outcome in zip(waiting, self.map_tasks(_train, list(waiting.values()), "Fine-tuning"), strict=True):
+            finished[key] = save({"scores": outcome.scores, "epochs": np.array([outcome.setting])})
+            self.cache.put("fine-tuning", {key: finished[key]})
+        return [Outcome(kept["scores"], float(kept["epochs"][0])) for kept in (load(finished[key]) for key in keys)]
+
+    def refit(self, course: Course, lesson: Lesson, setting: float) -> TunedScorer:
+        tuning, network = _prepare((self.spec, self.recipe, course, lesson))
+        replace(tuning, epochs=round(setting)).outcome(network)
+        return TunedScorer(self.spec, {name: weight.cpu().numpy() for name, weight in network.state_dict().items()})
+
+
+def _tokens(spec: EncoderSpec, texts: Sequence[str]) -> Any:
+    from emobias.encoders.tokens import tokenize
+    from emobias.encoders.transformer import load_tokenizer
+
+    return tokenize(load_tokenizer(spec), spec, texts)
+
+
+def _prepare(task: Task) -> tuple["Tuning", "Network"]:
+    import torch
+    from transformers import AutoModel
+
+    from emobias.topics.classifiers.tuning import Tuning
+
+    spec, recipe, course, lesson = task
+    torch.manual_seed(course.seed + lesson.rotation)
+    tuning = Tuning(course, lesson, _tokens(spec, course.texts), **recipe.model_dump(exclude={"rotations"}))
+    return tuning, tuning.start(hub.load(AutoModel, spec, dtype=torch.float32))
+
+
+def _train(task: Task) -> Outcome:
+    tuning, network = _prepare(task)
+    return tuning.outcome(network)
+
+
+def _fingerprint(task: Task) -> str:
+    spec, recipe, course, lesson = task
+    settings = (
+        spec,
+        recipe.model_dump(exclude={"rotations"}),
+        course.multi_label,
+        course.reversal,
+        course.seed,
+        lesson.rotation,
+    )
+    digest = hashlib.sha256(repr((settings, list(course.texts))).encode())
+    for array in (course.targets, course.topics, lesson.train, lesson.validation, lesson.scored, lesson.weights):
+        digest.update(b"|" if array is None else array.tobytes() + b"|")
+    for code in ("tuning.py", "losses.py"):
+        digest.update(Path(__file__).with_name(code).read_bytes())
+    return digest.hexdigest()

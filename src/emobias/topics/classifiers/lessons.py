@@ -1,0 +1,40 @@
+"""What a classifier is asked to learn. It needs only numpy, so that a lesson can go to a bare GPU host."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+
+@dataclass(frozen=True)
+class Course:
+    """The texts that some lessons draw on."""
+
+    texts: Sequence[str]
+    targets: np.ndarray
+    multi_label: bool
+    topics: np.ndarray
+    reversal: float | None
+    """λ, for gradient reversal."""
+    seed: int
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """One training, as rows of the course. It may read the labels of `train` and `validation`, and no others."""
+
+    train: np.ndarray
+    validation: np.ndarray
+    scored: np.ndarray
+    """The rows to give scores for; they include `validation`."""
+    weights: np.ndarray | None = None
+    """Of the `train` rows."""
+    rotation: int = 0
+
+
+@dataclass(frozen=True)
+class Outcome:
+    scores: np.ndarray
+    """`scored` rows × classes, on any scale."""
+    setting: float
+    """What validation chose, for a refit on everything: the ridge's strength, or the number of epochs."""

@@ -1,0 +1,58 @@
+"""The default classifier: each text is encoded once, with a cloze, and only a head is trained."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import groupby
+
+import numpy as np
+
+from emobias.core.stored import Array
+from emobias.encoders.spec import Encoder, EncoderSpec
+from emobias.topics.classifiers.lessons import Course, Lesson, Outcome
+from emobias.topics.labelled import PARTS
+
+
+@dataclass(frozen=True)
+class ProbeScorer:
+    encoder: EncoderSpec
+    layers: tuple[tuple[Array, Array], ...]
+    """Weights and intercepts, with a ReLU between one layer and the next."""
+
+    def __call__(self, texts: Sequence[str], encoder: Encoder) -> np.ndarray:
+        units = encoder(self.encoder, texts).astype(float)
+        for depth, (weights, intercepts) in enumerate(self.layers):
+            units = (np.maximum(units, 0) if depth else units) @ weights + intercepts
+        return units
+
+
+@dataclass(frozen=True)
+class Probe:
+    spec: EncoderSpec
+    encoder: Encoder
+    rotations: int = PARTS
+
+    def announce(self, course: Course, lessons: Sequence[Lesson], times: int) -> None:
+        """A probe takes seconds."""
+
+    def outcomes(self, course: Course, lessons: Sequence[Lesson]) -> list[Outcome]:
+        from emobias.topics.classifiers.ridge import ridge_outcomes
+
+        vectors = self.encoder(self.spec, course.texts)
+        if course.reversal is None:
+            return list(ridge_outcomes(vectors, course, lessons))
+        from emobias.topics.classifiers.dense import dense_outcomes
+
+        groups = groupby(lessons, key=lambda lesson: lesson.rotation)
+        return [outcome for _, group in groups for outcome in dense_outcomes(vectors, course, list(group))]
+
+    def refit(self, course: Course, lesson: Lesson, setting: float) -> ProbeScorer:
+        from emobias.topics.classifiers.ridge import fit_ridges
+
+        vectors = self.encoder(self.spec, course.texts)
+        if course.reversal is None:
+            layers = fit_ridges(vectors[lesson.train], course.targets[lesson.train], lesson.weights, [setting])
+        else:
+            from emobias.topics.classifiers.dense import fit_dense
+
+            layers = fit_dense(vectors, course, lesson, round(setting))
+        return ProbeScorer(self.spec, tuple(layers))

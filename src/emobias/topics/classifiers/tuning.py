@@ -1,0 +1,112 @@
+"""Fine-tuning an encoder by the paper's recipe (Appendix A). It needs only torch, numpy and transformers."""
+
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import torch
+from torch import nn
+
+from emobias.encoders.device import best_device
+from emobias.encoders.tokens import Tokens, batches_by_length, pad
+from emobias.encoders.transformer import TOKENS_PER_BATCH, mean_pool
+from emobias.topics.classifiers.lessons import Course, Lesson, Outcome
+from emobias.topics.classifiers.losses import label_loss, reverse_gradient, topic_loss
+
+DENSE_UNITS, DROPOUT = 768, 0.5
+# Texts are sorted by length within pools of this many batches: little padding, and still new batches each epoch.
+POOL_BATCHES = 20
+
+
+class Network(nn.Module):
+    def __init__(self, encoder: Any, classes: int) -> None:
+        super().__init__()
+        self.encoder, self.pad_id = encoder, encoder.config.pad_token_id or 0
+        self.dense = nn.Sequential(nn.Linear(encoder.config.hidden_size, DENSE_UNITS), nn.ReLU(), nn.Dropout(DROPOUT))
+        self.head = nn.Linear(DENSE_UNITS, classes)
+
+    def forward(self, tokens: Sequence[Tokens]) -> torch.Tensor:
+        """The dense layer's units."""
+        device = self.head.weight.device
+        inputs = pad(tokens, self.pad_id, device)
+        with torch.autocast(device.type, torch.bfloat16, enabled=device.type == "cuda"):
+            output = self.encoder(**inputs)
+        pooled = output.get("pooler_output")
+        if pooled is None:
+            pooled = mean_pool(output.last_hidden_state, inputs["attention_mask"])
+        return self.dense(pooled.float())
+
+    @torch.no_grad()
+    def scores(self, tokens: Sequence[Tokens]) -> np.ndarray:
+        self.eval()
+        scores = np.empty((len(tokens), self.head.out_features), dtype=np.float32)
+        for batch in batches_by_length(tokens, TOKENS_PER_BATCH[self.head.weight.device.type]):
+            scores[batch] = self.head(self([tokens[row] for row in batch])).cpu().numpy()
+        return scores
+
+
+@dataclass(frozen=True)
+class Tuning:
+    course: Course
+    lesson: Lesson
+    tokens: Sequence[Tokens]
+    learning_rate: float
+    weight_decay: float
+    batch_size: int
+    epochs: int
+    patience: int
+
+    def start(self, encoder: Any) -> Network:
+        return Network(encoder, self.course.targets.shape[1]).to(best_device())
+
+    def steps(self, network: Network) -> Iterator[bool]:
+        """Trains, and yields after each step whether it ended an epoch."""
+        course, lesson, device = self.course, self.lesson, best_device()
+        topic_head = nn.Linear(DENSE_UNITS, max(int(course.topics.max()) + 1, 1)).to(device)
+        parameters = [*network.parameters(), *topic_head.parameters()]
+        optimiser = torch.optim.AdamW(parameters, self.learning_rate, weight_decay=self.weight_decay, fused=True)
+        weights = np.ones(len(lesson.train)) if lesson.weights is None else lesson.weights
+        random = np.random.default_rng([course.seed, lesson.rotation])
+        for _ in range(self.epochs):
+            batches = self._batches(random)
+            for batch in batches:
+                rows = lesson.train[batch]
+                units = network.train()([self.tokens[row] for row in rows])
+                losses = label_loss(network.head(units), units.new_tensor(course.targets[rows]), course.multi_label)
+                if course.reversal is not None:
+                    guesses = topic_head(reverse_gradient(units, course.reversal))
+                    losses = losses + topic_loss(guesses, torch.tensor(course.topics[rows], device=device))
+                optimiser.zero_grad()
+                (losses * units.new_tensor(weights[batch])).mean().backward()
+                optimiser.step()
+                yield batch is batches[-1]
+
+    def outcome(self, network: Network) -> Outcome:
+        """Stops early on the validation score, and gives the scores of its best epoch."""
+        truth, best, best_epoch, weights = self.course.targets[self.lesson.validation], -1.0, 0, {}
+        for epoch, _ in enumerate(filter(None, self.steps(network)), 1):
+            scores = network.scores([self.tokens[row] for row in self.lesson.validation])
+            said = scores > 0 if self.course.multi_label else scores == scores.max(axis=1, keepdims=True)
+            if (accuracy := (said == truth).mean() if len(truth) else epoch) > best:
+                best, best_epoch = accuracy, epoch
+                weights = {name: weight.clone() for name, weight in network.state_dict().items()}
+            elif epoch - best_epoch >= self.patience:
+                break
+        network.load_state_dict(weights)
+        return Outcome(network.scores([self.tokens[row] for row in self.lesson.scored]), best_epoch)
+
+    def seconds_per_text(self, network: Network) -> float:
+        """Timed on a few real steps, after one that sets up the optimiser."""
+        ticks = [time.perf_counter() for _ in zip(range(5), self.steps(network), strict=False)]
+        return (ticks[-1] - ticks[0]) / max(len(ticks) - 1, 1) / self.batch_size
+
+    def _batches(self, random: np.random.Generator) -> list[np.ndarray]:
+        order = random.permutation(len(self.lesson.train))
+        lengths = [len(self.tokens[row].ids) for row in self.lesson.train[order]]
+        order = order[np.lexsort((lengths, np.arange(len(order)) // (POOL_BATCHES * self.batch_size)))]
+        return [
+            order[start : start + self.batch_size]
+            for start in random.permutation(np.arange(0, len(order), self.batch_size))
+        ]

@@ -1,0 +1,69 @@
+"""UMAP and HDBSCAN, with the paper's tuning of the cluster size done by search."""
+
+import warnings
+from tempfile import TemporaryDirectory
+
+import numpy as np
+
+from emobias.topics.topics import OUTLIER
+
+NEIGHBOURS, AXES, EPOCHS = 15, 5, 200
+# Three texts for each of a topic's five parts.
+SMALLEST_TOPIC = 15
+SIZES_TRIED = 14
+
+
+def nearest_neighbours(units: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Exact, by matrix products: quicker than compiling UMAP's approximate search, and the same on every run."""
+    from sklearn.neighbors import NearestNeighbors
+
+    distances, indices = NearestNeighbors(n_neighbors=NEIGHBOURS, algorithm="brute").fit(units).kneighbors(units)
+    return indices, (distances**2 / 2).astype(np.float32)  # Between unit vectors, this is the cosine distance.
+
+
+def reduce(units: np.ndarray, neighbours: tuple[np.ndarray, np.ndarray], seed: int) -> np.ndarray:
+    from umap import UMAP
+
+    reducer = UMAP(
+        n_neighbors=NEIGHBOURS,
+        n_components=AXES,
+        min_dist=0.0,
+        metric="cosine",
+        n_epochs=EPOCHS,
+        random_state=seed,
+        precomputed_knn=(neighbours[0].copy(), neighbours[1].copy()),
+        force_approximation_algorithm=True,
+    )
+    with warnings.catch_warnings(action="ignore"):  # That a seed means one thread, and that it can't map new texts.
+        return reducer.fit_transform(units)
+
+
+def search_clusters(points: np.ndarray, fewest: int, most: int) -> np.ndarray:
+    """Each point's cluster, numbered from the largest."""
+    from hdbscan import HDBSCAN
+
+    sizes = np.unique(
+        np.geomspace(max(SMALLEST_TOPIC, len(points) / 200), max(SMALLEST_TOPIC, len(points) / 12), SIZES_TRIED).round()
+    )
+    with TemporaryDirectory() as trees:  # HDBSCAN keeps its spanning tree here, and only cuts it anew for each size.
+        candidates = [
+            HDBSCAN(
+                int(size), min_samples=core, cluster_selection_method=method, memory=trees, core_dist_n_jobs=1
+            ).fit_predict(points)
+            for core in (5, 15)
+            for method in ("eom", "leaf")
+            for size in sizes
+        ]
+    best = max(candidates, key=lambda clusters: _merit(clusters, fewest, most))
+    by_size = np.argsort(np.argsort(-np.bincount(best[best >= 0]), kind="stable"))
+    return np.append(by_size, OUTLIER)[best]
+
+
+def _merit(clusters: np.ndarray, fewest: int, most: int) -> tuple[int, float]:
+    """A count in range first; then many texts in topics of like size, since one giant topic has few outliers too."""
+    sizes = np.bincount(clusters[clusters >= 0])
+    if len(sizes) < 2:
+        return -len(clusters), 0.0
+    shares = sizes / sizes.sum()
+    evenness = np.exp(-shares @ np.log(shares)) / len(sizes)
+    return -max(fewest - len(sizes), len(sizes) - most, 0), float(evenness * sizes.sum())

@@ -1,0 +1,118 @@
+"""From a classifier's raw scores to calibrated probabilities and labels, settled on validation texts."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from emobias.core.logit import Head, fit_head
+from emobias.core.stored import Array
+
+THRESHOLDS = np.linspace(0.1, 0.7, 25)
+# Standard errors, for a one-sided test at 5%.
+CLEAR_LOSS = 1.64
+
+
+def micro_f1(truth: np.ndarray, predicted: np.ndarray) -> float:
+    return float(200 * (truth & predicted).sum() / max(truth.sum() + predicted.sum(), 1))
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """A temperature and an intercept for each class; with several labels, a temperature for each as well."""
+
+    heads: tuple[Head, ...]
+    multi_label: bool
+
+    def logits(self, scores: np.ndarray) -> np.ndarray:
+        logs = [
+            head.log_probabilities(block)
+            for head, block in zip(self.heads, _blocks(scores, self.multi_label), strict=True)
+        ]
+        return np.column_stack([pair[:, 1] - pair[:, 0] for pair in logs]) if self.multi_label else logs[0]
+
+    def probabilities(self, scores: np.ndarray) -> np.ndarray:
+        logits = self.logits(scores)
+        return np.exp(-np.logaddexp(0, -logits) if self.multi_label else logits)
+
+
+def _blocks(scores: np.ndarray, multi_label: bool) -> list[np.ndarray]:
+    if multi_label:
+        return [np.stack([np.zeros_like(column), column], axis=1)[None] for column in scores.T]
+    return [scores[None]]
+
+
+def calibrate(scores: np.ndarray, targets: np.ndarray, multi_label: bool) -> Calibration:
+    outcomes = targets.T.astype(int) if multi_label else [targets.argmax(axis=1)]
+    heads = (
+        fit_head(block, chosen, Head(np.ones(1), np.zeros(block.shape[2])), stiffness=(0.05, 0.2 if multi_label else 5))
+        for block, chosen in zip(_blocks(scores, multi_label), outcomes, strict=True)
+    )
+    return Calibration(tuple(heads), multi_label)
+
+
+def even_out_classes(head: Head, scores: np.ndarray, chosen: np.ndarray) -> Head:
+    """Drops the training mix of labels from the decision, as far as validation shows no clear loss.
+
+    That mix is the training topics' own. A new topic brings the very labels that they lack.
+    """
+    if not len(scores):
+        return head
+    logs = head.log_probabilities(scores[None])
+    prior = np.log(np.exp(logs).mean(axis=0) + 1e-9)
+    for share in (1, 0.5):
+        lost = 1.0 * (logs.argmax(axis=1) == chosen) - ((logs - share * prior).argmax(axis=1) == chosen)
+        if lost.sum() <= CLEAR_LOSS * np.sqrt((lost**2).sum()):
+            # Only the temperature is refitted, so that the likeliest class stays the label.
+            fixed = Head(np.ones(1), np.zeros(len(prior)))
+            sharpness = fit_head((logs - share * prior)[None], chosen, fixed, stiffness=(1, 1e9)).weights
+            return Head(sharpness * head.weights, sharpness * (head.intercepts - share * prior))
+    return head
+
+
+@dataclass(frozen=True)
+class PriorCorrection:
+    """Takes back part of what a text's topic alone says about its label."""
+
+    calibration: Calibration
+    lifts: Array
+    """(Topics, then outliers) × classes, in log-odds."""
+
+    def __call__(self, scores: np.ndarray, topics: np.ndarray) -> np.ndarray:
+        return self.calibration.logits(scores) - self.lifts[topics]
+
+
+@dataclass(frozen=True)
+class Decision:
+    correction: PriorCorrection | None
+    calibration: Calibration
+    threshold: float
+    """Where a text may have several labels, the probability that gave the best F1."""
+
+    def __call__(self, scores: np.ndarray, topics: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Probabilities and labels, both texts × classes."""
+        probabilities = self.calibration.probabilities(self.correction(scores, topics) if self.correction else scores)
+        if self.calibration.multi_label:
+            return probabilities, probabilities >= self.threshold
+        return probabilities, probabilities.argmax(axis=1)[:, None] == np.arange(scores.shape[1])
+
+
+def fit_decision(
+    scores: np.ndarray, targets: np.ndarray, topics: np.ndarray, multi_label: bool, lifts: np.ndarray | None
+) -> Decision:
+    correction = None if lifts is None else PriorCorrection(calibrate(scores, targets, multi_label), lifts)
+    corrected = correction(scores, topics) if correction else scores
+    calibration = calibrate(corrected, targets, multi_label)
+    if not multi_label:
+        evened = even_out_classes(calibration.heads[0], corrected, targets.argmax(axis=1))
+        return Decision(correction, Calibration((evened,), multi_label), 0.5)
+    probabilities = calibration.probabilities(corrected)
+    threshold = max(THRESHOLDS, key=lambda value: micro_f1(targets, probabilities >= value))
+    return Decision(correction, calibration, float(threshold))
+
+
+def majority(targets: np.ndarray, multi_label: bool) -> np.ndarray:
+    """The best that one answer for every text can do: the commonest class, or the commonest few."""
+    counts = targets.sum(axis=0)
+    order = np.argsort(-counts, kind="stable")
+    f1 = np.cumsum(counts[order]) / np.maximum(counts.sum() + len(targets) * np.arange(1, len(counts) + 1), 1)
+    return np.isin(np.arange(len(counts)), order[: f1.argmax() + 1 if multi_label else 1])

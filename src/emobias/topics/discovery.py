@@ -1,0 +1,82 @@
+"""Finding a corpus's topics, by BERTopic's steps: sentence vectors, UMAP, HDBSCAN and c-TF-IDF."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from emobias.core.errors import EmobiasError
+from emobias.core.progress import progress
+from emobias.corpus.tables import Corpus
+from emobias.encoders.defaults import sentence_spec
+from emobias.encoders.spec import Encoder
+from emobias.topics.clustering import SMALLEST_TOPIC, nearest_neighbours, reduce, search_clusters
+from emobias.topics.settings import TopicSettings
+from emobias.topics.topics import MIN_TOPICS, OUTLIER, TopicRule, Topics, unit_vectors
+from emobias.topics.words import topic_words
+
+MIN_TEXTS = 120
+MAX_OWN_TOPICS = 100
+NAME_WORDS = 3
+
+
+def discover_topics(corpus: Corpus, encoder: Encoder, settings: TopicSettings | None = None, seed: int = 0) -> Topics:
+    settings, texts = settings or TopicSettings(), corpus.texts_in()
+    nowhere, own = np.full(len(texts), OUTLIER), corpus.texts["topic"].to_list()
+    # Sorted, because the order of rows changes UMAP's result; distinct, so that copies can't form a topic.
+    distinct = {text: index for index, text in enumerate(sorted(set(texts)))}
+    places = np.array([distinct[text] for text in texts])
+    if not any(own) and len(distinct) < MIN_TEXTS:
+        note = f"Finding topics needs at least {MIN_TEXTS} different texts, and the corpus has {len(distinct)}."
+        return Topics(nowhere, nowhere, note=note)
+
+    spec = sentence_spec(corpus.schema.language, settings.encoder)
+    units = unit_vectors(encoder(spec, list(distinct)))
+    runs: list[np.ndarray] = []
+    if any(own):
+        of_text, names = _own_topics(own)
+    else:
+        neighbours = nearest_neighbours(units)
+        for offset in progress(range(1 + settings.stability_seeds), "Finding topics"):
+            runs.append(search_clusters(reduce(units, neighbours, seed + offset), settings.fewest, settings.most))
+        of_text, names = runs[0][places], ()
+    count = int(of_text.max()) + 1
+    if count < MIN_TOPICS:
+        note = f"The audit needs {MIN_TOPICS} topics of {SMALLEST_TOPIC} or more texts, and the corpus has {count}."
+        return Topics(nowhere, nowhere, note=note)
+
+    words = topic_words(texts, of_text, corpus.schema.language)
+    members = [units[places[of_text == topic]] for topic in range(count)]
+    centres = unit_vectors(np.stack([member.mean(axis=0) for member in members]))
+    thresholds = np.array([np.quantile(member @ centre, 0.05) for member, centre in zip(members, centres, strict=True)])
+    rule = TopicRule(spec, names or _names_from(words), centres, thresholds)
+    topics = Topics(of_text, rule(texts, encoder), rule, words)
+    return _with_stability(topics, runs) if len(runs) > 1 else topics
+
+
+def _own_topics(given: Sequence[str | None]) -> tuple[np.ndarray, tuple[str, ...]]:
+    sizes = Counter(name for name in given if name)
+    names = sorted((name for name in sizes if sizes[name] >= SMALLEST_TOPIC), key=lambda name: (-sizes[name], name))
+    if len(names) > MAX_OWN_TOPICS:
+        raise EmobiasError(f"The topic column has {len(names)} topics, and the limit is {MAX_OWN_TOPICS}. Merge some.")
+    numbers: dict[str | None, int] = {name: number for number, name in enumerate(names)}
+    return np.array([numbers.get(name, OUTLIER) for name in given]), tuple(names)
+
+
+def _names_from(words: Sequence[Sequence[str]]) -> tuple[str, ...]:
+    names = [", ".join(topic[:NAME_WORDS]) or "topic" for topic in words]
+    return tuple(name if names.count(name) == 1 else f"{name} {number}" for number, name in enumerate(names, 1))
+
+
+def _with_stability(topics: Topics, runs: Sequence[np.ndarray]) -> Topics:
+    from sklearn.metrics import adjusted_rand_score
+
+    agreements, overlaps = [], []
+    for other in runs[1:]:
+        both = (runs[0] != OUTLIER) & (other != OUTLIER)
+        agreements.append(adjusted_rand_score(runs[0][both], other[both]) if both.any() else 0.0)
+        ours, theirs = ((run[:, None] == np.arange(max(run.max() + 1, 1))).astype(float) for run in (runs[0], other))
+        shared = ours.T @ theirs
+        overlaps.append((shared / (ours.sum(axis=0)[:, None] + theirs.sum(axis=0) - shared)).max(axis=1))
+    return replace(topics, stability=float(np.mean(agreements)), persistence=tuple(np.mean(overlaps, axis=0).tolist()))

@@ -1,0 +1,96 @@
+"""The classifier that is registered: refitted on every text, with the mitigation that validation favoured."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from emobias.core.estimates import Validation
+from emobias.corpus.schema import Layer, Schema
+from emobias.encoders.spec import Encoder
+from emobias.topics.classifiers.choice import Classifier, Scorer
+from emobias.topics.classifiers.lessons import Lesson
+from emobias.topics.decision import Decision, fit_decision, majority
+from emobias.topics.labelled import PARTS, Labelled, class_lists
+from emobias.topics.mitigations import BASELINE, Mitigation
+from emobias.topics.protocol import course_for
+from emobias.topics.scores import Judge
+from emobias.topics.topics import OUTLIER, TopicRule, Topics
+from emobias.topics.words import remove_words
+
+TEXTS_AT_ONCE = 20_000
+CLASS_SEPARATOR = "; "
+
+
+@dataclass(frozen=True)
+class LayerModel:
+    layer: Layer
+    mitigation: Mitigation
+    removed_words: tuple[str, ...]
+    scorer: Scorer
+    decision: Decision
+
+    def __call__(self, texts: Sequence[str], topics: np.ndarray, encoder: Encoder) -> tuple[np.ndarray, np.ndarray]:
+        """Probabilities and labels."""
+        return self.decision(self.scorer(remove_words(texts, self.removed_words), encoder), topics)
+
+
+@dataclass(frozen=True)
+class LabelModel:
+    schema: Schema
+    layers: tuple[LayerModel, ...]
+    topic_rule: TopicRule | None
+
+    def predict(self, texts: Sequence[str], encoder: Encoder) -> pl.DataFrame:
+        """A row for each text: each layer's label and probabilities, and the topic, which is null for an outlier."""
+        distinct = {text: index for index, text in enumerate(dict.fromkeys(texts))}
+        listed = list(distinct)
+        pieces = (listed[start : start + TEXTS_AT_ONCE] for start in range(0, max(len(listed), 1), TEXTS_AT_ONCE))
+        table = pl.concat(self._predict(piece, encoder) for piece in pieces)
+        return table[np.array([distinct[text] for text in texts], dtype=int)]
+
+    def _predict(self, texts: Sequence[str], encoder: Encoder) -> pl.DataFrame:
+        topics = self.topic_rule(texts, encoder) if self.topic_rule else np.full(len(texts), OUTLIER)
+        columns: dict[str, pl.Series | np.ndarray] = {}
+        for model in self.layers:
+            probabilities, labels = model(texts, topics, encoder)
+            columns[f"{model.layer.name}_predicted"] = class_lists(labels, model.layer).list.join(CLASS_SEPARATOR)
+            for name, column in zip(model.layer.classes, probabilities.T, strict=True):
+                columns[f"{model.layer.name}_probability_{name}"] = column.round(4)
+        names = pl.Series([*(self.topic_rule.names if self.topic_rule else ()), None], dtype=pl.String)
+        return pl.DataFrame(columns | {"text_topic": names.gather(topics)})
+
+
+def why_no_classifier(data: Labelled) -> str | None:
+    if len(np.unique(data.parts)) < PARTS or len(np.unique(data.targets, axis=0)) < 2:
+        return f"A classifier for '{data.layer.name}' needs at least {PARTS} different texts, and two different labels."
+    return None
+
+
+def fit_layer(
+    data: Labelled, topics: Topics, classifier: Classifier, mitigation: Mitigation = BASELINE, seed: int = 0
+) -> tuple[LayerModel, Validation]:
+    """Outliers take part. Probabilities are calibrated, and the model validated, on scores from out of fold."""
+    course = course_for(data, mitigation, topics.words, seed)
+
+    def lesson(validating: np.ndarray, rotation: int) -> Lesson:
+        train, validation = np.flatnonzero(~validating), np.flatnonzero(validating)
+        return Lesson(train, validation, validation, mitigation.weights(data[train]), rotation)
+
+    lessons = [lesson(data.parts == part, part) for part in range(classifier.rotations)]
+    outcomes = classifier.outcomes(course, lessons)
+    held = data[np.concatenate([lesson.validation for lesson in lessons])]
+    scores = np.concatenate([outcome.scores for outcome in outcomes])
+    decision = fit_decision(scores, held.targets, held.topics_by_rule, data.layer.multi_label, mitigation.lifts(data))
+
+    judge = Judge.of(held, seed)
+    draws = judge.f1(decision(scores, held.topics_by_rule)[1])
+    trivial = judge.f1(np.tile(majority(held.targets, data.layer.multi_label), (len(held), 1)))[0]
+    validation = Validation(
+        "micro-F1", "the majority class", float(draws[0]), float(trivial), tuple(draws[1:].tolist())
+    )
+
+    setting = float(np.median([outcome.setting for outcome in outcomes]))
+    scorer = classifier.refit(course, lesson(np.zeros(len(data), dtype=bool), 0), setting)
+    return LayerModel(data.layer, mitigation, mitigation.removed_words(topics.words), scorer, decision), validation

@@ -1,0 +1,94 @@
+"""The audit of someone else's classifier, from its predictions alone."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from itertools import compress
+
+import numpy as np
+import polars as pl
+
+from emobias.core.errors import EmobiasError
+from emobias.core.frames import Tables, estimated, from_rows
+from emobias.encoders import hub
+from emobias.encoders.spec import EncoderSpec
+from emobias.topics.association import npmi
+from emobias.topics.labelled import Labelled, class_lists
+from emobias.topics.scores import Judge
+from emobias.topics.topics import OUTLIER
+
+WORST_EXAMPLES = 10
+
+
+@dataclass(frozen=True)
+class OutsideAudit(Tables):
+    scores: pl.DataFrame
+    topics: pl.DataFrame
+    examples: pl.DataFrame
+
+
+def audit_predictions(data: Labelled, predicted: np.ndarray, seed: int = 0) -> OutsideAudit:
+    """`predicted` is true or false for each of the texts × classes of `data`."""
+    overall = {"overall": Judge.of(data, seed).f1(predicted)}
+    data, predicted = data[data.topics != OUTLIER], predicted[data.topics != OUTLIER]
+    if not len(data):
+        return OutsideAudit(
+            from_rows([{"measure": "overall", **estimated(overall["overall"])}]), pl.DataFrame(), pl.DataFrame()
+        )
+    judge = Judge.of(data, seed)
+    on, against = judge.f1(predicted, ~judge.against), judge.f1(predicted, judge.against)
+    measures = overall | {"on_topic": on, "against_topic": against, "difference": on - against}
+    # The worst mistakes are those where it said what the topic suggests, and the truth was what the topic doesn't.
+    lean = (npmi(data.membership, data.targets)[data.topics] * (1.0 * predicted - data.targets)).sum(axis=1)
+    wrong = np.flatnonzero((predicted != data.targets).any(axis=1))
+    ranked = pl.DataFrame({"row": wrong, "topic": data.topics[wrong], "lean": lean[wrong]}).sort(
+        "lean", descending=True, maintain_order=True
+    )
+    worst = ranked.filter(pl.int_range(pl.len()).over("topic") < 2)["row"].head(WORST_EXAMPLES).to_numpy()
+    return OutsideAudit(
+        scores=from_rows({"measure": name, **estimated(draws)} for name, draws in measures.items()),
+        topics=from_rows(
+            {
+                "topic": int(topic),
+                "texts": int((data.topics == topic).sum()),
+                **estimated(judge.f1(predicted, data.topics == topic)),
+            }
+            for topic in np.unique(data.topics)
+        ),
+        examples=pl.DataFrame(
+            {
+                "text_id": data.text_ids[worst],
+                "topic": data.topics[worst],
+                "truth": class_lists(data.targets[worst], data.layer),
+                "predicted": class_lists(predicted[worst], data.layer),
+            }
+        ),
+    )
+
+
+def predict_with_model(data: Labelled, model: str, renames: Mapping[str, str]) -> tuple[Labelled, np.ndarray]:
+    """Judges a Hugging Face classifier only on the classes that it shares with the corpus, and on their texts."""
+    from transformers import AutoConfig
+
+    from emobias.encoders.transformer import classify
+
+    spec = hub.pin(EncoderSpec(model=model))
+    names = [name for _, name in sorted(hub.load(AutoConfig, spec).id2label.items())]
+    meant = {_plain(name): _plain(meaning) for name, meaning in renames.items()}
+    matches = np.equal.outer(
+        [meant.get(_plain(name), _plain(name)) for name in names], [_plain(name) for name in data.layer.classes]
+    )
+    shared = matches.any(axis=0)
+    if shared.sum() < (1 if data.layer.multi_label else 2):
+        raise EmobiasError(
+            f"{model} has the classes {', '.join(names)}, and the layer '{data.layer.name}' has "
+            f"{', '.join(data.layer.classes)}. Map them in outside.classes, or name another outside.layer."
+        )
+    data = data.with_classes(list(compress(data.layer.classes, shared)))
+    probabilities = classify(spec, data.texts.tolist()) @ matches[:, shared]
+    if data.layer.multi_label:
+        return data, probabilities >= 0.5
+    return data, probabilities.argmax(axis=1)[:, None] == np.arange(shared.sum())
+
+
+def _plain(name: str) -> str:
+    return "".join(filter(str.isalnum, name.casefold())) or name

@@ -1,0 +1,65 @@
+"""A corpus's topics, and the one rule that gives a new text its topic."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from emobias.core.errors import EmobiasError
+from emobias.core.stored import Array
+from emobias.encoders.spec import Encoder, EncoderSpec
+
+OUTLIER = -1
+MIN_TOPICS = 3
+
+
+def unit_vectors(vectors: np.ndarray) -> np.ndarray:
+    return vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)
+
+
+@dataclass(frozen=True)
+class TopicRule:
+    """The nearest centre, if the text is about as near to it as that topic's own texts are."""
+
+    encoder: EncoderSpec
+    names: tuple[str, ...]
+    centres: Array
+    thresholds: Array
+
+    def __call__(self, texts: Sequence[str], encoder: Encoder) -> np.ndarray:
+        similarity = unit_vectors(encoder(self.encoder, texts)) @ self.centres.T
+        nearest = similarity.argmax(axis=1)
+        return np.where(similarity.max(axis=1) >= self.thresholds[nearest], nearest, OUTLIER)
+
+
+@dataclass(frozen=True)
+class Topics:
+    of_text: Array
+    """The stored topic of each text of the corpus, or OUTLIER."""
+    by_rule: Array
+    """What the rule makes of the same texts."""
+    rule: TopicRule | None = None
+    words: tuple[tuple[str, ...], ...] = ()
+    stability: float | None = None
+    """The adjusted Rand index against other seeds, on texts that both put in a topic."""
+    persistence: tuple[float, ...] = ()
+    """For each topic, its overlap (Jaccard) with the nearest topic under other seeds."""
+    note: str | None = None
+    """Why there are too few topics to audit, if so."""
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return self.rule.names if self.rule else ()
+
+    def renamed(self, names: Mapping[str, str]) -> "Topics":
+        """`names` is keyed by a topic's number, from 1, or by its present name."""
+        known = {key: index for index, name in enumerate(self.names) for key in (str(index + 1), name)}
+        if unknown := [key for key in names if key not in known]:
+            raise EmobiasError(
+                f"Can't rename the topic '{unknown[0]}': the topics are numbered 1 to {len(self.names)}."
+            )
+        new = {known[key]: name for key, name in names.items()}
+        renamed = tuple(new.get(index, name) for index, name in enumerate(self.names))
+        if len(set(renamed)) < len(renamed):
+            raise EmobiasError("Two topics would have the same name. Give each its own.")
+        return replace(self, rule=replace(self.rule, names=renamed)) if self.rule else self

@@ -1,0 +1,62 @@
+"""Training on one corpus and testing on another: the question that the paper leaves open."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import polars as pl
+
+from emobias.core.errors import EmobiasError
+from emobias.core.frames import estimated, from_rows
+from emobias.encoders.spec import Encoder
+from emobias.topics.classifiers.choice import Classifier
+from emobias.topics.decision import majority
+from emobias.topics.labelled import Labelled
+from emobias.topics.mitigations import BASELINE, Mitigation
+from emobias.topics.model import fit_layer
+from emobias.topics.scores import Judge
+from emobias.topics.topics import OUTLIER, Topics
+
+# Each corpus has its own mix of leftovers under this name.
+NOT_COMPARABLE = "other"
+
+
+def transfer(
+    train: Labelled,
+    topics: Topics,
+    test: Labelled,
+    classifier: Classifier,
+    mitigations: Sequence[Mitigation],
+    encoder: Encoder,
+    seed: int = 0,
+) -> pl.DataFrame:
+    """Micro-F1 over the shared classes, and each method's difference from the baseline."""
+    shared = sorted(set(train.layer.classes) & set(test.layer.classes) - {NOT_COMPARABLE})
+    if len(shared) < 2:
+        raise EmobiasError(f"The two corpora share {len(shared)} classes of '{train.layer.name}'; a transfer needs 2.")
+    train, test = (data.with_classes(shared) for data in (train, test))
+    seen = set(train.texts)
+    test = test[np.array([text not in seen for text in test.texts], dtype=bool)]
+    if not len(test):
+        raise EmobiasError(
+            "Every text of the test corpus is in the training corpus too, so there is nothing to test on."
+        )
+    texts, judge = test.texts.tolist(), Judge.of(test, seed)
+    assigned = topics.rule(texts, encoder) if topics.rule else np.full(len(test), OUTLIER)
+    draws = {
+        Mitigation("majority"): judge.f1(np.tile(majority(train.targets, train.layer.multi_label), (len(test), 1)))
+    }
+    for mitigation in (BASELINE, *mitigations):
+        model, _ = fit_layer(train, topics, classifier, mitigation, seed)
+        draws[mitigation] = judge.f1(model(texts, assigned, encoder)[1])
+    return from_rows(
+        {
+            "method": method.name,
+            "strength": float(method.strength),
+            "measure": measure,
+            **estimated(values),
+            "texts": len(test),
+            "classes": shared,
+        }
+        for method, f1 in draws.items()
+        for measure, values in (("f1", f1), ("difference", f1 - draws[BASELINE]))
+    )
