@@ -42,7 +42,7 @@ audit:
   word_removal: [10]
   gradient_reversal: [0.1]
   reweighting: [1.0]
-  prior_correction: [0.5]
+  prior_correction: [1.0]
   tolerance: 2.0
   held_out: []
   finetune:

@@ -7,11 +7,11 @@ import pytest
 import xlsxwriter
 from files.studies import CLEAN, RATINGS, dimensions, labels, ratings
 
+from emobias.core.errors import EmobiasError
 from emobias.corpus.assemble import EMPTY_ROW
 from emobias.corpus.files import exports, limits
 from emobias.corpus.files.read import read_source
 from emobias.corpus.source import Source
-from emobias.core.errors import EmobiasError
 
 SAMPLES = Path(__file__).parent / "samples"
 TABLE = pl.read_csv(CLEAN.encode(), schema_overrides={"reader": pl.String})

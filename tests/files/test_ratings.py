@@ -3,10 +3,10 @@ from zipfile import ZipFile
 import pytest
 from files.studies import CLEAN, dimensions, ratings
 
+from emobias.core.errors import EmobiasError
 from emobias.corpus.assemble import EMPTY_ROW, REPEATED_PAIR
 from emobias.corpus.files.read import read_source
 from emobias.corpus.source import Source
-from emobias.core.errors import EmobiasError
 
 
 def rated(*values):

@@ -2,9 +2,9 @@ import numpy as np
 import polars as pl
 import pytest
 
+from emobias.core.errors import EmobiasError
 from emobias.corpus.files.requests import parse_request, read_request
 from emobias.corpus.schema import Dimension, Schema
-from emobias.core.errors import EmobiasError
 
 SCHEMA = Schema(
     reader_column="user_id",

@@ -13,23 +13,25 @@ import polars as pl
 from emobias.core.settings import Settings
 from emobias.corpus.schema import Layer, Schema
 
-TEXTS = pl.Schema({"text_id": pl.Int32, "key": pl.String, "text": pl.String, "topic": pl.String, "row": pl.Int32})
+TEXTS = pl.Schema(
+    {"text_id": pl.Int32(), "key": pl.String(), "text": pl.String(), "topic": pl.String(), "row": pl.Int32()}
+)
 """`key` is the source's own id and `topic` the user's own topic; both may be null. Two ids may share one text."""
-READERS = pl.Schema({"reader_id": pl.Int32, "reader": pl.String})
-DEMOGRAPHICS = pl.Schema({"reader_id": pl.Int32, "field": pl.String, "value": pl.String})
+READERS = pl.Schema({"reader_id": pl.Int32(), "reader": pl.String()})
+DEMOGRAPHICS = pl.Schema({"reader_id": pl.Int32(), "field": pl.String(), "value": pl.String()})
 """A missing answer has no row."""
-LABELS = pl.Schema({"text_id": pl.Int32, "layer": pl.String, "classes": pl.List(pl.String), "row": pl.Int32})
+LABELS = pl.Schema({"text_id": pl.Int32(), "layer": pl.String(), "classes": pl.List(pl.String), "row": pl.Int32()})
 """At most one row for each text and layer. A multi-label row may hold no class; an unlabelled text has no row."""
-PREDICTIONS = pl.Schema({"text_id": pl.Int32, "layer": pl.String, "classes": pl.List(pl.String)})
+PREDICTIONS = pl.Schema({"text_id": pl.Int32(), "layer": pl.String(), "classes": pl.List(pl.String)})
 """What someone else's classifier said, where the user gave a column of it."""
-TRANSLATIONS = pl.Schema({"text_id": pl.Int32, "language": pl.String, "text": pl.String})
+TRANSLATIONS = pl.Schema({"text_id": pl.Int32(), "language": pl.String(), "text": pl.String()})
 """Every language but the schema's own."""
 
 
 def ratings_schema(dimensions: int) -> pl.Schema:
     """One row for each reader–text pair. `values` follows the schema's dimensions, with NaN where none was given."""
     values = pl.Array(pl.Float64, max(dimensions, 1))
-    return pl.Schema({"reader_id": pl.Int32, "text_id": pl.Int32, "values": values, "row": pl.Int32})
+    return pl.Schema({"reader_id": pl.Int32(), "text_id": pl.Int32(), "values": values, "row": pl.Int32()})
 
 
 class Origin(Settings):

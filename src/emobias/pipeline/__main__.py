@@ -1,4 +1,4 @@
-"""Runs one stage of dvc.yaml: `python -m emobias.pipeline MODULE.FUNCTION NAME`. Without arguments, sets up a checkout."""
+"""`python -m emobias.pipeline MODULE.FUNCTION NAME` runs one stage. Without arguments, it sets up a checkout."""
 
 import sys
 import time

@@ -67,7 +67,7 @@ def _anchor_paths(document: Any) -> None:
         value = document[section].get(key) if isinstance(document[section], dict) else None
         if isinstance(value, str) and Path(value, "config.json").exists():
             document[section][key] = str(Path(value).resolve())
-    compared = document["readers"].get("compare_encoders") if isinstance(document["readers"], dict) else None
+    compared: Any = document["readers"].get("compare_encoders") if isinstance(document["readers"], dict) else None
     for place, value in enumerate(compared if isinstance(compared, list) else ()):
         prefix, colon, path = str(value).rpartition(":")
         if Path(path).is_file() or Path(path, "config.json").exists():

@@ -12,7 +12,8 @@ def closing_summary(job: Job) -> str:
         for finding in read_json(job.work("report") / "findings.json")
     )
     models = (
-        f"Model:  {model['name']} version {model['version']} is {model['standing']}, in {job.models / model['name'].rpartition('-')[2]}"
+        f"Model:  {model['name']} version {model['version']} is {model['standing']}, in "
+        f"{job.models / model['name'].rpartition('-')[2]}"
         for model in read_json(job.work("register") / "registry.json")["models"]
     )
     return "\n".join(["", f"{job.name}{simulated}", *findings, "", *models, f"Report: {job.results / 'report.html'}"])

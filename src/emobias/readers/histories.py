@@ -15,7 +15,7 @@ def history_order(design: Design, fold: Fold, rule: str) -> np.ndarray:
     priority = np.random.default_rng([design.seed, fold.repeat]).random(len(past))
     if rule == "controversial":
         controversy = np.nan_to_num(past_statistics(design.ratings, fold).controversy, nan=-1)
-        priority = np.argsort(np.lexsort((priority, -controversy[past.texts])))
+        return rank_within(past.readers, np.argsort(np.lexsort((priority, -controversy[past.texts]))))
     return rank_within(past.readers, priority)
 
 

@@ -99,7 +99,8 @@ def run_scenarios(
 ) -> dict[str, dict[str, np.ndarray]]:
     """Predictions by task and scenario. Without demographics, the scenarios that need them are left out."""
     features = {"peb": peb, "demographics": np.broadcast_to(demographics, (len(peb), *demographics.shape))}
-    predictions, trials = {task: {"AVG": average(design, task)} for task in tasks_for(design)}, {}
+    predictions = {task: {"AVG": average(design, task)} for task in tasks_for(design)}
+    trials: dict[str, Trial] = {}
     for scenario, inputs in SCENARIOS.items():
         blocks = [features[name] for name in inputs if name in features]
         if all(block.size for block in blocks):

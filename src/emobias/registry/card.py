@@ -25,16 +25,21 @@ class Card:
     """The corpus's readers.json or topics.json."""
 
     def markdown(self) -> str:
-        data = f"Trained on {self.texts:,} texts of {'the simulated corpus ' if self.origin.simulated else ''}`{self.corpus}`."
+        data = (
+            f"Trained on {self.texts:,} texts of "
+            f"{'the simulated corpus ' if self.origin.simulated else ''}`{self.corpus}`."
+        )
         lines = [" ".join(filter(None, [data, self.origin.citation, self.origin.terms])), ""]
         for name, one in self.validation.items():
             lines.append(
-                f"- {_code(name)}: validation {one.measure} {one.score:.1f}, where {one.baseline} has {one.baseline_score:.1f}."
+                f"- {_code(name)}: validation {one.measure} {one.score:.1f}, where {one.baseline} has "
+                f"{one.baseline_score:.1f}."
             )
         for layer, verdict in self.results.get("verdict", {}).items():
             gap = f"{verdict['value']:.1f} points of F1 [{verdict['low']:.1f}, {verdict['high']:.1f}]"
             lines.append(
-                f"- {_code(layer)}: a new topic costs {gap} without mitigation. This model is `{verdict['mitigation']}`."
+                f"- {_code(layer)}: a new topic costs {gap} without mitigation. This model is "
+                f"`{verdict['mitigation']}`."
             )
         return "\n".join([*lines, "", CAUTION, ""])
 

@@ -1,6 +1,7 @@
 """Saving a model as an MLflow pyfunc that carries its own inference code."""
 
 import logging
+import os
 import shutil
 import warnings
 from importlib.metadata import version
@@ -15,14 +16,25 @@ from emobias.registry.card import Card
 from emobias.registry.saved import KINDS, STATE, Model
 
 INFERENCE_NEEDS = (
-    "mlflow", "numpy", "polars", "pyarrow", "pydantic", "regex", "rich", "safetensors", "scipy", "torch", "transformers",
-)  # fmt: skip
+    "mlflow",
+    "numpy",
+    "polars",
+    "pyarrow",
+    "pydantic",
+    "regex",
+    "rich",
+    "safetensors",
+    "scipy",
+    "torch",
+    "transformers",
+)
 NOT_FOR_INFERENCE = ("__pycache__", "cli", "pipeline", "report", "catalog", "demo", "gates", "translation", "networks")
 
 
 def save_model(model: Model, card: Card, folder: Path) -> None:
     import mlflow.pyfunc
 
+    os.environ.setdefault("MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR", "false")
     logging.getLogger("mlflow").setLevel(logging.ERROR)
     kind = next(name for name, kind in KINDS.items() if isinstance(model, kind))
     with TemporaryDirectory() as scratch, warnings.catch_warnings(action="ignore"):

@@ -27,14 +27,20 @@ class Registered:
 def why_not_champion(card: Card, sitting: Card | None) -> str | None:
     for name, one in card.validation.items():
         if not one.score > one.baseline_score:
-            return f"on validation data its {one.measure} for {name} is {one.score:.1f}, and {one.baseline} has {one.baseline_score:.1f}."
+            return (
+                f"on validation data its {one.measure} for {name} is {one.score:.1f}, and {one.baseline} has "
+                f"{one.baseline_score:.1f}."
+            )
     if sitting and (sitting.data_hash, sitting.split) == (card.data_hash, card.split):
         for name in card.validation.keys() & sitting.validation.keys():
             ours, theirs = (
                 np.array([one.score, *one.draws]) for one in (card.validation[name], sitting.validation[name])
             )
             if (difference := Estimate.of(ours - theirs)).high < 0:
-                return f"on validation data its {card.validation[name].measure} for {name} differs from the champion's by {difference}."
+                return (
+                    f"on validation data its {card.validation[name].measure} for {name} differs from the champion's "
+                    f"by {difference}."
+                )
     return None
 
 

@@ -13,13 +13,11 @@ from emobias.registry.saved import load_state
 
 
 class Served(PythonModel):
-    # MLflow would read the annotations below as a second, stricter signature.
-    _skip_type_hint_validation = True
-
     def load_context(self, context: Any) -> None:
         self.predictor = Predictor(load_state(Path(context.artifacts["state"])))
 
-    def predict(self, context: Any, model_input: Any, params: dict[str, Any] | None = None) -> Any:
+    # MLflow would read an annotation on the input as a second signature.
+    def predict(self, context: Any, model_input, params: dict[str, Any] | None = None) -> Any:  # type: ignore[no-untyped-def]  # noqa: ANN001
         try:
             return self.predictor.answer(model_input, bool((params or {}).get("distribution"))).to_pandas()
         except EmobiasError as error:

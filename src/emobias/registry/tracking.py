@@ -93,7 +93,7 @@ def record_run(
 
 
 def _flat(nested: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
-    flat = {}
+    flat: dict[str, Any] = {}
     for key, value in nested.items():
         name = prefix + re.sub(r"[^\w-]", "_", key)[:60]  # MLflow refuses most punctuation in a key.
         flat |= _flat(value, f"{name}.") if isinstance(value, dict) else {name: value}

@@ -30,7 +30,10 @@ def spoken(method: str) -> str:
 def unaudited_section(layer: str, reason: str, validation: Validation | None) -> Section:
     finding = f"'{layer}' has no topic audit. {reason}"
     if validation:
-        finding += f" Its classifier has a validation F1 of {validation.score:.1f}, where the majority class has {validation.baseline_score:.1f}."
+        finding += (
+            f" Its classifier has a validation F1 of {validation.score:.1f}, where the majority class has "
+            f"{validation.baseline_score:.1f}."
+        )
     return Section(f"Topic bias in {layer}", [finding], [])
 
 
@@ -55,9 +58,10 @@ def audit_section(layer: str, audit: Audit, names: Sequence[str], texts: Sequenc
             "pass a permutation test at a false-discovery rate of 5%.",
             figures.heat_map(cells, "topic", "label", "NPMI", signed=True),
         ),
-        f"Each topic in turn is left out of training {CLASSIFIERS[classifier]}. CrossTopic is micro-F1 on that topic, and InTopic on the "
-        "others. The control leaves out as many texts at random, so its gap is what the smaller training set alone costs. "
-        "A text goes against its topic if the two have negative NPMI. These figures describe this classifier, and no other.",
+        f"Each topic in turn is left out of training {CLASSIFIERS[classifier]}. CrossTopic is micro-F1 on that topic, "
+        "and InTopic on the others. The control leaves out as many texts at random, so its gap is what the smaller "
+        "training set alone costs. A text goes against its topic if the two have negative NPMI. These figures "
+        "describe this classifier, and no other.",
         Figure("What each method scores.", figures.intervals(plotted, "micro-F1 (%)")),
         _measures_table("Micro-F1 (Table 2 of the paper).", audit.scores, methods),
         *_mitigation_tables(audit),
@@ -82,7 +86,10 @@ def audit_section(layer: str, audit: Audit, names: Sequence[str], texts: Sequenc
             .head(ADVICE_SHOWN)
             .rows()
         ]
-        caption = "What to collect: the new texts that would bring a label halfway, or all the way, to its share of the whole corpus."
+        caption = (
+            "What to collect: the new texts that would bring a label halfway, or all the way, to its share of the "
+            "whole corpus."
+        )
         blocks.append(
             Table(caption, ["topic", "label", "texts now", "add to halve the shortfall", "add to close it"], rows)
         )
@@ -157,8 +164,9 @@ def _verdict(layer: str, audit: Audit, classifier: str) -> str:
     )
     unclear = "shows no clear topic bias"
     return (
-        f"On '{layer}', {classifier} {compared(excess, 'has a topic bias', unclear, unclear)}: a new topic costs it {excess} points of F1 "
-        f"beyond the control. It scores {cross:.1f} on new topics and {inside:.1f} on known ones; the majority class scores {majority:.1f}."
+        f"On '{layer}', {classifier} {compared(excess, 'has a topic bias', unclear, unclear)}: a new topic costs it "
+        f"{excess} points of F1 beyond the control. It scores {cross:.1f} on new topics and {inside:.1f} on known "
+        f"ones; the majority class scores {majority:.1f}."
     )
 
 
@@ -171,6 +179,7 @@ def _mitigation(layer: str, audit: Audit) -> str:
         for m in ("against_topic", "in_topic", "cross_topic")
     )
     return (
-        f"Validation data favoured {spoken(audit.mitigation.name)}, so the registered classifier for '{layer}' uses it. It changes F1 by "
-        f"{against} on texts that go against their topic, {inside} on known topics and {cross} on new ones."
+        f"Validation data favoured {spoken(audit.mitigation.name)}, so the registered classifier for '{layer}' uses "
+        f"it. It changes F1 by {against} on texts that go against their topic, {inside} on known topics and {cross} "
+        "on new ones."
     )

@@ -15,9 +15,10 @@ def joined_section(joined: Joined, names: Sequence[str]) -> Section:
     shares = dict(joined.variance.group_by("source").agg(pl.col("share").fill_nan(None).mean().fill_null(0)).rows())
     gain = estimate_in(joined.new_topics, topic=None)
     finding = (
-        f"Of the variance in ratings, the topic explains {shares['topic']:.0f}%, the text {shares['text']:.0f}% more, the reader "
-        f"{shares['reader']:.0f}% and a reader's taste in topics {shares['reader × topic']:.0f}%. On a topic that was held out, "
-        f"a history {compared(gain, 'still helps', 'hurts', 'makes no clear difference')}: {gain} points of R²."
+        f"Of the variance in ratings, the topic explains {shares['topic']:.0f}%, the text {shares['text']:.0f}% more, "
+        f"the reader {shares['reader']:.0f}% and a reader's taste in topics {shares['reader × topic']:.0f}%. On a "
+        f"topic that was held out, a history {compared(gain, 'still helps', 'hurts', 'makes no clear difference')}: "
+        f"{gain} points of R²."
     )
     bars = joined.variance.select(name="dimension", group="source", value="share")
     blocks: list[Block] = [

@@ -40,7 +40,8 @@ def method_section(corpus: Corpus, encodings: Mapping[str, Any], checks: int, se
             ["for", "model", "cloze", "texts cut"],
             encoders,
         ),
-        f"All {checks} checks of the data, folds and models passed. Made by emobias {emobias.__version__} with seed {seed}, on {libraries}.",
+        f"All {checks} checks of the data, folds and models passed. Made by emobias {emobias.__version__} with seed "
+        f"{seed}, on {libraries}.",
         PAPERS,
     ]
     if corpus.origin.citation:

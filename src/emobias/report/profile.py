@@ -51,9 +51,10 @@ def profile_section(study: ReaderStudy) -> Section:
     early = first.sort((pl.col("length") - 2).abs()).row(0, named=True)
     finding = (
         f"The registered model reaches R² {estimate_in(scores, scenario=PROFILE)}, "
-        f"{compared(gain, 'ahead of', 'behind', 'not clearly apart from')} the paper's method ({gain} points). "
-        f"It has {estimate_in(scores, scenario=CONSENSUS).value:.1f} from the text alone and {early['value']:.1f} from a history of "
-        f"{early['length']}. Its 80% intervals hold {study.intervals['coverage'][0]:.0f}% of held-out ratings."
+        f"{compared(gain, 'ahead of', 'behind', 'not clearly apart from')} the paper's method ({gain} points). It has "
+        f"{estimate_in(scores, scenario=CONSENSUS).value:.1f} from the text alone and {early['value']:.1f} from a "
+        f"history of {early['length']}. Its 80% intervals hold {study.intervals['coverage'][0]:.0f}% of held-out "
+        "ratings."
     )
     return Section("The registered reader model", [finding], blocks)
 
@@ -64,7 +65,7 @@ def _audience_blocks(audience: pl.DataFrame) -> list[Block]:
     rank = audience.select(pl.corr("predicted", "observed", method="spearman")).item()
     shown = audience.gather_every(len(audience) // POINTS_SHOWN + 1).select(x="predicted", y="observed")
     caption = (
-        f"The audience view on {len(audience):,} held-out texts: controversy as predicted from the text alone, and as its "
-        f"readers showed it. Their rank correlation is {number(rank, 2)}."
+        f"The audience view on {len(audience):,} held-out texts: controversy as predicted from the text alone, and as "
+        f"its readers showed it. Their rank correlation is {number(rank, 2)}."
     )
     return [Figure(caption, figures.scatter(shown, "predicted standard deviation", "observed standard deviation"))]

@@ -67,7 +67,8 @@ def _findings(study: ReaderStudy) -> list[str]:
     verdict = compared(gain, "helps", "hurts", "makes no clear difference")
     return [
         f"Readers' agreement (Krippendorff's alpha) is {alpha:.2f}, where 1 is unanimity and 0 is chance.",
-        f"Knowing a reader's Personal Emotional Bias {verdict}: R² goes from {text:.1f} on the text alone to {personal:.1f}, a change of {gain} points.",
+        f"Knowing a reader's Personal Emotional Bias {verdict}: R² goes from {text:.1f} on the text alone to "
+        f"{personal:.1f}, a change of {gain} points.",
     ]
 
 
@@ -83,7 +84,10 @@ def _by_dimension(study: ReaderStudy, task: str, names: list[str]) -> Table:
         .select("dimension", "deviation", "value")
         .rows()
     ]
-    caption = f"{MEASURES[task]} for each dimension, with its standard deviation and alpha (Table {4 if task == 'regression' else 3})."
+    caption = (
+        f"{MEASURES[task]} for each dimension, with its standard deviation and alpha (Table "
+        f"{4 if task == 'regression' else 3})."
+    )
     return Table(caption, ["dimension", *names, "std", "alpha"], rows, folded=task != "regression")
 
 
@@ -97,7 +101,8 @@ def _history_figures(study: ReaderStudy) -> list[Block]:
     both = pl.concat([sizes, text.with_columns(series=pl.lit("TXT"), style=pl.lit(RULES["random"]))], how="diagonal")
     blocks: list[Block] = [
         Figure(
-            "R² by the length of the history, and by how its texts are chosen (Figure 5). A reader with fewer past ratings uses them all.",
+            "R² by the length of the history, and by how its texts are chosen (Figure 5). A reader with fewer past "
+            "ratings uses them all.",
             figures.curves(where(both, dimension=None), "ratings in the history", "R² (%)"),
         )
     ]

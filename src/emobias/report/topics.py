@@ -21,11 +21,15 @@ def topics_section(topics: Topics) -> Section:
         return Section(title, [], [f"There are no topics to study. {topics.note}"])
     sizes, outliers = np.bincount(topics.of_text[topics.of_text != OUTLIER]), int((topics.of_text == OUTLIER).sum())
     summary = (
-        f"The {len(topics.of_text):,} texts fall into {len(sizes)} topics of {sizes.mean():.0f} texts on average (standard deviation "
-        f"{sizes.std():.0f}). {outliers:,} texts ({outliers / len(topics.of_text):.0%}) fit none; these outliers take no part in the audit."
+        f"The {len(topics.of_text):,} texts fall into {len(sizes)} topics of {sizes.mean():.0f} texts on average "
+        f"(standard deviation {sizes.std():.0f}). {outliers:,} texts ({outliers / len(topics.of_text):.0%}) fit none; "
+        "these outliers take no part in the audit."
     )
     if topics.stability is not None:
-        summary += f" Other seeds group the texts alike with an adjusted Rand index of {topics.stability:.2f}, where 1 is the same."
+        summary += (
+            f" Other seeds group the texts alike with an adjusted Rand index of {topics.stability:.2f}, where 1 is "
+            "the same."
+        )
     rows = [
         [
             place + 1,

@@ -22,7 +22,8 @@ def transfer_section(scores: pl.DataFrame, train: str, test: str) -> Section:
         ].unique(maintain_order=True)
     ]
     findings = [
-        f"Trained on {train}, the baseline has an F1 of {estimate_in(scores, method='baseline', measure='f1')} on {test}.",
+        f"Trained on {train}, the baseline has an F1 of {estimate_in(scores, method='baseline', measure='f1')} on "
+        f"{test}.",
         f"It is clearly improved by {listed(helped)}." if helped else "No mitigation clearly improves on it.",
     ]
     caption = (

@@ -32,7 +32,10 @@ def _section(comparison: Comparison, kind: str) -> Section:
         [MEASURES[row["task"]], row["scenario"], f"{row['first']} and {row['second']}", row["test"], row["p"]]
         for row in tests
     ]
-    caption = f"The paper's tests between {kind}s: {sum(row['significant'] for row in tests)} of {len(tests)} are significant."
+    caption = (
+        f"The paper's tests between {kind}s: {sum(row['significant'] for row in tests)} of {len(tests)} are "
+        "significant."
+    )
     blocks.append(Table(caption, ["measure", "scenario", f"{kind}s", "test", "p"], rows, decimals=3, folded=True))
     personal = where(scores, task="regression", scenario="TXT+PEB").sort("value")
     (worst, low), (best, high) = (personal.select("variant", "value").row(place) for place in (0, -1))

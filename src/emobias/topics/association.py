@@ -45,7 +45,7 @@ def associations(data: Labelled, seed: int) -> pl.DataFrame:
 
 
 def _permutation_test(membership: np.ndarray, targets: np.ndarray, random: np.random.Generator) -> np.ndarray:
-    """Two-sided. Shuffling labels leaves a cell's count hypergeometric, so shuffles are drawn without touching texts."""
+    """Two-sided. Shuffling labels leaves a cell's count hypergeometric, so shuffles are drawn directly."""
     counts = membership.T @ targets
     sizes, with_class = membership.sum(axis=0).astype(int), targets.sum(axis=0)
     p_values = np.empty(counts.shape)

@@ -10,7 +10,7 @@ from emobias.core.errors import EmobiasError
 from emobias.core.progress import progress
 from emobias.corpus.tables import Corpus
 from emobias.encoders.defaults import sentence_spec
-from emobias.encoders.spec import Encoder
+from emobias.encoders.spec import Encoder, EncoderSpec
 from emobias.topics.clustering import SMALLEST_TOPIC, nearest_neighbours, reduce, search_clusters
 from emobias.topics.settings import TopicSettings
 from emobias.topics.topics import MIN_TOPICS, OUTLIER, TopicRule, Topics, unit_vectors
@@ -19,6 +19,7 @@ from emobias.topics.words import topic_words
 MIN_TEXTS = 120
 MAX_OWN_TOPICS = 100
 NAME_WORDS = 3
+REMOTE_SHARE = 0.02
 
 
 def discover_topics(corpus: Corpus, encoder: Encoder, settings: TopicSettings | None = None, seed: int = 0) -> Topics:
@@ -47,12 +48,20 @@ def discover_topics(corpus: Corpus, encoder: Encoder, settings: TopicSettings | 
         return Topics(nowhere, nowhere, note=note)
 
     words = topic_words(texts, of_text, corpus.schema.language)
-    members = [units[places[of_text == topic]] for topic in range(count)]
-    centres = unit_vectors(np.stack([member.mean(axis=0) for member in members]))
-    thresholds = np.array([np.quantile(member @ centre, 0.05) for member, centre in zip(members, centres, strict=True)])
-    rule = TopicRule(spec, names or _names_from(words), centres, thresholds)
+    inside = of_text != OUTLIER
+    rule = _fit_rule(spec, names or _names_from(words), units[places[inside]], of_text[inside])
     topics = Topics(of_text, rule(texts, encoder), rule, words)
     return _with_stability(topics, runs) if len(runs) > 1 else topics
+
+
+def _fit_rule(spec: EncoderSpec, names: tuple[str, ...], units: np.ndarray, topics: np.ndarray) -> TopicRule:
+    from sklearn.linear_model import LogisticRegression
+
+    classifier = LogisticRegression(C=30, max_iter=500).fit(units, topics)
+    members = [units[topics == topic] for topic in range(len(names))]
+    centres = unit_vectors(np.stack([member.mean(axis=0) for member in members]))
+    thresholds = [np.quantile(member @ centre, REMOTE_SHARE) for member, centre in zip(members, centres, strict=True)]
+    return TopicRule(spec, names, classifier.coef_, classifier.intercept_, centres, np.array(thresholds))
 
 
 def _own_topics(given: Sequence[str | None]) -> tuple[np.ndarray, tuple[str, ...]]:

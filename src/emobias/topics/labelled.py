@@ -39,7 +39,7 @@ class Labelled:
         """Where a text has one label, the texts of the other classes go too."""
         targets = self.targets[:, [self.layer.classes.index(name) for name in names]]
         narrowed = replace(self, layer=self.layer.model_copy(update={"classes": tuple(names)}), targets=targets)
-        return narrowed if self.layer.multi_label else narrowed[targets.any(axis=1)]
+        return narrowed if self.layer.multi_label else narrowed[targets.sum(axis=1) > 0]
 
     @property
     def membership(self) -> np.ndarray:

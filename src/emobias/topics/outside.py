@@ -77,7 +77,7 @@ def predict_with_model(data: Labelled, model: str, renames: Mapping[str, str]) -
     matches = np.equal.outer(
         [meant.get(_plain(name), _plain(name)) for name in names], [_plain(name) for name in data.layer.classes]
     )
-    shared = matches.any(axis=0)
+    shared = matches.sum(axis=0) > 0
     if shared.sum() < (1 if data.layer.multi_label else 2):
         raise EmobiasError(
             f"{model} has the classes {', '.join(names)}, and the layer '{data.layer.name}' has "

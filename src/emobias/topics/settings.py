@@ -33,7 +33,7 @@ class AuditSettings(Settings):
     """Each mitigation lists its strengths. Several make a sweep, and none turns it off."""
     gradient_reversal: tuple[NonNegativeFloat, ...] = (0.1,)
     reweighting: tuple[PositiveFloat, ...] = (1.0,)
-    prior_correction: tuple[PositiveFloat, ...] = (0.5,)
+    prior_correction: tuple[PositiveFloat, ...] = (1.0,)
     tolerance: NonNegativeFloat = 2.0
     """The points of F1 that the registered model's mitigation may cost."""
     held_out: tuple[int, ...] = ()

@@ -19,17 +19,20 @@ def unit_vectors(vectors: np.ndarray) -> np.ndarray:
 
 @dataclass(frozen=True)
 class TopicRule:
-    """The nearest centre, if the text is about as near to it as that topic's own texts are."""
+    """The likeliest topic by a linear classifier, if the text is about as near its centre as the topic's own are."""
 
     encoder: EncoderSpec
     names: tuple[str, ...]
+    weights: Array
+    intercepts: Array
     centres: Array
     thresholds: Array
 
     def __call__(self, texts: Sequence[str], encoder: Encoder) -> np.ndarray:
-        similarity = unit_vectors(encoder(self.encoder, texts)) @ self.centres.T
-        nearest = similarity.argmax(axis=1)
-        return np.where(similarity.max(axis=1) >= self.thresholds[nearest], nearest, OUTLIER)
+        units = unit_vectors(encoder(self.encoder, texts))
+        likeliest = (units @ self.weights.T + self.intercepts).argmax(axis=1)
+        near = np.einsum("ij,ij->i", units, self.centres[likeliest]) >= self.thresholds[likeliest]
+        return np.where(near, likeliest, OUTLIER)
 
 
 @dataclass(frozen=True)

@@ -20,7 +20,7 @@ UNSTATED_SHARE = 0.35
 
 
 def simulate_texts(count: int, shortcut: float, seed: int) -> pl.DataFrame:
-    """A share `shortcut` of each topic's texts takes its favourite emotion. At 0, emotions are independent of topics."""
+    """A share `shortcut` of each topic's texts takes its favourite emotion. At 0, the two are independent."""
     # The legacy generator's stream is frozen, which keeps the demo's bytes, and so data.dvc, the same everywhere.
     random, texts = np.random.RandomState(seed), dict[str, tuple[str, str]]()
 

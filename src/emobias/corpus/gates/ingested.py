@@ -59,7 +59,10 @@ def corpus_rules(corpus: Corpus) -> Iterator[Rule]:
         )
     for dimension, column in zip(schema.dimensions, corpus.rating_values().T, strict=False):
         scale = f"a rating outside {dimension.low:g} to {dimension.high:g}"
-        remedy = "Correct them, name a code for no answer with --missing, or declare the real scale with --rating COL=LOW:HIGH."
+        remedy = (
+            "Correct them, name a code for no answer with --missing, or declare the real scale with --rating "
+            "COL=LOW:HIGH."
+        )
         yield Rule(
             file["ratings"],
             dimension.name,

@@ -1,4 +1,4 @@
-"""A rule is a column of numbers that must lie in a range. Only numbers go in, so no result can quote a text or an id."""
+"""A rule is a column of numbers that must lie in a range. No text or id goes in, so no result can quote one."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -34,7 +34,7 @@ class Rule:
     def numbers(self) -> pl.Series:
         return self.values.cast(pl.Float64).fill_nan(None)
 
-    def complaint(self, broken: Sequence[int]) -> str:
+    def complaint(self, broken: list[int]) -> str:
         """`broken` holds positions in `values`."""
         rows = pl.Series(broken) + 1 if self.rows is None else self.rows.gather(broken)
         first = rows.drop_nulls().unique().sort()

@@ -1,6 +1,7 @@
 """Packaging a corpus's models, and the gate before they are registered."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 import polars as pl
@@ -26,10 +27,9 @@ TEXTS_TRIED = 20
 def package(job: Job) -> None:
     corpus, params = job.corpus, job.params
     job.models.mkdir(parents=True, exist_ok=True)
-    facts = {"corpus": job.name, "texts": len(corpus.texts), "origin": corpus.origin}
+    card_with = partial(Card, job.name, len(corpus.texts), corpus.origin)
     if why_no_study(corpus) is None:
-        card = Card(
-            **facts,
+        card = card_with(
             data_hash=content_hash(corpus, "ratings"),
             split=f"seed {params.seed}, {params.readers.folds} folds, {params.readers.repeats or 'automatic'} repeats",
             validation={"ratings": restore(Validation, job.work("evaluate") / "validation")},
@@ -37,8 +37,7 @@ def package(job: Job) -> None:
         )
         save_model(restore(ReaderModel, job.work("profile") / "model"), card, job.models / "readers")
     if fitted := restore(Fitted, job.work("audit") / "layers"):
-        card = Card(
-            **facts,
+        card = card_with(
             data_hash=content_hash(corpus, "labels"),
             split=f"seed {params.seed}",
             validation={model.layer.name: validation for model, validation in fitted},

@@ -54,7 +54,7 @@ def train_and_predict(training: Training) -> np.ndarray:
 
 
 def fit(training: Training) -> tuple[nn.Module, Regression | Classification]:
-    """Each fold ends with the weights of its own lowest dev loss. Adam treats every weight alone, so folds don't mix."""
+    """Each fold ends with the weights of its own lowest dev loss. Adam treats each weight alone, so folds don't mix."""
     device, random = best_device(), np.random.default_rng(training.seed)
     torch.manual_seed(training.seed)
     objective = Classification(training.targets, training.classes) if training.classes else Regression(training.targets)

@@ -131,11 +131,11 @@ def _separate_readers_from_texts(ratings: Ratings) -> tuple[np.ndarray, np.ndarr
     return effects[1], variances[0], noise
 
 
-def _dimensions_with_the_same_texts(rated: np.ndarray) -> list[list[int]]:
+def _dimensions_with_the_same_texts(rated: np.ndarray) -> list[np.ndarray]:
     groups: dict[bytes, list[int]] = {}
     for dimension in np.flatnonzero(rated.any(axis=0)):
         groups.setdefault(rated[:, dimension].tobytes(), []).append(int(dimension))
-    return list(groups.values())
+    return [np.array(group) for group in groups.values()]
 
 
 def _ridge(features: np.ndarray, targets: np.ndarray, trust: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

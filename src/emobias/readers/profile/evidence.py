@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 from scipy import sparse
@@ -21,7 +22,7 @@ def pieces(histories: Histories, readers: np.ndarray) -> Iterator[slice]:
     """Slices of the rows to predict, each small enough to pair with its readers' whole histories."""
     pairs = np.bincount(histories.readers, minlength=histories.count)[readers] + PAIRS_AT_ONCE // ROWS_AT_ONCE
     starts = np.r_[0, np.flatnonzero(np.diff(np.cumsum(pairs) // PAIRS_AT_ONCE)) + 1, len(readers)]
-    return (slice(start, stop) for start, stop in zip(starts[:-1], starts[1:], strict=True))
+    return (slice(start, stop) for start, stop in pairwise(starts))
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,6 @@ class Evidence:
         left = past.values - past.texts.consensus - self.profiles.shift(past.readers, past.texts)
         given, left = ~np.isnan(left), np.nan_to_num(left)
         on_alike = alike @ left / (alike @ given + 1)
-        along = weighted(cosine) @ left / (own @ given + 10)
         mean = texts.consensus + self.profiles.shift(readers, texts)
         doubt = self.profiles.doubt(readers, texts) + texts.variance
         used = [group_sums(past.readers, chosen, past.count) for chosen in self.chosen]
@@ -61,28 +61,21 @@ class Evidence:
             twins = [e for e, other in enumerate(self.bins) if np.array_equal(other.lows, bins.lows)]
             expected = np.mean([self.bins[e].shares for e in twins], axis=0)
             m, u, c = mean[:, [d]], doubt[:, [d]], texts.consensus[:, [d]]
-            terms = dict(
-                xm=x * m,
-                xmu=x * m * u,
-                xm2=x * m**2,
-                xu=x * u,
-                xc=x * c,
-                x2m=x**2 * m,
-                x2u=x**2 * u,
-                x2m2=x**2 * m**2,
-                x3m=x**3 * m,
-                al=x * on_alike[:, [d]],
-                lin=x * along[:, [d]],
-                h1=_preference(used[d], bins.shares, 2)[readers],
-                h2=_preference(used[d], bins.shares, 8)[readers],
-                hp=_preference(sum(used[e] for e in twins), expected, 8)[readers],
-                hn=_preference(weighted(near) @ self.chosen[d], bins.shares, 2),
-                ha=_preference(alike @ self.chosen[d], bins.shares, 1),
+            # Terms in x move a distribution along its scale, and terms in x² widen or narrow it.
+            yield np.stack(
+                [
+                    x * m,
+                    x * c,
+                    x * on_alike[:, [d]],
+                    x**2 * m,
+                    x**2 * u,
+                    _preference(used[d], bins.shares, 8)[readers],
+                    _preference(np.sum([used[e] for e in twins], axis=0), expected, 8)[readers],
+                    _preference(weighted(near) @ self.chosen[d], bins.shares, 2),
+                    _preference(alike @ self.chosen[d], bins.shares, 1),
+                ],
+                dtype=np.float32,
             )
-            yield np.stack([v for k, v in terms.items() if k not in DROP], dtype=np.float32)
-
-
-DROP = ()
 
 
 def _preference(counts: np.ndarray, shares: np.ndarray, prior_ratings: float) -> np.ndarray:

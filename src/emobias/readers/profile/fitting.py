@@ -120,7 +120,7 @@ def _draw_episodes(readers: np.ndarray, random: np.random.Generator) -> tuple[np
 
 
 def _calibrated_mass(bins: Bins, probabilities: np.ndarray, ratings: np.ndarray) -> float:
-    """Kept near 80%: where most ratings are 0, no interval covers as little, and aiming lower would only empty the rest."""
+    """Kept near 80%: where most ratings are 0, even [0, 0] covers more, and aiming lower would spoil the rest."""
     if not len(ratings):
         return COVERAGE
     low, high = bins.interval(probabilities, COVERAGE)

@@ -104,7 +104,7 @@ class ReaderModel:
                 strict=True,
             )
         )
-        columns = {}
+        columns: dict[str, np.ndarray] = {}
         for place, dimension in enumerate(self.schema.dimensions):
             columns |= {f"{dimension.name}_{name}": values[:, place] for name, values in summaries.items()}
             if distribution:

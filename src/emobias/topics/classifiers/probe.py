@@ -11,6 +11,9 @@ from emobias.encoders.spec import Encoder, EncoderSpec
 from emobias.topics.classifiers.lessons import Course, Lesson, Outcome
 from emobias.topics.labelled import PARTS
 
+# The mean over tokens says more of the topic than the mask does; at this weight, emotions carry better to new topics.
+MEAN_EMPHASIS = 0.6
+
 
 @dataclass(frozen=True)
 class ProbeScorer:
@@ -39,7 +42,7 @@ class Probe:
 
         vectors = self.encoder(self.spec, course.texts)
         if course.reversal is None:
-            return list(ridge_outcomes(vectors, course, lessons))
+            return list(ridge_outcomes(vectors, self._emphasis(vectors), course, lessons))
         from emobias.topics.classifiers.dense import dense_outcomes
 
         groups = groupby(lessons, key=lambda lesson: lesson.rotation)
@@ -50,9 +53,17 @@ class Probe:
 
         vectors = self.encoder(self.spec, course.texts)
         if course.reversal is None:
-            layers = fit_ridges(vectors[lesson.train], course.targets[lesson.train], lesson.weights, [setting])
+            layers = fit_ridges(
+                vectors[lesson.train], self._emphasis(vectors), course.targets[lesson.train], lesson.weights, [setting]
+            )
         else:
             from emobias.topics.classifiers.dense import fit_dense
 
             layers = fit_dense(vectors, course, lesson, round(setting))
         return ProbeScorer(self.spec, tuple(layers))
+
+    def _emphasis(self, vectors: np.ndarray) -> np.ndarray:
+        width = vectors.shape[1]
+        return np.where(np.arange(width) < (width // 2 if self.spec.cloze else width), 1, MEAN_EMPHASIS).astype(
+            np.float32
+        )

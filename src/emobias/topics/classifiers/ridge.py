@@ -9,12 +9,16 @@ from scipy.linalg import cho_factor, cho_solve
 from emobias.topics.classifiers.lessons import Course, Lesson, Outcome
 
 # Times the vector's width, which is the mean squared length of a standardised vector.
-STRENGTHS = (0.1, 0.3, 1.0, 3.0)
+STRENGTHS = (0.3, 1.2, 5.0)
 # Least-squares scores lie within about ±1. This brings them near log-odds, which is where calibration starts.
 TO_LOG_ODDS = 5
+# In standard errors.
+CLEAR_LEAD = 2.5
 
 
-def ridge_outcomes(vectors: np.ndarray, course: Course, lessons: Sequence[Lesson]) -> Iterator[Outcome]:
+def ridge_outcomes(
+    vectors: np.ndarray, emphasis: np.ndarray, course: Course, lessons: Sequence[Lesson]
+) -> Iterator[Outcome]:
     for _, same_rotation in groupby(lessons, key=lambda lesson: lesson.rotation):
         group = list(same_rotation)
         pool = np.unique(np.concatenate([lesson.train for lesson in group]))
@@ -24,25 +28,31 @@ def ridge_outcomes(vectors: np.ndarray, course: Course, lessons: Sequence[Lesson
         for lesson in group:
             # Holding out a topic is a subtraction from one Gram matrix.
             gram = None if shared is None else shared - _gram(centred[np.setdiff1d(pool, lesson.train)])
-            heads = fit_ridges(centred[lesson.train], course.targets[lesson.train], lesson.weights, STRENGTHS, gram)
+            heads = fit_ridges(
+                centred[lesson.train], emphasis, course.targets[lesson.train], lesson.weights, STRENGTHS, gram
+            )
             validation, truth = centred[lesson.validation], course.targets[lesson.validation]
-            best = int(np.argmax([_agreement(validation @ weights, truth) for weights, _ in heads]))
+            best = _best_strength([validation @ weights for weights, _ in heads], truth)
             yield Outcome(centred[lesson.scored] @ heads[best][0] + heads[best][1], STRENGTHS[best])
 
 
 def fit_ridges(
     vectors: np.ndarray,
+    emphasis: np.ndarray,
     targets: np.ndarray,
     weights: np.ndarray | None,
     strengths: Sequence[float],
     gram: np.ndarray | None = None,
 ) -> list[tuple[np.ndarray, np.ndarray]]:
-    """For each strength, weights and intercepts over the vectors as given, with the standardising folded in."""
+    """For each strength, weights and intercepts over the vectors as given, with the standardising folded in.
+
+    `emphasis` is each feature's standard deviation after that.
+    """
     count, width = vectors.shape
     weights = np.ones(count, np.float32) if weights is None else weights.astype(np.float32)
     mean, base_rates = weights @ vectors / count, weights @ targets / count
     scaled, wanted = vectors - mean, (targets - base_rates) * np.sqrt(weights)[:, None]
-    scale = standard_deviations(scaled)
+    scale = standard_deviations(scaled) / emphasis
     scaled *= np.sqrt(weights)[:, None] / scale
     dual = gram is None and count < width
     if gram is None:
@@ -65,10 +75,15 @@ def standard_deviations(centred: np.ndarray) -> np.ndarray:
     return np.maximum(spread, 0.01 * spread.mean() + 1e-6)
 
 
-def _agreement(scores: np.ndarray, truth: np.ndarray) -> float:
-    """A correlation, not an error: calibration will rescale the scores, so their size mustn't count."""
-    centred = scores - scores.sum(axis=0) / max(len(scores), 1)
-    return float((centred * truth).sum() / (np.linalg.norm(centred) + 1e-12))
+def _best_strength(scores: Sequence[np.ndarray], truth: np.ndarray) -> int:
+    """The weakest, unless a stronger one is clearly ahead: a free choice on few texts loses to a fixed one."""
+    if len(truth) < 2:
+        return 0
+    # A correlation, not an error: calibration will rescale the scores, so their size mustn't count.
+    centred = np.stack(scores) - np.mean(scores, axis=1, keepdims=True)
+    units = centred / (np.linalg.norm(centred, axis=(1, 2), keepdims=True) + 1e-12)
+    gains = ((units - units[0]) * (truth - truth.mean(axis=0))).sum(axis=2)
+    return int(np.argmax(gains.sum(axis=1) - CLEAR_LEAD * np.sqrt(len(truth)) * gains.std(axis=1)))
 
 
 def _gram(rows: np.ndarray) -> np.ndarray:

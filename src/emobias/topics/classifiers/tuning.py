@@ -104,7 +104,7 @@ class Tuning:
 
     def _batches(self, random: np.random.Generator) -> list[np.ndarray]:
         order = random.permutation(len(self.lesson.train))
-        lengths = [len(self.tokens[row].ids) for row in self.lesson.train[order]]
+        lengths = np.array([len(self.tokens[row].ids) for row in self.lesson.train[order]])
         order = order[np.lexsort((lengths, np.arange(len(order)) // (POOL_BATCHES * self.batch_size)))]
         return [
             order[start : start + self.batch_size]
