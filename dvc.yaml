@@ -416,6 +416,7 @@ stages:
       outs:
       - work/${key}/report
       - results/${key}/report.html
+      - results/${key}/exports
 
   register:
     foreach: ${corpora}
@@ -437,6 +438,18 @@ stages:
       - work/${key}/register/registry.json:
           # This keeps the stage out of the run cache, which knows nothing of the registry.
           cache: false
+
+  overview:
+    desc: Compare the corpora on one page.
+    cmd: '"$DVC_ROOT"/.emobias/local/stage overview.overview'
+    deps:
+    - results
+    - ${code}/core
+    - ${code}/report
+    - ${code}/pipeline/stages/overview.py
+    params: [corpora]
+    outs:
+    - overview.html
 
   transfer:
     foreach: ${transfers}

@@ -59,3 +59,7 @@ outside:
   classes: {}
 
 transfers: {}
+
+compute:
+  ray: null
+  gpu_share: 1.0

@@ -17,6 +17,7 @@ for command in (
     corpora.run,
     corpora.inspect,
     corpora.fetch,
+    corpora.up,
     models.predict,
     models.ask,
     models.audience,

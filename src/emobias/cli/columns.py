@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from functools import wraps
 from inspect import Parameter, signature
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -74,8 +73,7 @@ def resolve(source: str, columns: dict[str, Any]) -> tuple["Source", str | None]
     """How to read SOURCE, and its name if it is in the catalog."""
     from pydantic import ValidationError
 
-    from emobias.corpus import catalog
-    from emobias.corpus.source import Source
+    from emobias.corpus.loading import source_of
 
     fields = columns | {
         field: dict(pair.rpartition("=")[::2] for pair in columns[field]) for field in PAIRED if field in columns
@@ -83,11 +81,8 @@ def resolve(source: str, columns: dict[str, Any]) -> tuple["Source", str | None]
     for field in PAIRED:
         if "" in fields.get(field, ()):
             raise EmobiasError(f"{OPTIONS[field][0]} takes {OPTIONS[field][2]}.")
-    in_catalog = source in catalog.names() and not Path(source).is_file()
-    if not in_catalog and not Path(source).is_file():
-        raise EmobiasError(f"'{source}' is neither a file nor a corpus of the catalog: {', '.join(catalog.names())}.")
     try:
-        return Source(file=None if in_catalog else source, **fields), source if in_catalog else None
+        return source_of(source, fields)
     except ValidationError as error:
         option, _, form, _ = OPTIONS[str(error.errors()[0]["loc"][0])]
         raise EmobiasError(f"{option} takes {form}. {error.errors()[0]['msg']}.") from error

@@ -2,7 +2,6 @@
 
 import json
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Annotated, Any
 
 import typer
@@ -10,16 +9,15 @@ import typer
 from emobias.cli.columns import resolve, with_column_options
 
 SourceName = Annotated[str, typer.Argument(metavar="SOURCE", help="A file, or the name of a corpus in the catalog.")]
-DEFAULT_WORKSPACE = Path("emobias-out")
+Out = Annotated[
+    Path | None, typer.Option(metavar="DIR", help="The workspace. [default: here if this is one, or else emobias-out]")
+]
 
 
 @with_column_options
 def run(
     source: SourceName,
-    out: Annotated[
-        Path | None,
-        typer.Option(metavar="DIR", help="The workspace. [default: here if this is one, or else emobias-out]"),
-    ] = None,
+    out: Out = None,
     assignments: Annotated[
         list[str] | None,
         typer.Option("--set", metavar="KEY=VALUE", help="A setting to save in params.yaml. Repeatable."),
@@ -29,11 +27,25 @@ def run(
 ) -> None:
     """Study a corpus, register its models and write its report."""
     from emobias.pipeline import running
+    from emobias.pipeline.params import read_assignments
     from emobias.pipeline.summary import closing_summary
-    from emobias.pipeline.workspace import Workspace
+    from emobias.pipeline.workspace import default_root
 
-    root = out or (Path() if Workspace(Path()).exists else DEFAULT_WORKSPACE)
-    print(closing_summary(running.run(*resolve(source, columns), root, assignments or ())))
+    settings = read_assignments(assignments or ())
+    print(closing_summary(running.run(*resolve(source, columns), out or default_root(), settings)))
+
+
+def up(
+    out: Out = None,
+    prefect_port: Annotated[int, typer.Option(metavar="PORT", min=1, max=65535)] = 4200,
+    mlflow_port: Annotated[int, typer.Option(metavar="PORT", min=1, max=65535)] = 5000,
+    cron: Annotated[str | None, typer.Option(metavar="SCHEDULE", help="When to run the pipeline, in UTC.")] = None,
+) -> None:
+    """Start Prefect and MLflow on loopback, and serve the workspace's deployments."""
+    from emobias.flows.servers import run_servers
+    from emobias.pipeline.workspace import Workspace, default_root
+
+    run_servers(Workspace.existing(out or default_root()), prefect_port, mlflow_port, cron)
 
 
 @with_column_options
@@ -44,22 +56,9 @@ def inspect(
     columns: dict[str, Any],
 ) -> None:
     """Show how a corpus is read, without any model."""
-    from emobias.corpus.catalog.fetch import fetch as fetch_corpus
-    from emobias.corpus.files.read import read_source
-    from emobias.corpus.gates.ingested import corpus_rules
-    from emobias.corpus.gates.rules import check_quickly
-    from emobias.corpus.loading import describe, load_corpus
+    from emobias.corpus.loading import inspect_corpus
 
-    (given, name), how = resolve(source, columns), {}
-    if name:
-        with TemporaryDirectory() as scratch:
-            fetched = Path("data", name)
-            corpus = load_corpus(name, given, fetched if fetched.is_dir() else fetch_corpus(name, Path(scratch)))
-    else:
-        corpus, reading = read_source(given)
-        how = {"read_as": reading.model_dump(mode="json", exclude_none=True)}
-    check_quickly(corpus_rules(corpus))
-    summary = describe(corpus) | how
+    summary = inspect_corpus(*resolve(source, columns))
     if as_json:
         print(json.dumps(summary, indent=1, ensure_ascii=False))
     else:

@@ -58,19 +58,20 @@ def rollback(
     name: Annotated[str, typer.Argument(metavar="NAME", help="A registered model, such as demo-readers.")],
 ) -> None:
     """Make the previous champion the champion again."""
+    from emobias.pipeline.workspace import default_root
     from emobias.registry.promotion import roll_back
     from emobias.registry.tracking import existing_registry
 
-    with existing_registry(Path()) as client:
+    with existing_registry(default_root()) as client:
         print(f"Version {roll_back(client, name)} of {name} is champion again.")
 
 
 def _load(model: str) -> "Predictor":
-    from emobias.core.cache import Cache, cache_folder
     from emobias.encoders.encoder import CachedEncoder
+    from emobias.pipeline.workspace import default_root
     from emobias.registry.predictor import load
 
-    return load(model, CachedEncoder(Cache(cache_folder())))
+    return load(model, CachedEncoder.on_disk(), default_root())
 
 
 def _print(table: "pl.DataFrame") -> None:

@@ -59,8 +59,7 @@ class Cache:
             with self._lock, self._database:
                 yield self._database
         except sqlite3.Error as error:
-            remedy = "Free some space" if "full" in str(error) else "Delete that file; it will be rebuilt"
-            raise EmobiasError(f"Can't use the cache {self.path}: {error}. {remedy}.") from error
+            raise EmobiasError(f"Can't use the cache {self.path}: {error}. Delete it; it will be rebuilt.") from error
 
 
 def _hash(scope: str, key: str) -> bytes:

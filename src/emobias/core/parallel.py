@@ -18,4 +18,4 @@ class Map(Protocol):
 
 
 def map_in_process(work: Callable[[Task], Outcome], tasks: Sequence[Task], description: str) -> Iterable[Outcome]:
-    return (work(task) for task in progress(tasks, description))
+    return (work(task) for task in (progress(tasks, description) if len(tasks) > 1 else tasks))

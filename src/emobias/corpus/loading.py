@@ -1,15 +1,44 @@
 """A corpus from the catalog or from a user's files, and a summary of what it holds."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import polars as pl
 
 from emobias.core.errors import EmobiasError
 from emobias.corpus import catalog
+from emobias.corpus.catalog.fetch import fetch
+from emobias.corpus.gates.ingested import corpus_rules
+from emobias.corpus.gates.rules import check_quickly
 from emobias.corpus.source import Source
 from emobias.corpus.tables import Corpus
+
+
+def source_of(source: str, columns: Mapping[str, Any]) -> tuple[Source, str | None]:
+    """How to read a file or a catalog name, and the name if it is one."""
+    if Path(source).is_file():
+        return Source(file=source, **columns), None
+    if source not in catalog.names():
+        raise EmobiasError(f"'{source}' is neither a file nor a corpus of the catalog: {', '.join(catalog.names())}.")
+    return Source(**columns), source
+
+
+def inspect_corpus(source: Source, name: str | None) -> dict[str, Any]:
+    how = {}
+    if name:
+        with TemporaryDirectory() as scratch:
+            fetched = Path("data", name)
+            corpus = load_corpus(name, source, fetched if fetched.is_dir() else fetch(name, Path(scratch)))
+    else:
+        from emobias.corpus.files.read import read_source
+
+        corpus, reading = read_source(source)
+        how = {"read_as": reading.model_dump(mode="json", exclude_none=True)}
+    check_quickly(corpus_rules(corpus))
+    return describe(corpus) | how
 
 
 def load_corpus(name: str, source: Source, folder: Path) -> Corpus:

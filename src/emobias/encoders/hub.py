@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from emobias.core.errors import EmobiasError
+from emobias.core.errors import EmobiasError, TransientError
 from emobias.encoders.spec import EncoderSpec
 
 PRESETS = {
@@ -48,12 +48,19 @@ def load(kind: Any, spec: EncoderSpec, **options: Any) -> Any:
     elif spec.revision != _folder_digest(Path(spec.model)):
         raise EmobiasError(f"The files in {spec.model} have changed since training. Restore them, or train again.")
     try:
-        return kind.from_pretrained(spec.model, local_files_only=True, **options)
+        return _whole(kind.from_pretrained(spec.model, local_files_only=True, **options))
     except (OSError, ValueError):
         try:
-            return kind.from_pretrained(spec.model, **options)
+            return _whole(kind.from_pretrained(spec.model, **options))
         except (OSError, ValueError) as error:
             raise _unavailable(spec.model, error) from error
+
+
+def _whole(loaded: Any) -> Any:
+    """Without its files, transformers builds a tokenizer that knows no word, and says nothing."""
+    if hasattr(loaded, "all_special_ids") and len(loaded) <= len(loaded.all_special_ids) + 2:
+        raise ValueError("its tokenizer's files are missing")
+    return loaded
 
 
 def fills_masks(spec: EncoderSpec) -> bool:
@@ -81,7 +88,7 @@ def model_file(name: str, file: str, revision: str | None) -> Path:
 
 def _unavailable(name: str, error: Exception) -> EmobiasError:
     cause = str(error).strip().splitlines()[0]
-    return EmobiasError(
+    return TransientError(
         f"Can't load the model '{name}' ({cause}). Check its name and the connection, or give a folder."
     )
 

@@ -1,6 +1,6 @@
 """Frozen Hugging Face encoders."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -20,13 +20,12 @@ TOKENS_PER_BATCH = {"cpu": 1024, "cuda": 32_768}
 LATE_LAYER = -3
 
 
-def encode_batches(spec: EncoderSpec, texts: Sequence[str]) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """Yields positions in `texts` with their vectors, so that a caller can keep each batch as it comes."""
-    device = best_device()
+def encode(task: tuple[EncoderSpec, Sequence[str]]) -> np.ndarray:
+    (spec, texts), device, pieces = task, best_device(), []
     tokenizer, model = load_tokenizer(spec), _load_model(_weights_of(spec))
     tokens = tokenize(tokenizer, spec, texts)
     batches = batches_by_length(tokens, TOKENS_PER_BATCH[device.type])
-    for batch in progress(batches, f"Encoding {len(texts):,} texts") if len(batches) > 1 else batches:
+    for batch in batches:
         chosen = [tokens[position] for position in batch]
         inputs = pad(chosen, tokenizer.pad_token_id or 0, device)
         with torch.inference_mode():
@@ -37,7 +36,8 @@ def encode_batches(spec: EncoderSpec, texts: Sequence[str]) -> Iterator[tuple[np
                 masks = output.last_hidden_state[range(len(chosen)), [item.mask_at for item in chosen]]
                 late = output.hidden_states[max(LATE_LAYER, -len(output.hidden_states))]
                 vectors = torch.cat([masks, mean_pool(late, inputs["attention_mask"])], dim=1)
-        yield batch, vectors.cpu().numpy()
+        pieces.append(vectors.cpu().numpy())
+    return np.concatenate(pieces)[np.argsort(np.concatenate(batches))]
 
 
 def classify(spec: EncoderSpec, texts: Sequence[str]) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""`python -m emobias.pipeline MODULE.FUNCTION NAME` runs one stage. Without arguments, it sets up a checkout."""
+"""`python -m emobias.pipeline MODULE.FUNCTION [NAME]` runs one stage. Without arguments, it sets up a checkout."""
 
 import sys
 import time
@@ -7,23 +7,24 @@ from pathlib import Path
 
 from emobias.core.errors import shown_plainly
 from emobias.core.progress import note
+from emobias.pipeline.job import Job
+from emobias.pipeline.params import parse, read_document
+from emobias.pipeline.workspace import Workspace
 
 WORTH_A_LINE = 1.0
 
 
-def run_stage(stage: str, name: str) -> None:
-    from emobias.pipeline.job import Job
-    from emobias.pipeline.params import parse, read_document
-
+def run_stage(stage: str, name: str = "") -> None:
     module, function = stage.split(".")
     job = Job(name, parse(read_document(Path("params.yaml"))))
-    if function != "transfer":
+    if name and function != "transfer":
         # A stage that has nothing to do for this corpus still owes DVC its folder.
         job.work(function).mkdir(parents=True, exist_ok=True)
     started = time.monotonic()
-    getattr(import_module(f"emobias.pipeline.stages.{module}"), function)(job)
+    with Workspace(Path()).stage_lock():
+        getattr(import_module(f"emobias.pipeline.stages.{module}"), function)(job)
     if (seconds := time.monotonic() - started) >= WORTH_A_LINE:
-        note(f"✓ {function}@{name} ({seconds:.0f} s)")
+        note(f"✓ {'@'.join(filter(None, [function, name]))} ({seconds:.0f} s)")
 
 
 if __name__ == "__main__":
@@ -31,6 +32,4 @@ if __name__ == "__main__":
         if sys.argv[1:]:
             run_stage(*sys.argv[1:])
         else:
-            from emobias.pipeline.workspace import Workspace
-
             Workspace(Path.cwd()).set_up_checkout()

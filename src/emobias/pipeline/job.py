@@ -9,6 +9,7 @@ from typing import Any
 from pydantic_core import to_json
 
 from emobias.core.cache import Cache, cache_folder
+from emobias.core.parallel import Map, map_in_process
 from emobias.core.stored import restore
 from emobias.corpus.storage import read_corpus
 from emobias.corpus.tables import Corpus
@@ -59,7 +60,15 @@ class Job:
 
     @cached_property
     def encoder(self) -> CachedEncoder:
-        return CachedEncoder(self.cache)
+        return CachedEncoder(self.cache, self.map)
+
+    @cached_property
+    def map(self) -> Map:
+        if self.params.compute.ray is None:
+            return map_in_process
+        from emobias.pipeline.cluster import RayMap
+
+        return RayMap(self.params.compute)
 
     def record_encoder(self, stage: str, spec: EncoderSpec) -> None:
         truncated = count_truncated(spec, self.corpus.texts_in())

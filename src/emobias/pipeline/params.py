@@ -2,7 +2,7 @@
 
 import io
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -21,6 +21,14 @@ Name = Annotated[str, Field(pattern=r"^\w[\w-]*$")]
 Key = Annotated[str, Field(coerce_numbers_to_str=True)]
 
 
+class Compute(Settings):
+    """Where independent trainings run. No stage depends on this, since it changes no result."""
+
+    ray: str | None = None
+    """None runs them in the stage's own process; "local" starts Ray; anything else is a cluster's address."""
+    gpu_share: float = Field(1.0, gt=0, le=1)
+
+
 class Params(Settings):
     seed: NonNegativeInt = 0
     corpora: dict[Name, Source] = {}
@@ -32,6 +40,7 @@ class Params(Settings):
     audit: AuditSettings = AuditSettings()
     outside: OutsideSettings = OutsideSettings()
     transfers: dict[Name, Transfer] = {}
+    compute: Compute = Compute()
 
 
 def corpus_name(file: Path) -> str:
@@ -62,33 +71,45 @@ def as_yaml(document: Any) -> str:
     return stream.getvalue()
 
 
-def assign(document: Any, assignments: Sequence[str]) -> None:
-    """Each is KEY=VALUE, with dots in the key and YAML in the value."""
+def read_assignments(assignments: Sequence[str]) -> dict[str, Any]:
+    """Each is KEY=VALUE, with YAML in the value."""
+    settings = {}
     for assignment in assignments:
-        path, equals, text = assignment.partition("=")
+        key, equals, text = assignment.partition("=")
         if not equals:
             raise EmobiasError(f"--set takes KEY=VALUE, such as seed=1; got '{assignment}'.")
-        *sections, key = path.strip().split(".")
+        try:
+            settings[key.strip()] = YAML().load(text) if text else ""
+        except YAMLError as error:
+            raise EmobiasError(f"The value in '{assignment}' isn't valid YAML. Put it in quotes.") from error
+    return settings
+
+
+def assign(document: Any, settings: Mapping[str, Any]) -> None:
+    """Dots in a key lead into sections."""
+    for path, value in settings.items():
+        *sections, key = path.split(".")
         target = document
         for section in sections:
             target = target.setdefault(section, {})
             if not isinstance(target, dict):
                 raise EmobiasError(f"Can't set {path}: '{section}' has no settings under it.")
-        try:
-            target[key] = YAML().load(text) if text else ""
-        except YAMLError as error:
-            raise EmobiasError(f"The value in '{assignment}' isn't valid YAML. Put it in quotes.") from error
+        target[key] = value
+
+
+def explain(error: ValidationError) -> EmobiasError:
+    faults = (
+        ": ".join(filter(None, [".".join(map(str, fault["loc"])), fault["msg"].removeprefix("Value error, ")]))
+        for fault in error.errors()
+    )
+    return EmobiasError("\n".join(faults))
 
 
 def parse(document: Any) -> Params:
     try:
         params = Params.model_validate(document)
     except ValidationError as error:
-        faults = (
-            f"{'.'.join(map(str, fault['loc'])) or 'params.yaml'}: {fault['msg'].removeprefix('Value error, ')}"
-            for fault in error.errors()
-        )
-        raise EmobiasError("\n".join(faults)) from error
+        raise explain(error) from error
     for name, transfer in params.transfers.items():
         if missing := {transfer.train, transfer.test} - set(params.corpora):
             raise EmobiasError(f"transfers.{name} needs the corpus '{missing.pop()}'. Run it in this workspace first.")

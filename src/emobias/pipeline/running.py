@@ -1,8 +1,6 @@
 """`emobias run`: bring a corpus into a workspace, and reproduce it."""
 
-import logging
-from collections.abc import Sequence
-from contextlib import chdir
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -11,16 +9,15 @@ from emobias.corpus.gates.ingested import corpus_rules
 from emobias.corpus.gates.rules import check_quickly
 from emobias.corpus.loading import load_corpus
 from emobias.corpus.source import Source
-from emobias.encoders import hub
-from emobias.encoders.spec import EncoderSpec
 from emobias.pipeline.job import Job
 from emobias.pipeline.params import as_yaml, assign, corpus_name, parse, read_document
+from emobias.pipeline.reproduction import reproduce
 from emobias.pipeline.workspace import Workspace, write_whole
 
 FILE_FIELDS = ("file", "texts_file", "readers_file")
 
 
-def run(given: Source, name: str | None, root: Path, assignments: Sequence[str] = ()) -> Job:
+def run(given: Source, name: str | None, root: Path, settings: Mapping[str, Any]) -> Job:
     """`name` is a catalog corpus's, or None where `given` has a file. Nothing changes unless the input is sound."""
     workspace, origin = Workspace(root.resolve()), Path(given.file).resolve() if given.file else None
     name = name or corpus_name(Path(given.file or ""))
@@ -36,7 +33,7 @@ def run(given: Source, name: str | None, root: Path, assignments: Sequence[str] 
         entry.update(
             given.model_dump(mode="json", exclude_defaults=True) | {field: file.name for field, file in files.items()}
         )
-        assign(document, assignments)
+        assign(document, settings)
         _anchor_paths(document)
         job = Job(name, parse(document), workspace.root)
         originals = {field: str(file.absolute()) for field, file in files.items()}
@@ -50,7 +47,7 @@ def run(given: Source, name: str | None, root: Path, assignments: Sequence[str] 
             load_corpus(name, source, job.data)
         write_whole(workspace.root / "params.yaml", as_yaml(document))
         workspace.commit()
-        reproduce(job)
+        reproduce(workspace.root, job.params)
         workspace.commit()
     return job
 
@@ -72,40 +69,3 @@ def _anchor_paths(document: Any) -> None:
         prefix, colon, path = str(value).rpartition(":")
         if Path(path).is_file() or Path(path, "config.json").exists():
             compared[place] = f"{prefix}{colon}{Path(path).resolve()}"
-
-
-def reproduce(job: Job) -> None:
-    from dvc.exceptions import DvcException
-    from dvc.repo import Repo
-    from dvc.stage.exceptions import StageCmdFailedError
-
-    logging.getLogger("dvc").setLevel(logging.CRITICAL)
-    try:
-        with chdir(job.root), Repo() as repo:
-            # Registering again is harmless, and mends a registry that is new, or was changed behind DVC's back.
-            (job.work("register") / "registry.json").unlink(missing_ok=True)
-            stale = _with_changed_encoders(job)
-            for stage in stale:
-                (job.work(stage) / "encoder.json").unlink()
-            repo.reproduce(run_cache=not stale)
-    except DvcException as error:
-        cause = error.__cause__ or error
-        # A stage that failed has already said why.
-        raise EmobiasError(
-            f"The run stopped: {error}." if isinstance(cause, StageCmdFailedError) else f"DVC stopped: {cause}"
-        ) from error
-
-
-def _with_changed_encoders(job: Job) -> list[str]:
-    """The stages whose weights, on disk or in the hub's cache, are no longer the ones that they used."""
-    chosen = {
-        "embed": job.params.readers.encoder,
-        "topics": job.params.topics.encoder,
-        "audit": job.params.audit.encoder,
-    }
-    stale = []
-    for stage, used in job.recorded_encoders().items():
-        now = hub.pin(EncoderSpec(model=chosen[stage] or used["model"]))
-        if now.model == used["model"] and now.revision != used["revision"]:
-            stale.append(stage)
-    return stale

@@ -16,4 +16,6 @@ def closing_summary(job: Job) -> str:
         f"{job.models / model['name'].rpartition('-')[2]}"
         for model in read_json(job.work("register") / "registry.json")["models"]
     )
-    return "\n".join(["", f"{job.name}{simulated}", *findings, "", *models, f"Report: {job.results / 'report.html'}"])
+    pages = [f"All corpora: {job.root / 'overview.html'}"] if len(job.params.corpora) > 1 else []
+    pages.append(f"Report: {job.results / 'report.html'}")
+    return "\n".join(["", f"{job.name}{simulated}", *findings, "", *models, *pages])

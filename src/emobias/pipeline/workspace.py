@@ -22,7 +22,19 @@ from emobias.corpus import catalog
 from emobias.corpus.catalog.fetch import fetch
 
 GRAPH = Path(__file__).with_name("graph.yaml")
-IGNORED = ("data", "work", "results", "transfers", "models", "mlflow.db", "mlruns", "dvc_plots")
+STAGE_LOG = "EMOBIAS_STAGE_LOG"
+IGNORED = (
+    "data",
+    "work",
+    "results",
+    "overview.html",
+    "transfers",
+    "models",
+    "scored",
+    "mlflow.db",
+    "mlruns",
+    "dvc_plots",
+)
 STARTING_FILES = {
     ".gitignore": "".join(f"/{name}\n" for name in (*IGNORED, ".emobias/local")),
     ".dvcignore": "__pycache__\n*.partial\n",
@@ -46,12 +58,22 @@ def write_whole(path: Path, text: str) -> None:
 class Workspace:
     root: Path
 
+    @classmethod
+    def existing(cls, root: Path) -> "Workspace":
+        workspace = cls(root.resolve())
+        if not workspace.exists:
+            raise EmobiasError(
+                f"{workspace.root} isn't a workspace. Make one with `emobias run`, or name it with --out."
+            )
+        workspace.refuse_foreign_files()
+        return workspace
+
     @property
     def _marker(self) -> Path:
         return self.root / ".emobias" / "workspace.json"
 
     @property
-    def _local(self) -> Path:
+    def local(self) -> Path:
         """What holds only on this machine, and stays out of git."""
         return self.root / ".emobias" / "local"
 
@@ -76,18 +98,22 @@ class Workspace:
     @contextmanager
     def locked(self) -> Iterator[None]:
         """Runs queue here. The system frees this lock when its holder dies, so DVC's own can then be cleared."""
-        self._local.mkdir(parents=True, exist_ok=True)
-        lock = FileLock(self._local / "lock")
+        self.local.mkdir(parents=True, exist_ok=True)
+        lock = FileLock(self.local / "lock")
         try:
             lock.acquire(blocking=False)
         except Timeout:
             note("Waiting for another run in this workspace to finish.")
             lock.acquire()
         try:
-            (self.root / ".dvc" / "tmp" / "rwlock").unlink(missing_ok=True)
+            with self.stage_lock():  # A stage outlives a run that was killed alone.
+                (self.root / ".dvc" / "tmp" / "rwlock").unlink(missing_ok=True)
             yield
         finally:
             lock.release()
+
+    def stage_lock(self) -> FileLock:
+        return FileLock(self.local / "stage.lock")
 
     def lay_out(self) -> None:
         """Makes what is missing. dvc.yaml follows an upgrade only if the user hasn't changed it."""
@@ -104,12 +130,15 @@ class Workspace:
             link = self.root / ".emobias" / "code"
             link.unlink(missing_ok=True)
             link.symlink_to(Path(emobias.__file__).parent)
-            self._git("init", "--quiet")
+            self.git("init", "--quiet")
         # Stages start this Python, whichever one is on the PATH. -P keeps the workspace's files from shadowing modules.
-        write_whole(
-            self._local / "stage", f'#!/bin/sh\nexec {shlex.quote(sys.executable)} -P -m emobias.pipeline "$@"\n'
+        script = (
+            "#!/bin/sh",
+            f'[ -z "${STAGE_LOG}" ] || exec >>"${STAGE_LOG}" 2>&1',
+            f'exec {shlex.quote(sys.executable)} -P -m emobias.pipeline "$@"',
         )
-        (self._local / "stage").chmod(0o755)
+        write_whole(self.local / "stage", "\n".join(script) + "\n")
+        (self.local / "stage").chmod(0o755)
 
     def set_up_checkout(self) -> None:
         with self.locked():
@@ -135,27 +164,31 @@ class Workspace:
         for file in files:
             shutil.copyfile(file, folder / f"{file.name}.partial")
             (folder / f"{file.name}.partial").replace(folder / file.name)
-        write_whole(self._local / "origins.json", json.dumps({**self._origins(), name: str(origin)}))
+        write_whole(self.local / "origins.json", json.dumps({**self._origins(), name: str(origin)}))
 
     def commit(self) -> None:
         """`dvc exp run` starts from a commit. It holds settings and hashes, and none of the user's data."""
         if self._is_checkout:
             return
         files = [name for name in (*TRACKED, "dvc.lock") if (self.root / name).exists()]
-        self._git("add", "--force", *files)
-        if self._git("status", "--porcelain", *files):
+        self.git("add", "--force", *files)
+        if self.git("status", "--porcelain", *files):
             identity = "-c", "user.name=emobias", "-c", "user.email=emobias@localhost", "-c", "commit.gpgsign=false"
-            self._git(*identity, "commit", "--quiet", "--no-verify", "--message", "Record a run", *files)
+            self.git(*identity, "commit", "--quiet", "--no-verify", "--message", "Record a run", *files)
 
     def _origins(self) -> Mapping[str, Any]:
-        path = self._local / "origins.json"
+        path = self.local / "origins.json"
         return json.loads(path.read_bytes()) if path.exists() else {}
 
-    def _git(self, *arguments: str) -> str:
+    def git(self, *arguments: str) -> str:
         done = subprocess.run(["git", *arguments], cwd=self.root, capture_output=True, text=True, check=False)
         if done.returncode:
             raise EmobiasError(f"git failed in {self.root}: {done.stderr.strip()}")
         return done.stdout
+
+
+def default_root() -> Path:
+    return Path() if Workspace(Path()).exists else Path("emobias-out")
 
 
 def _digest(text: str) -> str:

@@ -13,6 +13,7 @@ from emobias.core.grouping import mean_of_given, ratio
 from emobias.readers.agreement import interval_alpha
 from emobias.readers.checks import audience_check, interval_check
 from emobias.readers.folds import Design
+from emobias.readers.groups import group_biases
 from emobias.readers.peb import text_statistics
 from emobias.readers.profile.bins import fit_bins
 from emobias.readers.profile.evaluation import CLASSES, CONSENSUS, CONSENSUS_PEB, EXTRAS, HIGH, LOW, PROFILE, SPREAD
@@ -46,6 +47,7 @@ class ReaderStudy(Tables):
     sizes: pl.DataFrame
     intervals: pl.DataFrame
     audience: pl.DataFrame
+    groups: pl.DataFrame
 
 
 def with_profile(predictions: Predictions, profile: Mapping[str, np.ndarray]) -> Predictions:
@@ -56,7 +58,9 @@ def with_profile(predictions: Predictions, profile: Mapping[str, np.ndarray]) ->
     return {task: {**named, **added[task]} for task, named in predictions.items()}
 
 
-def summarise(design: Design, predictions: Predictions, profile: Mapping[str, np.ndarray]) -> ReaderStudy:
+def summarise(
+    design: Design, predictions: Predictions, profile: Mapping[str, np.ndarray], demographics: pl.DataFrame
+) -> ReaderStudy:
     scores = {task: score(design, task, named) for task, named in with_profile(predictions, profile).items()}
     sizes = {
         tuple(name.split("/")): scores["regression"].pop(name) for name in list(scores["regression"]) if is_size(name)
@@ -116,6 +120,7 @@ def summarise(design: Design, predictions: Predictions, profile: Mapping[str, np
         ),
         intervals=interval_check(design, profile[LOW], profile[HIGH]),
         audience=audience_check(design, profile[SPREAD]),
+        groups=group_biases(design, demographics),
     )
 
 

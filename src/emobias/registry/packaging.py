@@ -28,7 +28,19 @@ INFERENCE_NEEDS = (
     "torch",
     "transformers",
 )
-NOT_FOR_INFERENCE = ("__pycache__", "cli", "pipeline", "report", "catalog", "demo", "gates", "translation", "networks")
+NOT_FOR_INFERENCE = (
+    "__pycache__",
+    "cli",
+    "api.py",
+    "flows",
+    "pipeline",
+    "report",
+    "catalog",
+    "demo",
+    "gates",
+    "translation",
+    "networks",
+)
 
 
 def save_model(model: Model, card: Card, folder: Path) -> None:

@@ -77,14 +77,16 @@ class Predictor:
     def _read(self, table: Table, history: bool = False) -> tuple[pl.DataFrame, Rows]:
         if isinstance(table, str | Path):
             return read_request(Path(table), self.model.schema, history=history)
-        frame = table if isinstance(table, pl.DataFrame) else _from_pandas(table)
+        frame = as_frame(table)
         return frame, parse_request(
             frame, self.model.schema, history=history, name="the history" if history else "the request"
         )
 
 
-def _from_pandas(table: Any) -> pl.DataFrame:
-    """By way of lists, since a column of JSON records may mix numbers and words."""
+def as_frame(table: Any) -> pl.DataFrame:
+    """From pandas by way of lists, since a column of JSON records may mix numbers and words."""
+    if isinstance(table, pl.DataFrame):
+        return table
     cells = table.to_numpy(dtype=object, na_value=None)
     return pl.DataFrame(
         {str(name): column.tolist() for name, column in zip(table.columns, cells.T, strict=True)}, strict=False
@@ -97,11 +99,11 @@ def _beside(frame: pl.DataFrame, predictions: pl.DataFrame) -> pl.DataFrame:
     return frame.rename(clashes).hstack(predictions)
 
 
-def load(model: str | Path, encoder: Encoder | None = None) -> Predictor:
-    """`model` is a folder or an MLflow URI."""
+def load(model: str | Path, encoder: Encoder | None = None, workspace: str | Path = ".") -> Predictor:
+    """`model` is a folder, or a URI in the workspace's registry or in the one that MLFLOW_TRACKING_URI names."""
     if ":/" not in str(model):
         return Predictor(load_model(Path(model)), encoder or CachedEncoder())
     from emobias.registry.tracking import downloaded
 
-    with downloaded(str(model)) as folder:
+    with downloaded(str(model), Path(workspace)) as folder:
         return load(folder, encoder)

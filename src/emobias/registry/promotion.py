@@ -10,8 +10,10 @@ from mlflow.artifacts import download_artifacts
 
 from emobias.core.errors import EmobiasError
 from emobias.core.estimates import Estimate
+from emobias.core.settings import Settings
 from emobias.registry.card import Card
 from emobias.registry.saved import load_card, model_hash
+from emobias.registry.tracking import connect
 
 CHAMPION, CHALLENGER = "champion", "challenger"
 
@@ -22,6 +24,25 @@ class Registered:
     version: int
     standing: str
     reason: str
+
+
+class Registration(Settings):
+    run: str
+    experiment: str
+    models: list[Registered]
+
+
+def still_holds(registration: Registration, root: Path, models: Path) -> bool:
+    """Whether this registry has each model as it was recorded."""
+    with connect(root) as client:
+        for model in registration.models:
+            folder = models / model.name.rpartition("-")[2]
+            known = _versions_with(client, model.name, model_hash(folder)) if folder.exists() else []
+            if [int(version.version) for version in known] != [model.version]:
+                return False
+            if (_aliases(client, model.name).get(CHAMPION) == model.version) != (model.standing == CHAMPION):
+                return False
+    return bool(registration.models)
 
 
 def why_not_champion(card: Card, sitting: Card | None) -> str | None:
@@ -49,7 +70,7 @@ def register_model(client: Any, name: str, folder: Path, run: str, experiment: b
     card, digest = load_card(folder), model_hash(folder)
     if not client.search_registered_models(f"name = '{name}'"):
         client.create_registered_model(name)
-    known = client.search_model_versions(f"name = '{name}' and tags.model_hash = '{digest}'")
+    known = _versions_with(client, name, digest)
     source = f"{client.get_run(run).info.artifact_uri}/{folder.name}"
     version = (
         known[0]
@@ -88,6 +109,10 @@ def roll_back(client: Any, name: str) -> int:
     client.set_model_version_tag(name, champion.version, "rolled_back", "true")
     client.set_registered_model_alias(name, CHAMPION, champion.tags["replaced"])
     return int(champion.tags["replaced"])
+
+
+def _versions_with(client: Any, name: str, digest: str) -> list[Any]:
+    return list(client.search_model_versions(f"name = '{name}' and tags.model_hash = '{digest}'"))
 
 
 def _aliases(client: Any, name: str) -> dict[str, int]:

@@ -15,7 +15,7 @@ import mlflow
 from mlflow.entities import Metric, Param
 from mlflow.exceptions import MlflowException
 
-from emobias.core.errors import EmobiasError
+from emobias.core.errors import EmobiasError, TransientError
 from emobias.registry.saved import load_card, model_hash
 
 DATABASE = "mlflow.db"
@@ -30,13 +30,24 @@ def connect(root: Path) -> Iterator[Any]:
     os.environ.setdefault("MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR", "false")
     uri = os.environ.get("MLFLOW_TRACKING_URI") or f"sqlite:///{root.resolve() / DATABASE}"
     try:
+        if not os.environ.get("MLFLOW_TRACKING_URI") and not (root / DATABASE).exists():
+            _create_database(root.resolve() / DATABASE)
         mlflow.set_tracking_uri(uri)
         yield mlflow.MlflowClient(uri, uri)
     except MlflowException as error:
         cause = error.message.splitlines()[0][:200]
-        raise EmobiasError(
-            f"MLflow failed: {cause}. Check the model's name, MLFLOW_TRACKING_URI and the server."
-        ) from error
+        if error.get_http_status_code() < 500:
+            raise EmobiasError(f"MLflow refused: {cause}. Check the model's name and MLFLOW_TRACKING_URI.") from error
+        raise TransientError(f"MLflow failed: {cause}. Check MLFLOW_TRACKING_URI and the server.") from error
+
+
+def _create_database(path: Path) -> None:
+    """MLflow builds its tables over seconds, and can't take up a database that was left halfway."""
+    partial = path.with_name(f"{path.name}.partial")
+    for leftover in path.parent.glob(f"{partial.name}*"):
+        leftover.unlink()
+    mlflow.MlflowClient(f"sqlite:///{partial}").search_experiments()
+    partial.replace(path)
 
 
 @contextmanager
@@ -50,8 +61,8 @@ def existing_registry(root: Path) -> Iterator[Any]:
 
 
 @contextmanager
-def downloaded(uri: str) -> Iterator[Path]:
-    with existing_registry(Path()), TemporaryDirectory() as scratch:
+def downloaded(uri: str, root: Path) -> Iterator[Path]:
+    with existing_registry(root), TemporaryDirectory() as scratch:
         yield Path(mlflow.artifacts.download_artifacts(uri, dst_path=scratch))
 
 

@@ -7,7 +7,7 @@ import polars as pl
 from emobias.core.estimates import Validation
 from emobias.core.frames import estimate_in, where
 from emobias.report import figures
-from emobias.report.page import Block, Figure, Section, Table, compared, listed
+from emobias.report.blocks import Block, Figure, Section, Table, compared, listed
 from emobias.report.topics import topic_name
 from emobias.topics.audit import Audit
 from emobias.topics.mitigations import BASELINE, NAMES

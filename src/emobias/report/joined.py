@@ -7,7 +7,7 @@ import polars as pl
 from emobias.core.frames import estimate_in
 from emobias.readers.joined import Joined
 from emobias.report import figures
-from emobias.report.page import Block, Figure, Section, Table, compared
+from emobias.report.blocks import Block, Figure, Section, Table, compared
 from emobias.report.topics import topic_name
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import emobias
 from emobias.corpus.tables import Corpus
-from emobias.report.page import Block, Section, Table
+from emobias.report.blocks import Block, Section, Table
 
 USES = {"embed": "reader study", "topics": "topics", "audit": "classifier"}
 LIBRARIES = ("torch", "transformers", "bertopic", "umap-learn", "hdbscan")

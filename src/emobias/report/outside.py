@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from emobias.core.frames import estimate_in
 from emobias.report import figures
 from emobias.report.audit import classes, shortened
-from emobias.report.page import Block, Figure, Section, Table, compared
+from emobias.report.blocks import Block, Figure, Section, Table, compared
 from emobias.report.topics import topic_name
 from emobias.topics.outside import OutsideAudit
 

@@ -1,63 +1,34 @@
-"""The page, and the blocks that it is made of. The template escapes every string."""
+"""The page. The template escapes every string."""
 
-import math
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from typing import Any
+from base64 import b64encode
+from collections.abc import Sequence
+from pathlib import Path
 
 from jinja2 import Environment, PackageLoader
 
 from emobias.core.estimates import Estimate
-
-
-@dataclass(frozen=True)
-class Table:
-    caption: str
-    header: Sequence[str]
-    rows: Sequence[Sequence[Any]]
-    """A cell is a string, a number or an Estimate."""
-    decimals: int = 1
-    folded: bool = False
-
-
-@dataclass(frozen=True)
-class Figure:
-    caption: str
-    svg: str
-
-
-Block = str | Table | Figure
-
-
-@dataclass(frozen=True)
-class Section:
-    title: str
-    findings: Sequence[str]
-    """Plain sentences for the top of the page."""
-    blocks: Sequence[Block]
+from emobias.report.blocks import Section, Table, number
+from emobias.report.exports import exports_of
 
 
 def render(title: str, sections: Sequence[Section], simulated: bool) -> str:
     environment = Environment(loader=PackageLoader("emobias.report", "."), autoescape=True, trim_blocks=True)
-    environment.filters["number"] = number
+    environment.filters |= {"number": number, "link": _link}
     environment.tests |= {
         "table": lambda block: isinstance(block, Table),
         "estimate": lambda cell: isinstance(cell, Estimate),
     }
-    return environment.get_template("page.html").render(title=title, sections=sections, simulated=simulated)
+    page = environment.get_template("page.html")
+    return page.render(title=title, sections=sections, simulated=simulated, exports=exports_of(sections, simulated))
 
 
-def number(value: float | None, decimals: int = 1) -> str:
-    if value is None or math.isnan(value):
-        return "–"
-    return (f"{value:,}" if isinstance(value, int) else f"{value:z.{decimals}f}").replace("-", "−")
+def write_exports(sections: Sequence[Section], simulated: bool, folder: Path) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    for files in exports_of(sections, simulated).values():
+        for file in files:
+            (folder / file.name).write_bytes(file.content)
 
 
-def listed(items: Iterable[str]) -> str:
-    *most, last = items
-    return f"{', '.join(most)} and {last}" if most else last
-
-
-def compared(difference: Estimate, better: str, worse: str, unclear: str) -> str:
-    """Words that never claim more than the interval does."""
-    return better if difference.low > 0 else worse if difference.high < 0 else unclear
+def _link(content: bytes) -> str:
+    """The page carries its downloads, so that they work wherever it is sent."""
+    return f"data:application/octet-stream;base64,{b64encode(content).decode()}"

@@ -6,7 +6,7 @@ from emobias.core.frames import estimate_in, where
 from emobias.readers.profile.evaluation import CONSENSUS, CONSENSUS_PEB, PROFILE
 from emobias.readers.summary import HEADLINE, ReaderStudy
 from emobias.report import figures
-from emobias.report.page import Block, Figure, Section, Table, compared, number
+from emobias.report.blocks import Block, Figure, Section, Table, compared, number
 
 STEPS = {
     "TXT+PEB": "The paper's network",

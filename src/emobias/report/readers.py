@@ -7,7 +7,7 @@ import polars as pl
 from emobias.core.frames import estimate_in, where
 from emobias.readers.summary import HEADLINE, ReaderStudy
 from emobias.report import figures
-from emobias.report.page import Block, Figure, Section, Table, compared
+from emobias.report.blocks import Block, Figure, Section, Table, compared
 
 MEASURES = {"regression": "R²", "classification": "macro-F1"}
 SCENARIOS = (

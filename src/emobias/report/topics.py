@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import polars as pl
 
-from emobias.report.page import Section, Table
+from emobias.report.blocks import Section, Table
 from emobias.topics.topics import OUTLIER, Topics
 
 WORDS_SHOWN = 10

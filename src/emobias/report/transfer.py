@@ -4,7 +4,7 @@ import polars as pl
 
 from emobias.core.frames import estimate_in
 from emobias.report.audit import spoken
-from emobias.report.page import Section, Table, listed
+from emobias.report.blocks import Section, Table, listed
 
 
 def transfer_section(scores: pl.DataFrame, train: str, test: str) -> Section:

@@ -2,7 +2,7 @@
 
 from emobias.core.frames import estimate_in, where
 from emobias.readers.variants import Comparison
-from emobias.report.page import Block, Section, Table
+from emobias.report.blocks import Block, Section, Table
 from emobias.report.readers import MEASURES
 
 

@@ -33,6 +33,7 @@ def reduce(units: np.ndarray, neighbours: tuple[np.ndarray, np.ndarray], seed: i
         random_state=seed,
         precomputed_knn=(neighbours[0].copy(), neighbours[1].copy()),
         force_approximation_algorithm=True,
+        compatibility_layout=True,
     )
     with warnings.catch_warnings(action="ignore"):  # That a seed means one thread, and that it can't map new texts.
         return reducer.fit_transform(units)

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator, Sequence
 
-from emobias.core.errors import EmobiasError, require_extra
+from emobias.core.errors import EmobiasError, TransientError, require_extra
 from emobias.core.progress import note, progress
 
 # DeepL takes 50 texts and 128 KiB in a request; JSON spends up to 12 bytes on a character.
@@ -33,7 +33,7 @@ class DeepL:
             except deepl.QuotaExceededException:
                 raise EmobiasError(f"The DeepL quota is used up. Raise it, or run again next period. {KEPT}") from None
             except deepl.TooManyRequestsException:
-                raise EmobiasError(f"DeepL's rate limit held through every retry. Run again later. {KEPT}") from None
+                raise TransientError(f"DeepL's rate limit held through every retry. Run again later. {KEPT}") from None
             except deepl.DeepLException as error:
                 raise EmobiasError(f"DeepL failed: {str(error).replace(key, '…')}. {KEPT}") from None
             yield {text: result.text for text, result in zip(batch, results, strict=True)}

@@ -21,7 +21,7 @@ def audit(job: Job) -> None:
     corpus, topics, seed = job.corpus, job.topics, job.params.seed
     audits, fitted, skipped = {}, Fitted(), {} if corpus.schema.layers else {"all": "The corpus has no labels."}
     if corpus.schema.layers:
-        classifier = classifier_for(corpus.schema, job.params.audit, job.encoder, job.cache)
+        classifier = classifier_for(corpus.schema, job.params.audit, job.encoder, job.cache, job.map)
         job.record_encoder("audit", classifier.spec)
     for layer in corpus.schema.layers:
         data, mitigation = labelled_texts(corpus, layer, topics, seed), BASELINE

@@ -25,7 +25,7 @@ def evaluate(job: Job) -> None:
         return
     design, predictions = design_of(job), network_predictions(job)
     profile = restore(dict[str, Array], job.work("profile") / "predictions")
-    study = summarise(design, predictions, profile)
+    study = summarise(design, predictions, profile, job.corpus.demographics)
     study.write(folder)
     pieces = (piece.to_arrow() for piece in prediction_tables(design, with_profile(predictions, profile)))
     first = next(pieces)

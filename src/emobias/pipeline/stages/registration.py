@@ -3,20 +3,21 @@ from pathlib import Path
 
 from emobias.core.progress import note
 from emobias.pipeline.job import Job, read_json, write_json
-from emobias.registry.promotion import register_model
+from emobias.registry.promotion import Registration, register_model
 from emobias.registry.tracking import connect, record_run
 
 
 def register(job: Job) -> None:
     # DVC sets these two. An experiment may run in a copy of the workspace, but has the real one's registry.
     root, experiment = Path(os.environ.get("DVC_ROOT", job.root)), "DVC_EXP_BASELINE_REV" in os.environ
-    settings = job.params.model_dump(mode="json", exclude={"corpora", "topic_names", "transfers"})
+    settings = job.params.model_dump(mode="json", exclude={"corpora", "topic_names", "transfers", "compute"})
     settings["source"] = job.params.corpora[job.name].model_dump(mode="json", exclude_defaults=True)
     metrics = {name: read_json(job.results / f"{name}.json") for name in ("readers", "topics")}
     folders = sorted(job.models.iterdir())
     with connect(root) as client:
         run = record_run(client, root, job.name, settings, metrics, job.results / "report.html", folders)
         outcomes = [register_model(client, f"{job.name}-{folder.name}", folder, run, experiment) for folder in folders]
+        registration = Registration(run=run, experiment=client.get_run(run).info.experiment_id, models=outcomes)
     for outcome in outcomes:
         note(f"{outcome.name} version {outcome.version} is {outcome.standing}: {outcome.reason}")
-    write_json({"run": run, "models": outcomes}, job.work("register") / "registry.json")
+    write_json(registration, job.work("register") / "registry.json")

@@ -4,10 +4,12 @@ from emobias.readers.summary import ReaderStudy
 from emobias.readers.variants import Comparison
 from emobias.registry.saved import load_card
 from emobias.report.audit import audit_section, unaudited_section
+from emobias.report.blocks import Section
+from emobias.report.groups import groups_section
 from emobias.report.joined import joined_section
 from emobias.report.method import method_section
 from emobias.report.outside import outside_sections
-from emobias.report.page import Section, render
+from emobias.report.page import render, write_exports
 from emobias.report.profile import profile_section
 from emobias.report.readers import readers_section
 from emobias.report.topics import topics_section
@@ -21,7 +23,7 @@ def report(job: Job) -> None:
     skipped = read_json(job.results / "readers.json")["skipped"]
     if "all" not in skipped:
         study = ReaderStudy.read(job.results / "readers")
-        sections += [readers_section(study, skipped), profile_section(study)]
+        sections += [readers_section(study, skipped), profile_section(study), groups_section(study.groups)]
         if any(job.work("compare").iterdir()):
             sections += comparison_sections(Comparison.read(job.work("compare")))
     elif len(corpus.ratings):
@@ -43,4 +45,5 @@ def report(job: Job) -> None:
     checks = sum(len(read_json(path)) for path in job.work("").glob("*/gate.json"))
     sections.append(method_section(corpus, job.recorded_encoders(), checks, job.params.seed))
     (job.results / "report.html").write_text(render(job.name, sections, corpus.origin.simulated), encoding="utf-8")
+    write_exports(sections, corpus.origin.simulated, job.results / "exports")
     write_json([finding for section in sections for finding in section.findings], job.work("report") / "findings.json")

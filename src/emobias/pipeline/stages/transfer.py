@@ -14,7 +14,7 @@ def transfer(job: Job) -> None:
     wanted, settings = job.params.transfers[job.name], job.params.audit
     source, target = replace(job, name=wanted.train), replace(job, name=wanted.test)
     train, test = _labelled(source, wanted.layer), _labelled(target, wanted.layer)
-    classifier = classifier_for(source.corpus.schema, settings, job.encoder, job.cache)
+    classifier = classifier_for(source.corpus.schema, settings, job.encoder, job.cache, job.map)
     mitigations = mitigations_in(settings) if source.topics.names else []
     scores = method.transfer(train, source.topics, test, classifier, mitigations, job.encoder, job.params.seed)
     folder = job.root / "transfers" / job.name

@@ -1,0 +1,86 @@
+"""The Python API. `emobias.run`, `emobias.inspect` and `emobias.load` are these."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import polars as pl
+from pydantic import ValidationError
+
+from emobias.core.errors import EmobiasError
+from emobias.corpus.loading import inspect_corpus, source_of
+from emobias.corpus.source import Source
+from emobias.encoders.encoder import CachedEncoder
+from emobias.pipeline import running
+from emobias.pipeline.job import Job, read_json
+from emobias.pipeline.params import corpus_name, explain
+from emobias.pipeline.summary import closing_summary
+from emobias.pipeline.workspace import Workspace, default_root
+from emobias.registry import predictor
+
+
+@dataclass(frozen=True, repr=False)
+class Results:
+    _job: Job
+
+    def __repr__(self) -> str:
+        return closing_summary(self._job)
+
+    @property
+    def report(self) -> Path:
+        return self._job.results / "report.html"
+
+    @property
+    def readers(self) -> dict[str, Any]:
+        return dict(read_json(self._job.results / "readers.json"))
+
+    @property
+    def topics(self) -> dict[str, Any]:
+        return dict(read_json(self._job.results / "topics.json"))
+
+    def table(self, name: str) -> pl.DataFrame:
+        """A tidy table, such as "readers/scores" or "topics/advice"."""
+        tables = {f"{path.parent.name}/{path.stem}": path for path in sorted(self._job.results.glob("*/*.parquet"))}
+        if name not in tables:
+            raise EmobiasError(f"There is no table '{name}'. There are: {', '.join(tables)}.")
+        return pl.read_parquet(tables[name])
+
+    def model(self, kind: str) -> predictor.Predictor:
+        """This run's model of "readers" or "labels", whether or not it became champion."""
+        return load(self._job.models / kind)
+
+
+def run(
+    source: Any,
+    out: str | Path | None = None,
+    name: str = "corpus",
+    settings: Mapping[str, Any] | None = None,
+    **columns: Any,
+) -> Results:
+    """As `emobias run`. `source` may also be a polars or pandas frame, which is then the corpus `name`."""
+    root = Path(out or default_root()).resolve()
+    given = _source(source, Workspace(root).local / "frames" / corpus_name(Path(f"{name}.parquet")), columns)
+    return Results(running.run(*given, root, settings or {}))
+
+
+def inspect(source: Any, **columns: Any) -> dict[str, Any]:
+    """As `emobias inspect --json`."""
+    with TemporaryDirectory() as scratch:
+        return inspect_corpus(*_source(source, Path(scratch, "frame"), columns))
+
+
+def load(model: str | Path, workspace: str | Path | None = None) -> predictor.Predictor:
+    """`model` is a folder, or an MLflow URI such as models:/NAME@champion."""
+    return predictor.load(model, CachedEncoder.on_disk(), workspace or default_root())
+
+
+def _source(source: Any, stem: Path, columns: Mapping[str, Any]) -> tuple[Source, str | None]:
+    if not isinstance(source, str | Path):
+        stem.parent.mkdir(parents=True, exist_ok=True)
+        predictor.as_frame(source).write_parquet(source := stem.with_suffix(".parquet"))
+    try:
+        return source_of(str(source), columns)
+    except ValidationError as error:
+        raise explain(error) from error

@@ -1,0 +1,34 @@
+"""What a flow run shows when it is done."""
+
+import os
+import re
+
+from prefect.artifacts import create_link_artifact, create_markdown_artifact
+
+from emobias.flows.environment import MLFLOW_UI
+from emobias.pipeline.job import Job, read_json
+
+
+def publish(job: Job, experiment: str | None) -> None:
+    registered = read_json(job.work("register") / "registry.json")
+    simulated = " (simulated data)" if job.corpus.origin.simulated else ""
+    lines = [
+        f"## {_plain(job.name)}{simulated}",
+        *(f"- {_plain(finding)}" for finding in read_json(job.work("report") / "findings.json")),
+        "",
+        *(
+            _plain("{name} version {version} is {standing}: {reason}".format(**one)) + "\n"
+            for one in registered["models"]
+        ),
+        f"DVC experiment: `{experiment}`" if experiment else f"Report: {_plain(str(job.results / 'report.html'))}",
+    ]
+    create_markdown_artifact("\n".join(lines), description=f"Findings on {_plain(job.name)}")
+    if server := os.environ.get(MLFLOW_UI):
+        run = f"{server}/#/experiments/{registered['experiment']}/runs/{registered['run']}"
+        for title, link in (("Scores", run), ("Report", f"{run}/artifacts/report.html")):
+            create_link_artifact(link, f"{title} in MLflow", description=f"{title} of {_plain(job.name)}")
+
+
+def _plain(text: str) -> str:
+    """Findings hold users' names for labels and topics, which must not become links, images or HTML."""
+    return re.sub(r"[\\`*_\[\]<>!#|~&:@]", r"\\\g<0>", " ".join(text.split()))

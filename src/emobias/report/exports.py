@@ -1,0 +1,98 @@
+"""Tables as CSV and LaTeX, and figures as SVG."""
+
+import csv
+import io
+import math
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from emobias.core.estimates import Estimate
+from emobias.report.blocks import Figure, Section, Table, number
+
+NAME_WORDS = 7
+LATEX = str.maketrans(
+    {character: f"\\{character}" for character in "&%$#_{}"}
+    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"}
+    | {"<": r"\textless{}", ">": r"\textgreater{}", "[": "{[}", "]": "{]}", "*": "{*}"}
+    | {"−": "$-$", "²": "$^2$", "×": r"$\times$", "λ": r"$\lambda$"}
+)
+
+
+@dataclass(frozen=True)
+class Export:
+    kind: str
+    name: str
+    content: bytes
+
+
+def exports_of(sections: Sequence[Section], simulated: bool) -> dict[tuple[int, int], list[Export]]:
+    """By the places of the section and of the block in it."""
+    exports: dict[tuple[int, int], list[Export]] = {}
+    for outer, section in enumerate(sections):
+        for inner, block in enumerate(section.blocks):
+            if isinstance(block, str):
+                continue
+            words = re.findall("[a-z0-9]+", block.caption.lower().replace("²", "2"))[:NAME_WORDS]
+            stem = "-".join([f"{len(exports) + 1:02}", *(["simulated"] if simulated else []), *words])
+            exports[outer, inner] = (
+                [Export("SVG", f"{stem}.svg", block.svg.encode())]
+                if isinstance(block, Figure)
+                else [
+                    # The byte-order mark tells Excel that this is UTF-8.
+                    Export("CSV", f"{stem}.csv", as_csv(block).encode("utf-8-sig")),
+                    Export("LaTeX", f"{stem}.tex", as_latex(block, simulated).encode()),
+                ]
+            )
+    return exports
+
+
+def as_csv(table: Table) -> str:
+    """An estimate becomes three columns."""
+    columns: list[list[Any]] = []
+    for place, name in enumerate(table.header):
+        cells = [row[place] for row in table.rows]
+        if any(isinstance(cell, Estimate) for cell in cells):
+            for suffix, part in (("", "value"), (" low", "low"), (" high", "high")):
+                columns.append([name + suffix, *(getattr(cell, part, cell) for cell in cells)])
+        else:
+            columns.append([name, *cells])
+    stream = io.StringIO()
+    csv.writer(stream).writerows([_for_spreadsheet(cell) for cell in row] for row in zip(*columns, strict=True))
+    return stream.getvalue()
+
+
+def _for_spreadsheet(cell: Any) -> Any:
+    if isinstance(cell, str):
+        # A spreadsheet would run it as a formula.
+        return f"'{cell}" if cell.lstrip().startswith(("=", "+", "-", "@")) else cell
+    return "" if cell is None or math.isnan(cell) else round(cell, 4)
+
+
+def as_latex(table: Table, simulated: bool = False) -> str:
+    """It needs the package booktabs."""
+
+    def shown(cell: Any) -> str:
+        if isinstance(cell, Estimate):
+            value, low, high = (shown(part) for part in (cell.value, cell.low, cell.high))
+            return value if math.isnan(cell.value) else rf"{value} {{\scriptsize [{low}, {high}]}}"
+        return " ".join((cell if isinstance(cell, str) else number(cell, table.decimals)).split()).translate(LATEX)
+
+    def line(cells: Sequence[Any]) -> str:
+        return " & ".join(map(shown, cells)) + r" \\"
+
+    sides = "".join("l" if isinstance(cell, str) else "r" for cell in (table.rows or [table.header])[0])
+    lines = [
+        r"\begin{table}",
+        rf"\caption{{{'Simulated data. ' if simulated else ''}{shown(table.caption)}}}",
+        rf"\begin{{tabular}}{{{sides}}}",
+        r"\toprule",
+        line(table.header),
+        r"\midrule",
+        *map(line, table.rows),
+        r"\bottomrule",
+        r"\end{tabular}",
+        r"\end{table}",
+    ]
+    return "\n".join(lines) + "\n"

@@ -1,0 +1,18 @@
+"""Demographic groups."""
+
+import polars as pl
+
+from emobias.core.estimates import Estimate
+from emobias.readers.groups import SMALLEST_GROUP
+from emobias.report.blocks import Section, Table
+
+
+def groups_section(groups: pl.DataFrame) -> Section:
+    rows = [[field, group, readers, Estimate(*bias)] for field, group, readers, *bias in groups.rows()]
+    caption = (
+        "How far each group's ratings lie above everyone's, in standard deviations, over all texts and dimensions. "
+        f"A group of under {SMALLEST_GROUP} readers is hidden, and so is any that would give one away. The intervals "
+        "make no allowance for the number of groups."
+    )
+    table = Table(caption, ["field", "group", "readers", "mean PEB"], rows, decimals=2, folded=len(rows) > 12)
+    return Section("Groups of readers", [], [table] if rows else [])

@@ -1,0 +1,61 @@
+import hashlib
+
+import pytest
+
+from emobias.core.errors import EmobiasError
+from emobias.corpus import catalog
+from emobias.corpus.catalog.fetch import fetch, fetch_file
+from emobias.corpus.loading import inspect_corpus
+from emobias.corpus.source import Source
+
+
+@pytest.mark.parametrize(
+    ("name", "counts"),
+    [
+        ("cawi2-sample", (100, 3169, 5348)),
+        ("climate-brain", (48, 160, 3840)),
+        ("emobank-pilot", (40, 79, 3160)),
+        ("popquorn", (1500, 262, 13036)),
+        ("csc", (7036, 872, 31946)),
+    ],
+)
+def test_rated_corpora_have_their_published_sizes(mirror, name, counts):
+    found = inspect_corpus(Source(), name)
+    assert (found["texts"], found["readers"], found["ratings"]) == counts
+
+
+@pytest.mark.parametrize(
+    ("name", "texts", "layer", "counts"),
+    [
+        ("isear", 7666, "emotion", {"shame": 2189}),
+        ("enisear", 1001, "emotion", {"shame": 286}),
+        ("envent", 6600, "emotion", {"shame": 550, "other": 2200}),
+        ("envent", 6600, "appraisal", {"other": 6527}),
+        ("ssec", 4868, "emotion", {"other": 1077, "no_emotion": 1550}),
+        ("tales", 11117, "emotion", {"anger": 311, "joy": 607, "surprise": 149, "no_emotion": 9395}),
+        ("appreddit", 780, "appraisal", {}),
+    ],
+)
+def test_labelled_corpora_have_the_papers_counts(mirror, name, texts, layer, counts):
+    found = inspect_corpus(Source(), name)
+    assert found["texts"] == texts
+    assert {label: found["labels"][layer][label] for label in counts} == counts
+
+
+def test_a_corrupt_download_is_not_kept_and_a_corrupt_copy_is_replaced(tmp_path, monkeypatch):
+    monkeypatch.setenv("EMOBIAS_MIRROR", str(tmp_path))
+    download = catalog.Download(url="http://127.0.0.1/unused", sha256=hashlib.sha256(b"right").hexdigest())
+    target = tmp_path / "data" / "file"
+    (tmp_path / "file").write_text("wrong")
+    with pytest.raises(EmobiasError, match="checksum"):
+        fetch_file(download, target, "file")
+    assert not list(target.parent.iterdir())
+    (tmp_path / "file").write_text("right")
+    target.write_text("half")
+    fetch_file(download, target, "file")
+    assert target.read_text() == "right"
+
+
+def test_an_unknown_name_gets_the_nearest(tmp_path):
+    with pytest.raises(EmobiasError, match="did you mean 'isear'"):
+        fetch("isaer", tmp_path)

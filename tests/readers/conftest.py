@@ -1,0 +1,20 @@
+import pytest
+from support import rated_corpus, rated_table
+
+from emobias.encoders.defaults import sentence_spec
+from emobias.readers.folds import design_study
+
+
+@pytest.fixture(scope="session")
+def corpus():
+    return rated_corpus(rated_table())
+
+
+@pytest.fixture(scope="session")
+def vectors(corpus, encoder):
+    return encoder(sentence_spec("en"), corpus.texts_in())
+
+
+@pytest.fixture(scope="session")
+def design(corpus):
+    return design_study(corpus, folds=4, repeats=1)

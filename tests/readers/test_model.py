@@ -1,0 +1,87 @@
+import numpy as np
+import polars as pl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from polars.testing import assert_frame_equal
+from support import corpus_of, rated_table
+
+from emobias.core.errors import EmobiasError
+from emobias.core.stored import restore, store
+from emobias.encoders.defaults import sentence_spec
+from emobias.readers.folds import design_study
+from emobias.readers.profile.evaluation import evaluate_profile
+from emobias.readers.profile.model import ReaderModel, fit_reader_model
+from emobias.readers.scores import score
+from emobias.registry.predictor import Predictor
+
+NEW = ["The bus was late again.", "We won the cup!", "A letter came from the bank."]
+
+
+@pytest.fixture(scope="module")
+def predictor(corpus, vectors, encoder):
+    return Predictor(fit_reader_model(corpus, sentence_spec("en"), vectors), encoder)
+
+
+def history(texts, reader="new", **ratings):
+    return pl.DataFrame({"reader": reader, "text": texts, **ratings})
+
+
+def test_a_longer_history_is_trusted_more_even_on_unseen_texts(predictor):
+    texts = [f"Something happened on day {day}." for day in range(2000)]
+    asked = history(NEW[:1])
+    said = [predictor.predict(asked, history(texts[:n], joy=4) if n else None)["joy_predicted"][0] for n in (0, 1, 8)]
+    assert said[0] < said[1] < said[2] < predictor.predict(asked, history(texts, joy=4))["joy_predicted"][0] <= 4
+
+
+@given(seed=st.integers(0, 999))
+def test_only_a_readers_own_history_counts_in_any_order(predictor, seed):
+    table = rated_table().select("reader", "text", "joy", "fear").sample(60, seed=seed, shuffle=True)
+    asked, reader = history(NEW, table["reader"][0]), table["reader"][0]
+    answer = predictor.predict(asked, table, distribution=True)
+    assert_frame_equal(answer, predictor.predict(asked, table.filter(reader=reader).reverse(), True), abs_tol=2e-4)
+    probabilities = answer.select("^joy_probability_.*$").to_numpy()
+    assert probabilities.sum(axis=1) == pytest.approx(1, abs=1e-3)
+    assert probabilities @ np.arange(5) == pytest.approx(answer["joy_predicted"].to_numpy(), abs=2e-3)
+    assert ((answer["joy_low"] <= answer["joy_median"]) & (answer["joy_median"] <= answer["joy_high"])).all()
+
+
+def test_a_stored_model_answers_the_same(predictor, tmp_path, encoder):
+    store(predictor.model, ReaderModel, tmp_path / "model")
+    again, told = Predictor(restore(ReaderModel, tmp_path / "model"), encoder), history(NEW[:2], fear=[0, 4])
+    assert_frame_equal(again.predict(history(NEW), told), predictor.predict(history(NEW), told), check_exact=True)
+
+
+def test_no_consensus_is_stored_for_a_text_with_two_readers(encoder):
+    table = rated_table()
+    lonely = table["text"][0]
+    table = table.filter((pl.col("text") != lonely) | (pl.int_range(pl.len()).over("text") < 2))
+    corpus = corpus_of(table, ratings=("joy",))
+    model = fit_reader_model(corpus, sentence_spec("en"), encoder(sentence_spec("en"), corpus.texts_in()))
+    assert len(model.hashes) == (table["text"].value_counts()["count"] >= 3).sum() < 200
+
+
+def test_ask_skips_what_was_rated_and_prefers_known_texts(predictor, corpus):
+    candidates = pl.DataFrame({"text": [*NEW, *corpus.texts_in()[:4], corpus.texts_in()[1]]})
+    chosen = predictor.ask(candidates, history(corpus.texts_in()[:1], joy=2), count=3)
+    assert sorted(chosen["text"]) == corpus.texts_in()[1:4]
+    with pytest.raises(EmobiasError, match="40 readers"):
+        predictor.ask(candidates, rated_table())
+
+
+def test_an_audience_of_opposites_is_more_divided(predictor, corpus):
+    texts = corpus.texts_in()[:20]
+    glad, glum = (history(texts, name, joy=rating) for name, rating in (("glad", 4), ("glum", 0)))
+    alike, opposed = (predictor.audience(history(NEW), told) for told in (glum, pl.concat([glad, glum])))
+    assert (opposed["joy_spread"] > alike["joy_spread"] + 0.5).all()
+
+
+def test_a_slider_with_mostly_zeros(vectors):
+    noise = np.random.default_rng(0).integers(0, 30, 2400)
+    table = rated_table().with_columns(joy=((pl.col("joy") - 2) * 35 + pl.Series(noise) * (pl.col("joy") > 2)).clip(0))
+    assert (table["joy"] == 0).mean() > 0.7
+    design = design_study(corpus_of(table, ratings=("joy=0:100",)), folds=4, repeats=1)
+    said = evaluate_profile(design, vectors, np.arange(200))
+    scores = score(design, "regression", {name: said[name] for name in ("PROFILE", "CONSENSUS")})
+    assert scores["PROFILE"].overall[0] > scores["CONSENSUS"].overall[0] > 10
+    assert 0 <= said["low"].min() <= said["high"].max() <= 100

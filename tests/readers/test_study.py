@@ -1,0 +1,121 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from support import rated_corpus, rated_table
+
+from emobias.encoders.defaults import sentence_spec
+from emobias.readers.demographics import one_hot_demographics
+from emobias.readers.folds import design_study
+from emobias.readers.joined import join_studies
+from emobias.readers.networks.training import fit
+from emobias.readers.peb import past_statistics, peb_by_fold
+from emobias.readers.profile.evaluation import Evaluation, evaluate_profile, fit_fold
+from emobias.readers.scenarios import run_scenarios
+from emobias.readers.scores import score
+from emobias.readers.settings import Recipe
+from emobias.readers.sizes import run_sizes
+from emobias.readers.studies import run_studies
+from emobias.readers.vectors import normalised
+
+BRIEF = Recipe(min_steps=20, epochs=1)
+
+
+def everything(design, vectors, demographics, recipe=BRIEF):
+    """Every scenario's predictions, and the networks' trainings."""
+    trainings = []
+
+    def recording(work, tasks, description):
+        trainings.extend(tasks)
+        return map(work, tasks)
+
+    texts = normalised(vectors)
+    predictions = run_scenarios(design, texts, peb_by_fold(design), demographics, recipe, recording)
+    predictions["regression"] |= run_sizes(design, texts, [2], recipe)
+    predictions["regression"] |= evaluate_profile(design, vectors, np.arange(len(vectors)), [2], True)
+    return predictions, trainings
+
+
+def reversed_ratings(design, rows):
+    values = design.ratings.values.copy()
+    values[rows] = 2 * design.lows + design.spans - values[rows]
+    return replace(design, ratings=replace(design.ratings, values=values))
+
+
+def r2_of(design, predictions, *names):
+    scores = score(design, "regression", {name: predictions[name] for name in names})
+    return [scores[name].overall[0] for name in names]
+
+
+@pytest.fixture(scope="module")
+def first_fold(design):
+    """The fold, and the ratings by its test readers."""
+    return design.folds_of(0)[0], design.splits[0].reader_folds[design.ratings.readers] == 0
+
+
+@pytest.fixture(scope="module")
+def before(design, vectors, corpus):
+    return everything(design, vectors, one_hot_demographics(corpus))
+
+
+def test_test_readers_other_ratings_change_no_prediction(design, vectors, corpus, first_fold, before):
+    fold, theirs = first_fold
+    after, _ = everything(reversed_ratings(design, theirs & ~fold.past), vectors, one_hot_demographics(corpus))
+    own = (design.held_out["fold"] == 0).to_numpy()
+    assert not np.array_equal(after["regression"]["TXT"][~own], before[0]["regression"]["TXT"][~own])
+    for task, named in after.items():
+        for name, predicted in named.items():
+            np.testing.assert_array_equal(predicted[own], before[0][task][name][own], name)
+
+
+def test_test_readers_past_changes_no_statistic_or_weight(design, vectors, corpus, first_fold, before):
+    fold, theirs = first_fold
+    changed = reversed_ratings(design, theirs & fold.past)
+    after, trainings = everything(changed, vectors, one_hot_demographics(corpus))
+    tested = ((design.held_out["fold"] == 0) & design.held_out["is_test"]).to_numpy()
+    for name in ("TXT+PEB", "PROFILE"):
+        assert not np.allclose(after["regression"][name][tested], before[0]["regression"][name][tested])
+    np.testing.assert_equal(*(vars(past_statistics(one.ratings, fold)) for one in (design, changed)))
+    for old, new in zip(before[1], trainings, strict=True):
+        for weight, again in zip(fit(old)[0].parameters(), fit(new)[0].parameters(), strict=True):
+            assert weight[0].equal(again[0])
+    old, new = (fit_fold(Evaluation(one, fold, vectors, np.arange(200), (), False)) for one in (design, changed))
+    for part in ("text_model", "effects"):
+        np.testing.assert_equal(vars(getattr(old.population, part)), vars(getattr(new.population, part)))
+    np.testing.assert_equal(*([vars(head) for head in one.population.heads] for one in (old, new)))
+
+
+@pytest.mark.parametrize("effect", [0, 1])
+def test_a_planted_reader_effect_is_recovered_and_none_is_invented(encoder, effect):
+    corpus = rated_corpus(rated_table(reader_effect=effect))
+    design, vectors = design_study(corpus, folds=4, repeats=1), encoder(sentence_spec("en"), corpus.texts_in())
+    predictions = run_scenarios(design, normalised(vectors), peb_by_fold(design), np.empty((40, 0)))["regression"]
+    assert set(predictions) == {"AVG", "TXT", "PEB", "TXT+PEB"}
+    predictions |= evaluate_profile(design, vectors, np.arange(200))
+    average, text, peb, consensus, profile = r2_of(design, predictions, "AVG", "TXT", "TXT+PEB", "CONSENSUS", "PROFILE")
+    assert text > average + 15
+    assert min(peb - text, profile - consensus) > 5 if effect else max(peb - text, profile - consensus) < 2
+
+
+def test_intervals_hold_four_ratings_in_five(design, before):
+    truth, said = design.ratings.values[design.held_out["row"].to_numpy()], before[0]["regression"]
+    assert 0.75 < ((said["low"] <= truth) & (truth <= said["high"])).mean() < 0.85
+
+
+def test_the_comparisons_learn_the_readers(design, vectors):
+    wanted, texts = ["known_readers", "peb_components", "single_task"], normalised(vectors)
+    predictions = run_studies(design, texts, texts, peb_by_fold(design), wanted, Recipe(min_steps=150))
+    scores = dict(zip(predictions, r2_of(design, predictions, *predictions), strict=True))
+    assert len(scores) == 5
+    assert min(scores.values()) > 15
+    assert scores["TXT+PEB, one model for each dimension"] > scores["TXT+PEB of joy alone"]
+
+
+def test_the_planted_divisive_topic_is_found(corpus, design, vectors):
+    names, topics = np.unique(corpus.texts["topic"].to_numpy(), return_inverse=True)
+    joined = join_studies(design, topics, vectors, np.arange(200))
+    assert names[joined.divisive_topics.sort("value")["topic"][-1]] == "football"
+    shares = dict(joined.variance.group_by("source").mean().select("source", "share").rows())
+    assert sum(shares.values()) == pytest.approx(100, abs=1)
+    assert shares["reader"] > shares["reader × topic"] > 2
+    assert joined.new_topics.row(0, named=True)["low"] > 0

@@ -1,0 +1,108 @@
+"""Simulated corpora and a way to call commands, for all the tests."""
+
+import os
+import socket
+import subprocess
+import sys
+import time
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import httpx
+import polars as pl
+
+from emobias.corpus.demo.simulation import simulate_ratings, simulate_texts
+from emobias.corpus.files.read import read_source
+from emobias.corpus.source import Source
+
+ROOT = Path(__file__).parent.parent
+MINILM = "sentence-transformers/all-MiniLM-L6-v2"
+IN_IDS, IN_DEMOGRAPHICS, IN_TEXTS = MARKERS = "zqxreader", "zqxplace", "zqxword"
+QUICK = {
+    "readers.encoder": MINILM,
+    "audit.encoder": MINILM,
+    "readers.folds": 3,
+    "readers.repeats": 1,
+    "readers.history_lengths": [1, 2, 5],
+    "networks.min_steps": 60,
+}
+SETTINGS = [part for key, value in QUICK.items() for part in ("--set", f"{key}={value}")]
+RUN_OPTIONS = ["--topic", "planted_topic", "--predicted", "guess", "--demographic", "home", *SETTINGS]
+
+
+def corpus_of(table, **columns):
+    with TemporaryDirectory() as folder:
+        table.write_parquet(Path(folder, "corpus.parquet"))
+        return read_source(Source(file="corpus.parquet", **columns), Path(folder))[0]
+
+
+def rated_table(reader_effect=1, seed=0, texts=200, readers=40, each=60):
+    table = simulate_ratings(simulate_texts(texts, 0.55, 0), readers, each, reader_effect, seed)
+    return table.select("reader", "age", "gender", "text", "emotion", "planted_topic", "joy", "fear", "valence")
+
+
+def rated_corpus(table):
+    return corpus_of(table, ratings=("joy=0:4", "fear=0:4", "valence=-3:3"), topic="planted_topic")
+
+
+def marked_study():
+    """A simulated study with markers that must never get out, and a label that is markup and a formula."""
+    table = rated_table().with_columns(pl.col("emotion").replace("fear", "=<b>fear</b> & 100%"))
+    return table.select(
+        pl.exclude("reader", "text", "age", "gender"),
+        reader=IN_IDS + pl.col("reader"),
+        text=pl.col("text") + f" {IN_TEXTS}",
+        home=IN_DEMOGRAPHICS + pl.col("gender"),
+        guess=pl.col("emotion").mode().sort().first().over("planted_topic"),
+    )
+
+
+def environment(**more):
+    return os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"} | more
+
+
+def cli(*command, cwd=None, fails=False, stdin=None, **more):
+    done = subprocess.run(
+        list(map(str, command)), cwd=cwd, env=environment(**more), input=stdin, capture_output=True, text=True
+    )
+    assert bool(done.returncode) == fails, done.stdout + done.stderr
+    return done
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        return server.getsockname()[1]
+
+
+def wait_until(condition, seconds=300):
+    deadline = time.monotonic() + seconds
+    while time.monotonic() < deadline:
+        with suppress(httpx.TransportError):
+            if found := condition():
+                return found
+        time.sleep(0.05)
+    raise TimeoutError
+
+
+@contextmanager
+def started(*command, log, cwd=None, **more):
+    """In its own process group, which ends with the block."""
+    with log.open("w") as stream:
+        process = subprocess.Popen(
+            list(map(str, command)),
+            cwd=cwd,
+            env=environment(**more),
+            stdout=stream,
+            stderr=stream,
+            start_new_session=True,
+        )
+    try:
+        yield process
+    finally:
+        with suppress(ProcessLookupError, subprocess.TimeoutExpired):
+            os.killpg(process.pid, 15)
+            process.wait(90)
+        with suppress(ProcessLookupError):
+            os.killpg(process.pid, 9)
+        process.wait()

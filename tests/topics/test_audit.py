@@ -1,0 +1,134 @@
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+import pytest
+
+from emobias.core.errors import EmobiasError
+from emobias.core.frames import estimate_in
+from emobias.corpus.demo.phrases import FAVOURITE_EMOTION
+from emobias.corpus.demo.simulation import simulate_texts
+from emobias.report.audit import audit_section
+from emobias.report.page import render
+from emobias.report.transfer import transfer_section
+from emobias.topics.association import npmi, what_to_collect
+from emobias.topics.audit import audit_layer
+from emobias.topics.mitigations import Mitigation
+from emobias.topics.model import LabelModel, fit_layer
+from emobias.topics.outside import audit_predictions, predict_with_model
+from emobias.topics.settings import AuditSettings
+from emobias.topics.transfer import transfer
+
+UNMITIGATED = AuditSettings(word_removal=(), gradient_reversal=(), reweighting=(), prior_correction=())
+SENTIMENT = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
+
+
+@pytest.fixture(scope="module")
+def audit(planted, probe):
+    return audit_layer(*planted, probe)
+
+
+def test_npmi_of_an_example_worked_out_in_full():
+    topics, labels = np.eye(2)[[0, 0, 1, 1]], np.eye(2, dtype=bool)[[0, 0, 0, 1]]
+    np.testing.assert_allclose(npmi(topics, labels), [[np.log2(4 / 3), -1], [np.log2(2 / 3) / 2, 0.5]])
+
+
+def test_a_planted_shortcut_is_found_and_reduced(audit, planted):
+    data, topics = planted
+    tied = audit.associations.filter("significant", pl.col("npmi") > 0)
+    assert {topics.names[topic]: label for topic, label in tied.select("topic", "class").rows()} == FAVOURITE_EMOTION
+    assert estimate_in(audit.verdicts).low > 0
+    for method in ("reweighting", "prior_correction"):
+        assert estimate_in(audit.differences, method=method, measure="against_topic").low > 0
+    assert "has a topic bias" in audit_section("emotion", audit, topics.names, data.texts, "probe").findings[1]
+
+
+def test_the_scores_are_those_of_the_stored_predictions(audit):
+    cells = (
+        audit.predictions.filter(method="baseline")
+        .group_by("held_out", "topic")
+        .agg(f1=100 * (pl.col("truth") == pl.col("predicted")).mean())
+    )
+    for measure, rows in (
+        ("cross_topic", pl.col("held_out") == pl.col("topic")),
+        ("in_topic", pl.col("held_out") != pl.col("topic")),
+    ):
+        assert estimate_in(audit.scores, method="baseline", measure=measure).value == pytest.approx(
+            cells.filter(rows)["f1"].mean()
+        )
+
+
+@pytest.mark.slow
+def test_false_alarms_are_rare_without_a_shortcut(labelled, probe):
+    alarms = ties = 0
+    for seed in range(60):
+        audit = audit_layer(*labelled(simulate_texts(320, 0, seed)), probe, UNMITIGATED, seed)
+        alarms += estimate_in(audit.verdicts).low > 0
+        ties += audit.associations["significant"].any()
+    print(f"{alarms} verdicts of bias and {ties} corpora with a tied pair, of 60")
+    assert max(alarms, ties) <= 4
+
+
+@pytest.mark.parametrize("multi_label", [False, True])
+def test_a_held_out_topics_labels_change_nothing_of_its_model(planted, probe, multi_label):
+    data, topics = planted
+    data = replace(data, layer=data.layer.model_copy(update={"multi_label": multi_label}))
+    changed = replace(data, targets=np.where(data.topics[:, None] == 0, np.roll(data.targets, 1, 1), data.targets))
+    sweeps = AuditSettings(held_out=(1, 2), gradient_reversal=(0.1, 1), reweighting=(0.5, 1), prior_correction=(1, 2))
+    before, after = (
+        audit_layer(one, topics, probe, sweeps).predictions.filter(pl.col("method") != "control").drop("truth")
+        for one in (data, changed)
+    )
+    assert before.filter(held_out=0).equals(after.filter(held_out=0))
+    assert not before.filter(held_out=1).equals(after.filter(held_out=1))
+
+
+def test_following_the_advice_closes_the_shortfall(audit):
+    advice = what_to_collect(audit.associations, multi_label=False)
+    cells = advice.join(
+        audit.associations.select("topic", "class", "topic_texts", "corpus_share"), on=["topic", "class"]
+    )
+    share = (pl.col("texts") + pl.col("to_close")) / (pl.col("topic_texts") + pl.col("to_close").sum().over("topic"))
+    assert len(cells) > 5
+    assert cells.select((share - pl.col("corpus_share")).abs().max()).item() < 0.01
+
+
+@pytest.mark.parametrize("name", ["baseline", "word_removal", "gradient_reversal", "reweighting", "prior_correction"])
+def test_the_registered_classifier_is_calibrated_on_new_texts(planted, labelled, probe, encoder, name):
+    data, topics = planted
+    layer, validation = fit_layer(data, topics, probe, Mitigation(name, 1))
+    new = simulate_texts(300, 0.55, seed=2)
+    said = LabelModel(None, (layer,), topics.rule).predict(new["text"].to_list(), encoder)
+    accuracy = (said["emotion_predicted"] == new["emotion"]).mean()
+    assert validation.score > validation.baseline_score + 20
+    assert 100 * accuracy == pytest.approx(validation.score, abs=8)
+    assert said.select(pl.max_horizontal("^emotion_probability.*$")).mean().item() == pytest.approx(accuracy, abs=0.08)
+    assert (said["text_topic"] == new["planted_topic"]).mean() > 0.9
+
+
+def test_an_outside_classifier_that_reads_only_the_topic_is_exposed(planted):
+    data, topics = planted
+    favourites = np.array([FAVOURITE_EMOTION[name] for name in topics.names])
+    audit = audit_predictions(data, favourites[data.topics, None] == np.array(data.layer.classes))
+    assert estimate_in(audit.scores, measure="against_topic").value == 0
+    assert estimate_in(audit.scores, measure="on_topic").value > 95
+    assert (audit.examples["truth"] != audit.examples["predicted"]).all()
+    assert estimate_in(audit_predictions(data, data.targets).scores, measure="difference").value == 0
+
+
+def test_a_hugging_face_classifier_is_judged_on_the_shared_classes(planted):
+    data = planted[0][np.arange(0, 640, 5)]
+    shared, predicted = predict_with_model(data, SENTIMENT, {"POSITIVE": "joy", "negative": "sadness"})
+    assert set(shared.layer.classes) == {"joy", "sadness"}
+    assert (predicted == shared.targets).mean() > 0.7
+    with pytest.raises(EmobiasError, match=r"outside\.classes"):
+        predict_with_model(data, SENTIMENT, {})
+
+
+def test_removing_a_shortcut_helps_on_a_corpus_without_it(planted, labelled, probe, encoder):
+    other, _ = labelled(simulate_texts(320, 0, seed=0))
+    scores = transfer(*planted, other, probe, [Mitigation("reweighting", 1)], encoder)
+    assert estimate_in(scores, method="reweighting", measure="difference").low > 0
+    assert "clearly improved by reweighting" in render("", [transfer_section(scores, "a", "b")], True)
+    with pytest.raises(EmobiasError, match="nothing to test on"):
+        transfer(*planted, planted[0], probe, [], encoder)
