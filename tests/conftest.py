@@ -1,10 +1,9 @@
 import os
-import shutil
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
-from support import MINILM, RUN_OPTIONS, cli, marked_study
+from support import MINILM, RUN_OPTIONS, cli, copy_of, marked_study
 
 import emobias  # noqa: F401  (turns telemetry off before any test imports a library)
 from emobias.encoders.encoder import CachedEncoder
@@ -69,6 +68,4 @@ def workspace(first_run):
 
 @pytest.fixture
 def copied(workspace, tmp_path):
-    """With a registry of its own to come, since MLflow's database holds the old folder's path."""
-    ignored = shutil.ignore_patterns("mlflow.db*", "mlruns")
-    return shutil.copytree(workspace, tmp_path / "copy", symlinks=True, ignore=ignored)
+    return copy_of(workspace, tmp_path / "copy")

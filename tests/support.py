@@ -1,6 +1,7 @@
 """Simulated corpora and a way to call commands, for all the tests."""
 
 import os
+import shutil
 import socket
 import subprocess
 import sys
@@ -38,7 +39,7 @@ def corpus_of(table, **columns):
 
 
 def rated_table(reader_effect=1, seed=0, texts=200, readers=40, each=60):
-    table = simulate_ratings(simulate_texts(texts, 0.55, 0), readers, each, reader_effect, seed)
+    table = simulate_ratings(simulate_texts(texts, 0.85, 0), readers, each, reader_effect, seed)
     return table.select("reader", "age", "gender", "text", "emotion", "planted_topic", "joy", "fear", "valence")
 
 
@@ -58,6 +59,11 @@ def marked_study():
     )
 
 
+def copy_of(workspace, folder):
+    """With a registry of its own to come, since MLflow's database holds the old folder's path."""
+    return shutil.copytree(workspace, folder, symlinks=True, ignore=shutil.ignore_patterns("mlflow.db*", "mlruns"))
+
+
 def environment(**more):
     return os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"} | more
 
@@ -75,13 +81,13 @@ def free_port():
         return server.getsockname()[1]
 
 
-def wait_until(condition, seconds=300):
+def wait_until(condition, seconds=300, pause=0.2):
     deadline = time.monotonic() + seconds
     while time.monotonic() < deadline:
         with suppress(httpx.TransportError):
             if found := condition():
                 return found
-        time.sleep(0.05)
+        time.sleep(pause)
     raise TimeoutError
 
 

@@ -16,7 +16,7 @@ from emobias.corpus.source import Source
         ("climate-brain", (48, 160, 3840)),
         ("emobank-pilot", (40, 79, 3160)),
         ("popquorn", (1500, 262, 13036)),
-        ("csc", (7036, 872, 31946)),
+        ("csc", (6332, 872, 28760)),
     ],
 )
 def test_rated_corpora_have_their_published_sizes(mirror, name, counts):

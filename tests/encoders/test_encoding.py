@@ -16,6 +16,7 @@ from emobias.corpus.schema import Schema
 from emobias.encoders import hub
 from emobias.encoders.defaults import emotion_spec
 from emobias.encoders.encoder import CachedEncoder
+from emobias.encoders.linear import linear
 from emobias.encoders.spec import EncoderSpec
 from emobias.encoders.tokens import tokenize
 from emobias.encoders.transformer import load_tokenizer
@@ -109,3 +110,14 @@ def test_changed_weights_are_not_served_under_the_old_revision(tiny_model, tmp_p
     Path(folder, "config.json").write_text(Path(folder, "config.json").read_text() + " ")
     with pytest.raises(EmobiasError, match="have changed"):
         CachedEncoder()(pinned, TEXTS)
+
+
+@given(shape=st.lists(st.integers(1, 9), min_size=2, max_size=3), outputs=st.integers(1, 9))
+def test_the_quick_linear_layer_has_torchs_values_and_gradients(shape, outputs):
+    torch.manual_seed(0)
+    given = [torch.randn(size, requires_grad=True) for size in (shape, (outputs, shape[-1]), (outputs,))]
+    ours, torchs = linear(*given), torch.nn.functional.linear(*given)
+    torch.testing.assert_close(ours, torchs)
+    for loss in (torch.sum, lambda values: values.square().mean()):
+        gradients = (torch.autograd.grad(loss(values), given, retain_graph=True) for values in (ours, torchs))
+        torch.testing.assert_close(*gradients)

@@ -61,10 +61,11 @@ def test_no_consensus_is_stored_for_a_text_with_two_readers(encoder):
     assert len(model.hashes) == (table["text"].value_counts()["count"] >= 3).sum() < 200
 
 
-def test_ask_skips_what_was_rated_and_prefers_known_texts(predictor, corpus):
+def test_ask_skips_copies_and_what_was_rated(predictor, corpus):
     candidates = pl.DataFrame({"text": [*NEW, *corpus.texts_in()[:4], corpus.texts_in()[1]]})
-    chosen = predictor.ask(candidates, history(corpus.texts_in()[:1], joy=2), count=3)
-    assert sorted(chosen["text"]) == corpus.texts_in()[1:4]
+    chosen = predictor.ask(candidates, history(corpus.texts_in()[:1], joy=2), count=9)
+    assert sorted(chosen["text"]) == sorted([*NEW, *corpus.texts_in()[1:4]])
+    assert chosen["text"][0] in corpus.texts_in()
     with pytest.raises(EmobiasError, match="40 readers"):
         predictor.ask(candidates, rated_table())
 

@@ -1,6 +1,7 @@
 from dataclasses import replace
 
 import numpy as np
+import polars as pl
 import pytest
 from support import rated_corpus, rated_table
 
@@ -115,7 +116,7 @@ def test_the_planted_divisive_topic_is_found(corpus, design, vectors):
     names, topics = np.unique(corpus.texts["topic"].to_numpy(), return_inverse=True)
     joined = join_studies(design, topics, vectors, np.arange(200))
     assert names[joined.divisive_topics.sort("value")["topic"][-1]] == "football"
-    shares = dict(joined.variance.group_by("source").mean().select("source", "share").rows())
+    shares = dict(joined.variance.group_by("source").agg(pl.col("share").mean()).rows())
     assert sum(shares.values()) == pytest.approx(100, abs=1)
     assert shares["reader"] > shares["reader × topic"] > 2
     assert joined.new_topics.row(0, named=True)["low"] > 0

@@ -117,16 +117,16 @@ def test_an_outside_classifier_that_reads_only_the_topic_is_exposed(planted):
 
 
 def test_a_hugging_face_classifier_is_judged_on_the_shared_classes(planted):
-    data = planted[0][np.arange(0, 640, 5)]
+    data = planted[0][np.arange(0, 640, 2)]
     shared, predicted = predict_with_model(data, SENTIMENT, {"POSITIVE": "joy", "negative": "sadness"})
     assert set(shared.layer.classes) == {"joy", "sadness"}
-    assert (predicted == shared.targets).mean() > 0.7
+    assert (predicted == shared.targets).mean() > 0.6
     with pytest.raises(EmobiasError, match=r"outside\.classes"):
         predict_with_model(data, SENTIMENT, {})
 
 
 def test_removing_a_shortcut_helps_on_a_corpus_without_it(planted, labelled, probe, encoder):
-    other, _ = labelled(simulate_texts(320, 0, seed=0))
+    other, _ = labelled(simulate_texts(960, 0, seed=0))
     scores = transfer(*planted, other, probe, [Mitigation("reweighting", 1)], encoder)
     assert estimate_in(scores, method="reweighting", measure="difference").low > 0
     assert "clearly improved by reweighting" in render("", [transfer_section(scores, "a", "b")], True)

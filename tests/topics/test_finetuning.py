@@ -1,12 +1,14 @@
 from dataclasses import replace
 
 import numpy as np
+import polars as pl
 import pytest
 import torch
 
 from emobias.core.cache import Cache
 from emobias.core.frames import estimate_in
 from emobias.core.stored import restore, store
+from emobias.corpus.demo.simulation import simulate_texts
 from emobias.corpus.schema import Schema
 from emobias.topics.audit import audit_layer
 from emobias.topics.classifiers.choice import classifier_for
@@ -19,13 +21,14 @@ SETTINGS = AuditSettings(
     held_out=(1,),
     word_removal=(),
     reweighting=(),
-    finetune=FineTuning(learning_rate=1e-3, epochs=2, rotations=1),
+    finetune=FineTuning(learning_rate=5e-4, epochs=3, batch_size=8, rotations=1),
 )
 
 
 @pytest.fixture
-def small(planted):
-    return planted[0][np.arange(0, 640, 3)], planted[1]
+def small(labelled):
+    table = simulate_texts(240, shortcut=0.85, seed=1)
+    return labelled(table.with_columns(text=pl.col("text").str.split(".").list.first() + ", " + pl.col("emotion")))
 
 
 @pytest.fixture

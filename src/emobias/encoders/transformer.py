@@ -11,11 +11,12 @@ from transformers import AutoModel, AutoModelForSequenceClassification, AutoToke
 from emobias.core.progress import progress
 from emobias.encoders import hub
 from emobias.encoders.device import best_device
+from emobias.encoders.linear import quickened
 from emobias.encoders.spec import EncoderSpec
 from emobias.encoders.tokens import batches_by_length, pad, tokenize
 
 # On a CPU, small batches stay in its cache and waste little padding; a GPU needs large ones to be busy.
-TOKENS_PER_BATCH = {"cpu": 1024, "cuda": 32_768}
+TOKENS_PER_BATCH = {"cpu": 768, "cuda": 32_768}
 # Layer 10 of 12: the last two layers specialise in predicting masked words.
 LATE_LAYER = -3
 
@@ -43,7 +44,7 @@ def encode(task: tuple[EncoderSpec, Sequence[str]]) -> np.ndarray:
 def classify(spec: EncoderSpec, texts: Sequence[str]) -> np.ndarray:
     """The probabilities that a ready-made classifier gives its own classes."""
     device, tokenizer = best_device(), load_tokenizer(spec)
-    model = hub.load(AutoModelForSequenceClassification, spec, dtype=torch.float32).eval().to(device)
+    model = quickened(hub.load(AutoModelForSequenceClassification, spec, dtype=torch.float32)).eval().to(device)
     tokens = tokenize(tokenizer, spec, texts)
     logits = torch.empty(len(texts), model.config.num_labels)
     for batch in progress(batches_by_length(tokens, TOKENS_PER_BATCH[device.type]), f"Running {spec.model}"):
@@ -76,5 +77,5 @@ def _load_tokenizer(spec: EncoderSpec) -> Any:
 
 @lru_cache(maxsize=3)
 def _load_model(spec: EncoderSpec) -> Any:
-    model = hub.load(AutoModel, spec, dtype=torch.float32)
+    model = quickened(hub.load(AutoModel, spec, dtype=torch.float32))
     return (model.get_encoder() if model.config.is_encoder_decoder else model).eval().to(best_device())

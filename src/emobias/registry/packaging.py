@@ -18,6 +18,7 @@ from emobias.registry.saved import KINDS, STATE, Model
 INFERENCE_NEEDS = (
     "mlflow",
     "numpy",
+    "pandas",
     "polars",
     "pyarrow",
     "pydantic",

@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
 from mlflow.exceptions import MlflowException
 from mlflow.models import set_model
 from mlflow.pyfunc import PythonModel
@@ -16,8 +17,7 @@ class Served(PythonModel):
     def load_context(self, context: Any) -> None:
         self.predictor = Predictor(load_state(Path(context.artifacts["state"])))
 
-    # MLflow would read an annotation on the input as a second signature.
-    def predict(self, context: Any, model_input, params: dict[str, Any] | None = None) -> Any:  # type: ignore[no-untyped-def]  # noqa: ANN001
+    def predict(self, context: Any, model_input: pd.DataFrame, params: dict[str, Any] | None = None) -> pd.DataFrame:
         try:
             return self.predictor.answer(model_input, bool((params or {}).get("distribution"))).to_pandas()
         except EmobiasError as error:

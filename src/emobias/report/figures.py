@@ -158,4 +158,5 @@ def heat_map(table: pl.DataFrame, rows: str, columns: str, legend: str, signed: 
         ink=pl.when(dark).then(pl.lit("#fff")).otherwise(pl.lit("#1c2430")), outline=pl.col("marked").cast(pl.Int8)
     )
     encoding = {"y": _name("row", rows), "x": _name("column", columns, axis={"labelAngle": -40})}
-    return _draw(cells, {"width": {"step": 40}, "height": {"step": 22}, "encoding": encoding, "layer": layers})
+    size = {"width": {"step": 40}, "height": {"step": 22}}
+    return _draw(cells, size | {"encoding": encoding, "layer": layers, "resolve": {"scale": {"color": "independent"}}})

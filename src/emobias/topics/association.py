@@ -5,6 +5,7 @@ import polars as pl
 
 from emobias.core.grouping import ratio
 from emobias.topics.labelled import PARTS, Labelled
+from emobias.topics.topics import OUTLIER
 
 PERMUTATIONS = 9999
 FALSE_DISCOVERY_RATE = 0.05
@@ -60,8 +61,8 @@ def against_topic(data: Labelled) -> np.ndarray:
     """Texts whose labels have negative NPMI with their topic, as measured outside their own part."""
     against = np.zeros(len(data), dtype=bool)
     for part in range(PARTS):
-        inside = data.parts == part
-        values = npmi(data.membership[~inside], data.targets[~inside])
+        inside = (data.parts == part) & (data.topics != OUTLIER)
+        values = npmi(data.membership[data.parts != part], data.targets[data.parts != part])
         against[inside] = (values[data.topics[inside]] * data.targets[inside]).sum(axis=1) < 0
     return against
 

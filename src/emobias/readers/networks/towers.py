@@ -4,6 +4,7 @@ import numpy as np
 import torch
 from torch import nn
 
+from emobias.encoders.linear import linear
 from emobias.encoders.sequences import WordSequences
 
 UNITS = 50
@@ -26,7 +27,7 @@ class DenseTower(nn.Module):
 
     def forward(self, texts: torch.Tensor) -> torch.Tensor:
         # All folds see the same texts, so their layers are one matrix product.
-        units = nn.functional.linear(self.vectors[texts], self.weight.flatten(0, 1), self.bias.flatten())
+        units = linear(self.vectors[texts], self.weight.flatten(0, 1), self.bias.flatten())
         return nn.functional.softplus(units).view(len(texts), -1, UNITS).transpose(0, 1)
 
 

@@ -9,6 +9,7 @@ import torch
 from torch import nn
 
 from emobias.encoders.device import best_device
+from emobias.encoders.linear import linear
 from emobias.topics.classifiers.lessons import Course, Lesson, Outcome
 from emobias.topics.classifiers.losses import label_loss, reverse_gradient, topic_loss
 from emobias.topics.classifiers.ridge import standard_deviations
@@ -43,7 +44,7 @@ class DenseNetworks(nn.Module):
 
     def forward(self, vectors: torch.Tensor, reversal: float) -> tuple[torch.Tensor, torch.Tensor]:
         weight, bias = self.first_layer()
-        units = nn.functional.linear(vectors, weight.flatten(0, 1), bias.flatten()).relu()
+        units = linear(vectors, weight.flatten(0, 1), bias.flatten()).relu()
         units = nn.functional.dropout(units, DROPOUT, self.training).view(len(vectors), -1, UNITS).transpose(0, 1)
         labels = self.label_head[:, -1:].baddbmm(units, self.label_head[:, :-1])
         return labels, self.topic_head[:, -1:].baddbmm(reverse_gradient(units, reversal), self.topic_head[:, :-1])

@@ -63,7 +63,7 @@ class FineTuner:
         # Scoring a validation text costs about a third of training on one.
         texts = sum(len(lesson.train) + len(lesson.validation) / 3 for lesson in lessons) * self.recipe.epochs * times
         minutes = texts * tuning.seconds_per_text(network) / 60
-        duration = f"{minutes:.0f} minutes" if minutes < 120 else f"{minutes / 60:.0f} hours"
+        duration = f"{max(minutes, 2):.0f} minutes" if minutes < 120 else f"{minutes / 60:.0f} hours"
         note(f"Fine-tuning {len(lessons) * times} times will take up to about {duration}. A stopped run resumes.")
 
     def outcomes(self, course: Course, lessons: Sequence[Lesson]) -> list[Outcome]:

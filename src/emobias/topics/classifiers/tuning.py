@@ -10,6 +10,7 @@ import torch
 from torch import nn
 
 from emobias.encoders.device import best_device
+from emobias.encoders.linear import quickened
 from emobias.encoders.tokens import Tokens, batches_by_length, pad
 from emobias.encoders.transformer import TOKENS_PER_BATCH, mean_pool
 from emobias.topics.classifiers.lessons import Course, Lesson, Outcome
@@ -23,7 +24,7 @@ POOL_BATCHES = 20
 class Network(nn.Module):
     def __init__(self, encoder: Any, classes: int) -> None:
         super().__init__()
-        self.encoder, self.pad_id = encoder, encoder.config.pad_token_id or 0
+        self.encoder, self.pad_id = quickened(encoder), encoder.config.pad_token_id or 0
         self.dense = nn.Sequential(nn.Linear(encoder.config.hidden_size, DENSE_UNITS), nn.ReLU(), nn.Dropout(DROPOUT))
         self.head = nn.Linear(DENSE_UNITS, classes)
 

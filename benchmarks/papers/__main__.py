@@ -1,0 +1,15 @@
+from benchmarks.common import run_parts
+from benchmarks.papers import readers, topics
+
+run_parts(
+    {
+        "readers": readers.five_corpora,
+        "languages": readers.languages,
+        "encoders": readers.encoders,
+        "lewidi": readers.lewidi,
+        "topics": topics.six_corpora,
+        "sweeps": topics.sweeps,
+        "transfers": topics.transfers,
+        "finetuning": topics.finetuning,
+    }
+)

@@ -1,0 +1,123 @@
+import signal
+import socket
+from types import SimpleNamespace
+
+import httpx
+import polars as pl
+import pytest
+from browsing import browser_page
+from support import cli, copy_of, free_port, started, wait_until
+
+import emobias
+
+pytestmark = pytest.mark.slow
+
+
+@pytest.fixture(scope="module")
+def up(workspace, tmp_path_factory):
+    folder, ports = tmp_path_factory.mktemp("up"), (free_port(), free_port())
+    root, log = copy_of(workspace, folder / "copy"), folder / "log"
+    options = "--out", root, "--prefect-port", ports[0], "--mlflow-port", ports[1], "--cron", "0 3 1 1 *"
+    with started("emobias", "up", *options, log=log) as process:
+        wait_until(lambda: "Ctrl-C" in log.read_text() or process.poll() is not None)
+        prefect, mlflow = (f"http://127.0.0.1:{port}" for port in ports)
+        assert f"Prefect: {prefect}\nMLflow:  {mlflow}\n" in log.read_text()
+        api = httpx.Client(base_url=f"{prefect}/api", timeout=60)
+        token = api.get("csrf-token", params={"client": "test"}).json()["token"]
+        api.headers.update({"Prefect-Csrf-Token": token, "Prefect-Csrf-Client": "test"})
+        yield SimpleNamespace(root=root, api=api, prefect=prefect, mlflow=mlflow)
+        process.send_signal(signal.SIGINT)
+        assert process.wait(90) == 0
+    for port in ports:
+        with pytest.raises(ConnectionRefusedError):
+            socket.create_connection(("127.0.0.1", port))
+
+
+def start(up, flow, **parameters):
+    deployment = up.api.get(f"deployments/name/{flow}/emobias").json()["id"]
+    return up.api.post(f"deployments/{deployment}/create_flow_run", json={"parameters": parameters})
+
+
+def finished(up, run):
+    def ended():
+        state = up.api.get(f"flow_runs/{run}").json()["state"]
+        return state if state["type"] in ("COMPLETED", "FAILED", "CRASHED") else None
+
+    def listed(kind):
+        return up.api.post(f"{kind}/filter", json={"flow_runs": {"id": {"any_": [run]}}}).json()
+
+    def settled():
+        tasks = listed("task_runs")
+        return all(task["state_type"] in ("COMPLETED", "FAILED") for task in tasks) and [tasks]
+
+    state, (tasks,) = wait_until(ended, pause=1), wait_until(settled, pause=1)
+    logs = up.api.post("logs/filter", json={"logs": {"flow_run_id": {"any_": [run]}}}).json()
+    return SimpleNamespace(
+        state=state,
+        tasks={task["name"]: task for task in tasks},
+        artifacts={one["description"]: str(one["data"]) for one in listed("artifacts")},
+        log="\n".join(line["message"] for line in logs),
+    )
+
+
+def test_a_run_from_the_ui_shows_its_stages_and_links_to_mlflow(up):
+    deployment = up.api.get("deployments/name/pipeline/emobias").json()
+    assert deployment["schedules"][0]["schedule"]["cron"] == "0 3 1 1 *"
+    with browser_page() as page:
+        page.goto(f"{up.prefect}/deployments/deployment/{deployment['id']}")
+        page.get_by_role("button", name="Run", exact=True).first.click()
+        with page.expect_response("**/create_flow_run") as created:
+            page.get_by_text("Quick run").click()
+        run = finished(up, created.value.json()["id"])
+    assert run.state["type"] == "COMPLETED", run.log
+    assert (run.tasks["scenarios@study"]["state_name"], run.tasks["register@study"]["state_name"]) == (
+        "Cached",
+        "Completed",
+    )
+    assert "study-readers version 1 is champion" in run.log
+    assert "a rating outside 0 to 4" in run.artifacts["The checks that passed in check_corpus@study"]
+    assert "Personal Emotional Bias helps" in run.artifacts["Findings on study"]
+    recorded = run.artifacts["Scores of study"].rpartition("/")[2].rstrip(")")
+    assert "emobias report" in httpx.get(f"{up.mlflow}/get-artifact?path=report.html&run_uuid={recorded}").text
+    assert "zqx" not in run.log + str(run.artifacts)
+
+
+def test_parameters_make_an_experiment_and_do_not_stay(up):
+    before = {name: (up.root / name).read_text() for name in ("params.yaml", "dvc.lock", "results/study/topics.json")}
+    assert start(up, "topic-audit", classifier="oracle").status_code == 409
+    run = finished(up, start(up, "topic-audit", word_removal=[], gradient_reversal=[]).json()["id"])
+    assert run.state["type"] == "COMPLETED", run.log
+    assert (run.tasks["scenarios@study"]["state_name"], run.tasks["audit@study"]["state_name"]) == (
+        "Cached",
+        "Completed",
+    )
+    assert "an experiment never promotes" in run.log
+    assert before == {name: (up.root / name).read_text() for name in before}
+    name = run.artifacts["Findings on study"].split("`")[-2]
+    assert "audit.word_removal" in cli("dvc", "exp", "diff", name, cwd=up.root).stdout
+    assert "Report of study" in run.artifacts
+
+
+def test_a_failed_gate_is_not_retried(up):
+    run = finished(up, start(up, "pipeline", settings={"corpora.study.ratings": ["joy=0:3"]}).json()["id"])
+    assert (run.state["type"], run.tasks["check_corpus@study"]["run_count"]) == ("FAILED", 1)
+    assert "a rating outside 0 to 3" in run.log
+    assert "scenarios@study" not in run.tasks
+
+
+def test_a_stage_that_was_killed_is_retried(up):
+    graph = up.root / "dvc.yaml"
+    before = graph.read_text()
+    graph.write_text(before + "  flaky:\n    cmd: test -e tried || { touch tried; kill -9 $$; }\n")
+    run = finished(up, start(up, "reader-study").json()["id"])
+    graph.write_text(before)
+    assert (run.state["type"], run.tasks["flaky"]["run_count"]) == ("COMPLETED", 2)
+
+
+def test_batch_scoring_uses_the_champion(up, study_file):
+    cli("emobias", "run", study_file, "--out", up.root)
+    run = finished(up, start(up, "batch-scoring", model="study-readers", file="data/study/study.csv").json()["id"])
+    assert run.state["type"] == "COMPLETED", run.log
+    (scored,) = (up.root / "scored").iterdir()
+    expected = emobias.load(up.root / "models/study/readers").predict(study_file)
+    assert pl.read_csv(scored)["joy_predicted"].equals(expected["joy_predicted"])

@@ -1,0 +1,105 @@
+"""The saved models through the command line, Python and MLflow."""
+
+import io
+import json
+import shutil
+
+import polars as pl
+import pytest
+from polars.testing import assert_frame_equal
+from support import ROOT, cli
+
+import emobias
+
+ASKED = pl.DataFrame({"reader": ["007", "7", "007"], "text": ["We won the cup!", "We won the cup!", "NA"], "note": "x"})
+HISTORY = pl.DataFrame({"reader": "007", "text": ["It rained.", "Lunch was late."], "joy": [4, 4], "fear": [0, None]})
+
+
+@pytest.fixture
+def files(tmp_path):
+    ASKED.write_csv(tmp_path / "asked.csv")
+    HISTORY.write_csv(tmp_path / "history.csv", separator=";", include_bom=True)
+    return tmp_path / "asked.csv", tmp_path / "history.csv"
+
+
+def printed(done):
+    return pl.read_csv(io.StringIO(done.stdout), schema_overrides={"reader": pl.String})
+
+
+def test_every_interface_gives_the_same_numbers(workspace, files):
+    table = printed(cli("emobias", "predict", workspace / "models/study/readers", files[0], "--history", files[1]))
+    assert table[:, :3].equals(ASKED)
+    assert table.columns[3:7] == ["fear_predicted", "fear_median", "fear_low", "fear_high"]
+    assert table["joy_predicted"][0] > table["joy_predicted"][1]
+
+    champion = emobias.load("models:/study-readers@champion", workspace)
+    assert_frame_equal(champion.predict(ASKED, HISTORY), table)
+    assert_frame_equal(champion.predict(ASKED.to_pandas(), HISTORY.to_pandas()), table)
+
+    script = (
+        "import sys, mlflow, pandas; model = mlflow.pyfunc.load_model('models:/study-readers@champion');"
+        "print(model.predict(pandas.read_json(sys.stdin, dtype=False)).to_csv(index=False), end='')"
+    )
+    records = json.dumps([*HISTORY.to_dicts(), *ASKED.drop("note").to_dicts()])
+    served = cli("python", "-c", script, cwd=workspace, stdin=records, MLFLOW_TRACKING_URI="sqlite:///mlflow.db")
+    assert_frame_equal(printed(served), table.drop("note"), check_column_order=False)
+
+
+def test_labels_come_with_probabilities_and_the_topic(workspace, study_file):
+    rows = pl.read_csv(study_file).unique("text", maintain_order=True)
+    table = emobias.load(workspace / "models/study/labels").predict(rows)
+    assert (table["emotion_predicted"] == rows["emotion"]).mean() > 0.7
+    assert (table["text_topic"] == rows["planted_topic"]).mean() > 0.9
+    assert table.select(pl.sum_horizontal("^emotion_probability_.*$")).to_numpy() == pytest.approx(1, abs=1e-3)
+
+
+def test_an_interview_writes_a_history_that_ask_then_skips(workspace, study_file, tmp_path):
+    ask = "emobias", "ask", workspace / "models/study/readers", study_file, "--history", tmp_path / "me.csv"
+    done = cli(*ask, "--interactive", "-n", 2, stdin="9\n1\n2\n-3\n0\n4\n3\n")
+    history = pl.read_csv(tmp_path / "me.csv")
+    assert "outside the scale" in done.stdout
+    assert history.drop("text").rows() == [("me", 1, 2, -3), ("me", 0, 4, 3)]
+    assert len({*history["text"], *printed(cli(*ask))["text"]}) == 2 + 3
+
+
+def test_audience_prints_the_spread(workspace, study_file):
+    table = printed(cli("emobias", "audience", workspace / "models/study/readers", study_file))
+    assert table["controversy"].is_between(0.3, 2).all()
+
+
+def test_inspect_is_the_same_for_a_file_and_a_frame(study_file):
+    table, told = pl.read_csv(study_file), json.loads(cli("emobias", "inspect", study_file, "--json").stdout)
+    assert (told["texts"], told["readers"], told["ratings"]) == (200, 40, 2400)
+    assert told["means"]["joy"] == pytest.approx(table["joy"].mean())
+    for frame in (table, table.to_pandas()):
+        assert emobias.inspect(frame) | {"read_as": None} == told | {"read_as": None}
+    with pytest.raises(emobias.EmobiasError, match="did you mean 'ratings'"):
+        emobias.inspect(table, rating=["joy"])
+
+
+def test_help_and_predict_start_no_orchestration(workspace, files):
+    for arguments, unwanted in (
+        (["--help"], ("polars", "numpy", "torch")),
+        (["predict", workspace / "models/study/labels", files[0]], ("dvc", "prefect", "mlflow", "great_expectations")),
+    ):
+        imports = cli("emobias", *arguments, PYTHONPROFILEIMPORTTIME="1").stderr.split()
+        assert "typer" in imports
+        assert not set(unwanted) & set(imports)
+
+
+@pytest.mark.parametrize("kind", ["readers", "labels"])
+def test_a_model_of_format_one_still_gives_its_answers(kind):
+    folder = ROOT / "tests/fixtures/format-1"
+    expected = pl.read_csv(folder / f"{kind}.csv", schema_overrides={"reader": pl.String})
+    table = emobias.load(folder / kind).predict(ASKED, HISTORY if kind == "readers" else None)
+    assert_frame_equal(table, expected, abs_tol=2e-3, check_dtypes=False)
+
+
+def test_a_newer_or_damaged_model_is_refused(workspace, tmp_path):
+    state = shutil.copytree(workspace / "models/study/readers", tmp_path / "model") / "artifacts/state/readers.json"
+    state.with_suffix(".safetensors").write_bytes(b"cut short")
+    with pytest.raises(emobias.EmobiasError, match="damaged"):
+        emobias.load(tmp_path / "model")
+    state.write_text(state.read_text().replace('"format": 1', '"format": 2'))
+    with pytest.raises(emobias.EmobiasError, match=r"format 2.*Upgrade emobias"):
+        emobias.load(tmp_path / "model")
