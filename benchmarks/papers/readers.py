@@ -24,7 +24,7 @@ from emobias.readers.variants import Comparison
 PAGE = "results.md"
 CORPORA = ("cawi2-sample", "climate-brain", "emobank-pilot", "popquorn", "csc")
 COMPARISONS = {
-    "CONSENSUS": "text model alone",
+    "PROFILE, no history": "PROFILE, no history",
     "CONSENSUS+PEB": "text model + PEB",
     "TXT+PEB on PROFILE's vectors": "TXT+PEB, cloze vectors",
     "TXT+PEB, one model for each dimension": "TXT+PEB, a model a dimension",

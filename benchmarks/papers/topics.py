@@ -122,7 +122,7 @@ def sweeps():
     job, data = labelled("isear", "emotion")
     settings = AuditSettings(
         word_removal=(5, 10),
-        gradient_reversal=(0.1, 0.3, 0.5, 1, 3),
+        gradient_reversal=(0, 0.1, 0.3, 0.5, 1, 3),
         reweighting=(0.5, 1),
         prior_correction=(0.5, 1, 2),
     )

@@ -99,7 +99,8 @@ def test_parameters_make_an_experiment_and_do_not_stay(up):
 
 
 def test_a_failed_gate_is_not_retried(up):
-    run = finished(up, start(up, "pipeline", settings={"corpora.study.ratings": ["joy=0:3"]}).json()["id"])
+    settings = {"corpora.study.ratings": ["joy=0:3"], "corpora.study.labels": ["emotion"]}
+    run = finished(up, start(up, "pipeline", settings=settings).json()["id"])
     assert (run.state["type"], run.tasks["check_corpus@study"]["run_count"]) == ("FAILED", 1)
     assert "a rating outside 0 to 3" in run.log
     assert "scenarios@study" not in run.tasks

@@ -48,7 +48,7 @@ def test_only_a_version_that_earns_it_is_champion(offer, client, tmp_path):
         "on validation data its R² for ratings is 4.0, and the average rating has 5.0.",
     )
     assert offer(30)[:2] == (2, "champion")
-    assert "differs from the champion's by -10.0" in offer(20)[2]
+    assert "differs from the champion's by −10.0" in offer(20)[2]
     assert offer(29)[:2] == (4, "champion")
     assert offer(40, experiment=True)[:2] == (5, "challenger")
     assert offer(10, data="changed")[:2] == (6, "champion")

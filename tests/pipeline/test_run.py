@@ -104,7 +104,7 @@ def test_push_and_pull(copied, tmp_path):
     [
         (["--set", "readers.encodr=x"], "did you mean 'encoder'"),
         (["--set", "seed=-1"], "seed: Input should be greater"),
-        (["--rating", "joy=0:3"], "column 'joy': "),
+        (["--rating", "joy=0:3", "--label", "emotion"], "column 'joy': "),
     ],
 )
 def test_bad_input_is_named_and_changes_nothing(workspace, study_file, more, cause):
@@ -131,7 +131,9 @@ def test_a_newer_workspace_is_refused(copied, study_file):
 def test_a_gate_stops_dvc_before_any_training(copied):
     params = copied / "params.yaml"
     params.write_text(
-        params.read_text().replace("    file: study.csv", "    file: study.csv\n    ratings: ['joy=0:3']")
+        params.read_text().replace(
+            "    file: study.csv", "    file: study.csv\n    ratings: ['joy=0:3']\n    labels: [emotion]"
+        )
     )
     done = cli("dvc", "repro", "scenarios@study", cwd=copied, fails=True)
     assert ran(done) == ["ingest", "check_corpus"]

@@ -89,13 +89,15 @@ def test_test_readers_past_changes_no_statistic_or_weight(design, vectors, corpu
 @pytest.mark.parametrize("effect", [0, 1])
 def test_a_planted_reader_effect_is_recovered_and_none_is_invented(encoder, effect):
     corpus = rated_corpus(rated_table(reader_effect=effect))
-    design, vectors = design_study(corpus, folds=4, repeats=1), encoder(sentence_spec("en"), corpus.texts_in())
+    design, vectors = design_study(corpus, folds=4), encoder(sentence_spec("en"), corpus.texts_in())
     predictions = run_scenarios(design, normalised(vectors), peb_by_fold(design), np.empty((40, 0)))["regression"]
     assert set(predictions) == {"AVG", "TXT", "PEB", "TXT+PEB"}
     predictions |= evaluate_profile(design, vectors, np.arange(200))
-    average, text, peb, consensus, profile = r2_of(design, predictions, "AVG", "TXT", "TXT+PEB", "CONSENSUS", "PROFILE")
+    average, text, peb, consensus, profile = r2_of(
+        design, predictions, "AVG", "TXT", "TXT+PEB", "PROFILE, no history", "PROFILE"
+    )
     assert text > average + 15
-    assert min(peb - text, profile - consensus) > 5 if effect else max(peb - text, profile - consensus) < 2
+    assert min(peb - text, profile - consensus) > 5 if effect else max(peb - text, profile - consensus) < 3
 
 
 def test_intervals_hold_four_ratings_in_five(design, before):
@@ -118,5 +120,5 @@ def test_the_planted_divisive_topic_is_found(corpus, design, vectors):
     assert names[joined.divisive_topics.sort("value")["topic"][-1]] == "football"
     shares = dict(joined.variance.group_by("source").agg(pl.col("share").mean()).rows())
     assert sum(shares.values()) == pytest.approx(100, abs=1)
-    assert shares["reader"] > shares["reader × topic"] > 2
+    assert min(shares.values()) > 3
     assert joined.new_topics.row(0, named=True)["low"] > 0

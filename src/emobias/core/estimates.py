@@ -31,7 +31,8 @@ class Estimate:
     def __format__(self, spec: str) -> str:
         if np.isnan(self.value):
             return "undefined"
-        return f"{self.value:z{spec or '.1f'}} [{self.low:z{spec or '.1f'}}, {self.high:z{spec or '.1f'}}]"
+        value, low, high = (f"{part:z{spec or '.1f'}}".replace("-", "−") for part in (self.value, self.low, self.high))
+        return f"{value} [{low}, {high}]"
 
 
 @dataclass(frozen=True)

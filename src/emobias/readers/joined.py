@@ -11,7 +11,7 @@ from emobias.core.grouping import group_totals, mean_of_given, ratio
 from emobias.core.parallel import Map, map_in_process
 from emobias.readers.folds import Design, Fold
 from emobias.readers.peb import text_statistics
-from emobias.readers.profile.evaluation import CONSENSUS, PROFILE, Evaluation, evaluate_fold
+from emobias.readers.profile.evaluation import NO_HISTORY, PROFILE, Evaluation, evaluate_fold
 from emobias.readers.ratings import Ratings
 from emobias.readers.scores import r2_from, r2_terms
 
@@ -87,7 +87,7 @@ def divisive_topics(ratings: Ratings, topics: np.ndarray, seed: int) -> pl.DataF
 def gain_on_new_topics(
     design: Design, topics: np.ndarray, vectors: np.ndarray, originals: np.ndarray, map_tasks: Map
 ) -> pl.DataFrame:
-    """PROFILE's R² less its text model's, for readers and a topic that neither training nor the history has seen.
+    """What a history adds to PROFILE's R², for new readers on a topic that neither training nor the history has.
 
     Readers are cut in two rather than ten, since every topic needs its own fits.
     """
@@ -106,7 +106,7 @@ def gain_on_new_topics(
     for task, outputs in zip(tasks, map_tasks(evaluate_fold, tasks, "Holding out each topic"), strict=True):
         tested = ratings[task.fold.test]
         weights = of_reader[:, tested.readers] * of_text[:, tested.texts]
-        terms = np.stack([weights @ r2_terms(tested.values, outputs[name]) for name in (CONSENSUS, PROFILE)])
+        terms = np.stack([weights @ r2_terms(tested.values, outputs[name]) for name in (NO_HISTORY, PROFILE)])
         for key in (None, task.fold.index):
             totals[key] = totals.get(key, 0) + terms
     scores = {topic: mean_of_given(r2_from(total), axis=2) for topic, total in totals.items()}

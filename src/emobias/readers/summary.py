@@ -16,7 +16,7 @@ from emobias.readers.folds import Design
 from emobias.readers.groups import group_biases
 from emobias.readers.peb import text_statistics
 from emobias.readers.profile.bins import fit_bins
-from emobias.readers.profile.evaluation import CLASSES, CONSENSUS, CONSENSUS_PEB, EXTRAS, HIGH, LOW, PROFILE, SPREAD
+from emobias.readers.profile.evaluation import CLASSES, CONSENSUS_PEB, EXTRAS, HIGH, LOW, NO_HISTORY, PROFILE, SPREAD
 from emobias.readers.scales import class_steps
 from emobias.readers.scores import Predictions, Score, by_dimension, score, score_rows
 from emobias.readers.significance import pairwise_tests
@@ -26,7 +26,7 @@ GAINS = (
     ("TXT+PEB", "TXT"),
     ("TXT+DEM", "TXT"),
     (PROFILE, "TXT+PEB"),
-    (PROFILE, CONSENSUS),
+    (PROFILE, NO_HISTORY),
     (CONSENSUS_PEB, "TXT+PEB"),
     (PROFILE, CONSENSUS_PEB),
 )

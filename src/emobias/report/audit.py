@@ -20,6 +20,10 @@ MEASURES = {
     "on_topic": "on the topic",
 }
 CLASSIFIERS = {"probe": "the probe", "finetune": "the fine-tuned classifier"}
+DENSE_LAYER = (
+    "Gradient reversal needs a dense layer, which the probe's other rows don't have, so its difference is that "
+    "layer's too. A λ of 0 in the sweep shows the layer alone."
+)
 ADVICE_SHOWN, TEXT_SHOWN = 15, 300
 
 
@@ -62,6 +66,7 @@ def audit_section(layer: str, audit: Audit, names: Sequence[str], texts: Sequenc
         "and InTopic on the others. The control leaves out as many texts at random, so its gap is what the smaller "
         "training set alone costs. A text goes against its topic if the two have negative NPMI. These figures "
         "describe this classifier, and no other.",
+        *([DENSE_LAYER] if classifier == "probe" and "gradient_reversal" in methods else []),
         Figure("What each method scores.", figures.intervals(plotted, "micro-F1 (%)")),
         _measures_table("Micro-F1 (Table 2 of the paper).", audit.scores, methods),
         *_mitigation_tables(audit),

@@ -78,22 +78,28 @@ def intervals(table: pl.DataFrame, axis: str) -> str:
         table,
         {
             "width": 420,
-            "height": {"step": 12 if grouped else 22},
-            "encoding": {"y": _name("name"), **grouped},
+            "height": {"step": 9 if grouped else 22},
+            "encoding": {"y": _name("name", scale={"paddingInner": 0.45} if grouped else {}), **grouped},
             "layer": layers,
         },
     )
 
 
 def curves(table: pl.DataFrame, x: str, y: str) -> str:
-    """Columns: x, value, series, and perhaps style, or panel."""
+    """Columns: x, value, low, high, series, and perhaps style, or panel. Rows without low and high get no band."""
     encoding = {
         "x": _amount("x", x, axis={"tickMinStep": 1}, scale={"nice": False}),
         "y": _amount("value", y, scale={"zero": False}),
         "color": _name("series"),
     }
     style = {"strokeDash": _name("style")} if "style" in table.columns else {}
+    band = {"y": _amount("low", y, scale={"zero": False}), "y2": {"field": "high"}}
     layers = [
+        {
+            "transform": [{"filter": "isValid(datum.low)"}],
+            "mark": {"type": "area", "opacity": 0.1, "aria": False},
+            "encoding": band,
+        },
         {"mark": "line", "encoding": style},
         {"mark": {"type": "point", "filled": True, "size": 25, "opacity": 1}},
     ]
@@ -149,7 +155,7 @@ def heat_map(table: pl.DataFrame, rows: str, columns: str, legend: str, signed: 
     layers = [
         {"mark": "rect", "encoding": {"color": _amount("value", legend, scale=scale)}},
         {
-            "mark": {"type": "rect", "filled": False, "stroke": "#1c2430", "strokeWidth": 1.2, "aria": False},
+            "mark": {"type": "rect", "filled": False, "stroke": "#1c2430", "strokeWidth": 2, "aria": False},
             "encoding": {"strokeOpacity": _amount("outline", None, scale=None)},
         },
         {"mark": {"type": "text", "fontSize": 10, "aria": False}, "encoding": {"text": _name("text"), "color": ink}},
@@ -157,6 +163,10 @@ def heat_map(table: pl.DataFrame, rows: str, columns: str, legend: str, signed: 
     cells = table.with_columns(
         ink=pl.when(dark).then(pl.lit("#fff")).otherwise(pl.lit("#1c2430")), outline=pl.col("marked").cast(pl.Int8)
     )
-    encoding = {"y": _name("row", rows), "x": _name("column", columns, axis={"labelAngle": -40})}
-    size = {"width": {"step": 40}, "height": {"step": 22}}
+    apart = {"paddingInner": 0.1}
+    encoding = {
+        "y": _name("row", rows, scale=apart),
+        "x": _name("column", columns, axis={"labelAngle": -40}, scale=apart),
+    }
+    size = {"width": {"step": 42}, "height": {"step": 26}}
     return _draw(cells, size | {"encoding": encoding, "layer": layers, "resolve": {"scale": {"color": "independent"}}})

@@ -4,13 +4,14 @@ from collections.abc import Mapping
 
 from emobias.core.estimates import Estimate
 from emobias.core.frames import estimate_in, from_rows
+from emobias.readers.profile.evaluation import NO_HISTORY, PROFILE
 from emobias.readers.summary import ReaderStudy
 from emobias.report import figures
 from emobias.report.audit import spoken
 from emobias.report.blocks import Figure, Section, Table, listed
 from emobias.topics.audit import Audit
 
-SCENARIOS = ("TXT", "TXT+PEB", "PROFILE")
+SCENARIOS = ("TXT", "TXT+PEB", PROFILE)
 
 
 def overview_sections(studies: Mapping[str, ReaderStudy], audits: Mapping[str, Audit]) -> list[Section]:
@@ -24,7 +25,7 @@ def _readers(studies: Mapping[str, ReaderStudy]) -> Section:
         for name, study in studies.items()
     }
     gains = {
-        name: estimate_in(study.gains, task="regression", scenario="PROFILE", over="CONSENSUS")
+        name: estimate_in(study.gains, task="regression", scenario=PROFILE, over=NO_HISTORY)
         for name, study in studies.items()
     }
     points = from_rows(

@@ -3,7 +3,7 @@
 import polars as pl
 
 from emobias.core.frames import estimate_in, where
-from emobias.readers.profile.evaluation import CONSENSUS, CONSENSUS_PEB, PROFILE
+from emobias.readers.profile.evaluation import CONSENSUS, CONSENSUS_PEB, NO_HISTORY, PROFILE
 from emobias.readers.summary import HEADLINE, ReaderStudy
 from emobias.report import figures
 from emobias.report.blocks import Block, Figure, Section, Table, compared, number
@@ -14,6 +14,7 @@ STEPS = {
     PROFILE: "The reader's profile in place of PEB",
 }
 POINTS_SHOWN = 500
+MOST = 0.75
 
 
 def profile_section(study: ReaderStudy) -> Section:
@@ -44,19 +45,27 @@ def profile_section(study: ReaderStudy) -> Section:
         ),
         *_audience_blocks(study.audience),
     ]
-    gain, first = (
-        estimate_in(gains, scenario=PROFILE, over="TXT+PEB"),
-        where(study.sizes, scenario=PROFILE, rule="random", dimension=None),
-    )
-    early = first.sort((pl.col("length") - 2).abs()).row(0, named=True)
+    gain = estimate_in(gains, scenario=PROFILE, over="TXT+PEB")
     finding = (
         f"The registered model reaches R² {estimate_in(scores, scenario=PROFILE)}, "
-        f"{compared(gain, 'ahead of', 'behind', 'not clearly apart from')} the paper's method ({gain} points). It has "
-        f"{estimate_in(scores, scenario=CONSENSUS).value:.1f} from the text alone and {early['value']:.1f} from a "
-        f"history of {early['length']}. Its 80% intervals hold {study.intervals['coverage'][0]:.0f}% of held-out "
-        "ratings."
+        f"{compared(gain, 'ahead of', 'behind', 'not clearly apart from')} the paper's method ({gain} points). "
+        f"Its 80% intervals hold {study.intervals['coverage'][0]:.0f}% of held-out ratings."
     )
-    return Section("The registered reader model", [finding], blocks)
+    return Section("The registered reader model", [finding, _history_finding(study)], blocks)
+
+
+def _history_finding(study: ReaderStudy) -> str:
+    gain = estimate_in(study.gains, task="regression", scenario=PROFILE, over=NO_HISTORY)
+    finding = f"A reader's history {compared(gain, 'helps it', 'hurts it', 'makes no clear difference')}: {gain} points"
+    stranger = estimate_in(study.scores, task="regression", scenario=NO_HISTORY, dimension=None).value
+    curve = where(study.sizes, scenario=PROFILE, rule="random", dimension=None)
+    enough = curve.filter(pl.col("value") >= stranger + MOST * gain.value)["length"]
+    if not gain.low > 0:
+        return f"{finding}."
+    if enough.is_empty():
+        return f"{finding}, which takes more than {curve['length'].to_numpy().max()} ratings to approach."
+    ratings = enough.to_numpy().min()
+    return f"{finding}. It gets {MOST:.0%} of that or more from {ratings} rating{'s' * int(ratings != 1)}."
 
 
 def _audience_blocks(audience: pl.DataFrame) -> list[Block]:

@@ -92,7 +92,10 @@ def _by_dimension(study: ReaderStudy, task: str, names: list[str]) -> Table:
 
 
 def _history_figures(study: ReaderStudy) -> list[Block]:
-    sizes = study.sizes.select("dimension", "value", x="length", series="scenario", style=pl.col("rule").replace(RULES))
+    band = pl.when(rule="random").then(pl.col("low", "high"))
+    sizes = study.sizes.select(
+        "dimension", "value", band, x="length", series="scenario", style=pl.col("rule").replace(RULES)
+    )
     text = (
         where(study.scores, task="regression", scenario="TXT")
         .select("dimension", "value")
@@ -102,7 +105,7 @@ def _history_figures(study: ReaderStudy) -> list[Block]:
     blocks: list[Block] = [
         Figure(
             "R² by the length of the history, and by how its texts are chosen (Figure 5). A reader with fewer past "
-            "ratings uses them all.",
+            "ratings uses them all. The bands are the intervals for random texts.",
             figures.curves(where(both, dimension=None), "ratings in the history", "R² (%)"),
         )
     ]

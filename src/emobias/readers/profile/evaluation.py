@@ -17,7 +17,7 @@ from emobias.readers.profile.questions import rank_questions
 from emobias.readers.scales import class_counts
 
 PROFILE, CONSENSUS, CONSENSUS_PEB = "PROFILE", "CONSENSUS", "CONSENSUS+PEB"
-UNKNOWN_HISTORY = "PROFILE, history texts unknown"
+NO_HISTORY, UNKNOWN_HISTORY = "PROFILE, no history", "PROFILE, history texts unknown"
 # Outputs that aren't predictions of the rating itself.
 CLASSES, LOW, HIGH, SPREAD = EXTRAS = "classes", "low", "high", "spread"
 
@@ -72,13 +72,14 @@ def evaluate_fold(task: Evaluation) -> dict[str, np.ndarray]:
 
     whole, nothing = histories_from(theirs), histories_from(~theirs)
     forecast = population.forecast(whole, readers, texts[asked.texts])
-    scales = population.scales
+    scales, (anyone, spread) = population.scales, population.audience(replace(nothing, count=1), texts[asked.texts])
     outputs = {
         PROFILE: forecast.expected,
+        NO_HISTORY: anyone.expected,
         CONSENSUS: _on_scale(design, texts.consensus[asked.texts] * scales.deviations + scales.means),
         CONSENSUS_PEB: _on_scale(design, _consensus_with_peb(task, fit) * scales.deviations + scales.means),
         CLASSES: np.minimum(forecast.likeliest, np.array(class_counts(design.dimensions)) - 1),
-        SPREAD: population.audience(replace(nothing, count=1), texts[asked.texts])[1],
+        SPREAD: spread,
     }
     outputs[LOW], outputs[HIGH] = forecast.interval
     if task.unknown_history:
