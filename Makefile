@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: install run test test-all lock
+.PHONY: install run test test-all test-slow papers bench lock
 
 install: .venv/installed
 	$(BIN)/python -m emobias.pipeline
@@ -24,9 +24,15 @@ test: install
 
 test-all: test test-slow
 
-.PHONY: test-slow
 test-slow: install
 	$(BIN)/pytest -m slow
+
+# PARTS names some of the parts, such as PARTS="readers lewidi".
+papers: install
+	$(BIN)/python -m benchmarks.papers $(PARTS)
+
+bench: install
+	$(BIN)/python -m benchmarks.speed $(PARTS)
 
 # Pins what .venv holds now. A local label such as +cpu names a build, not a release.
 lock:

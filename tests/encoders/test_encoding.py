@@ -8,7 +8,7 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 from support import MINILM, cli
-from transformers import AutoModel, AutoTokenizer
+from transformers import AutoModel, AutoModelForMaskedLM, AutoTokenizer
 
 from emobias.core.cache import Cache
 from emobias.core.errors import EmobiasError
@@ -44,13 +44,14 @@ def test_vectors_are_the_models_mean_over_tokens(encoder):
     np.testing.assert_allclose(encoder(SPEC, TEXTS), np.stack(expected), atol=1e-5)
 
 
-def test_a_cloze_vector_is_the_mask_and_the_mean_of_layer_ten(encoder):
+def test_a_cloze_vector_is_the_mask_a_late_mean_and_the_words_scores(encoder):
     spec = emotion_spec(Schema(), "distilroberta-base")
-    tokenizer, model = AutoTokenizer.from_pretrained(spec.model), AutoModel.from_pretrained(spec.model)
+    tokenizer, model = AutoTokenizer.from_pretrained(spec.model), AutoModelForMaskedLM.from_pretrained(spec.model)
     inputs = tokenizer("My dog died. It made me feel <mask>.", return_tensors="pt")
     with torch.no_grad():
-        states = model(**inputs, output_hidden_states=True).hidden_states
-    expected = np.r_[states[-1][inputs["input_ids"] == tokenizer.mask_token_id][0], states[-3][0].mean(0)]
+        output, mask = model(**inputs, output_hidden_states=True), inputs["input_ids"] == tokenizer.mask_token_id
+    scores = output.logits[mask][0, tokenizer.convert_tokens_to_ids([f"Ġ{word}" for word in spec.words])]
+    expected = np.r_[output.hidden_states[-1][mask][0], output.hidden_states[-3][0].mean(0), scores - scores.mean()]
     np.testing.assert_allclose(encoder(spec, ["My dog died.", *TEXTS])[0], expected, atol=1e-4)
     assert emotion_spec(Schema(language="pl-PL"), "distilroberta-base").cloze == "Czuję przez to <mask>."
     assert emotion_spec(Schema(), MINILM).cloze is None

@@ -34,7 +34,7 @@ def watch(event, arguments):
         if host not in ("127.0.0.1", "::1", "localhost") and not str(host).startswith("/"):
             (notes / f"connection to {host}").touch()
             raise OSError("refused by the test")
-    elif event == "open" and folder in str(arguments[0]) and str(arguments[0]).endswith((".json", ".html")):
+    elif event == "open" and folder in str(arguments[0]) and str(arguments[0]).endswith((".json", ".partial", ".html")):
         if "w" in str(arguments[1]) and stage and not (notes / stage).exists():
             os.write(os.open(arguments[0], os.O_WRONLY | os.O_CREAT), b'{"half')
             kill()

@@ -1,8 +1,10 @@
 import json
 import os
+import secrets
 import tempfile
 
 import pytest
+from huggingface_hub.constants import HF_HUB_CACHE
 from support import MINILM, cli, free_port, started, wait_until
 
 from emobias.core.errors import EmobiasError
@@ -50,10 +52,10 @@ print(json.dumps(found))
 """
 
 
-def test_two_nodes_give_the_in_process_results_and_survive_a_killed_worker(tmp_path):
+def test_two_nodes_give_the_in_process_results_and_survive_a_killed_worker(tmp_path, monkeypatch):
+    monkeypatch.setenv("RAY_AUTH_TOKEN", secrets.token_hex())
     port, logs = free_port(), [tmp_path / name for name in ("head", "second")]
     address, attempts = f"127.0.0.1:{port}", tmp_path / "attempts"
-    from huggingface_hub.constants import HF_HUB_CACHE
 
     # The nodes get the weights, as from the hub, and neither the driver's folder nor its cache.
     own = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0", "HF_HUB_CACHE": HF_HUB_CACHE, "EMOBIAS_CACHE": "/nowhere"}

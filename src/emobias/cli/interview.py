@@ -8,9 +8,9 @@ import typer
 
 from emobias.core.errors import EmobiasError
 from emobias.core.progress import note
+from emobias.core.writing import write_whole
 from emobias.corpus.files.requests import parse_request, read_request
 from emobias.corpus.schema import Dimension
-from emobias.pipeline.workspace import write_whole
 from emobias.registry.predictor import Predictor
 
 

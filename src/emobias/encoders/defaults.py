@@ -22,6 +22,13 @@ CLOZES = {
     "uk": "Це викликало в мене <mask>.",
     "zh": "这让我感到<mask>。",
 }
+# What the model would put in an English cloze says how a text feels, and little of what it is about.
+FEELINGS = tuple(
+    """happy sad angry afraid scared disgusted sick ashamed guilty proud relieved surprised bored safe calm good bad
+    great terrible anxious nervous excited lonely hurt upset annoyed furious embarrassed stupid loved grateful hopeful
+    confused shocked disappointed frustrated jealous uncomfortable helpless dirty joy anger fear sadness disgust shame
+    guilt trust""".split()  # noqa: SIM905
+)
 
 
 def base_language(code: str) -> str:
@@ -44,4 +51,5 @@ def emotion_spec(
     if cloze is None and hub.fills_masks(spec):
         # A multilingual model fills an English cloze after a text in any language.
         cloze = CLOZES.get(language, CLOZES["en"])
-    return spec.model_copy(update={"cloze": cloze, "blank": schema.blank}) if cloze else spec
+    words = FEELINGS if cloze == CLOZES["en"] and hub.fills_masks(spec) else None
+    return spec.model_copy(update={"cloze": cloze, "blank": schema.blank, "words": words}) if cloze else spec

@@ -20,6 +20,14 @@ class EncoderSpec(Settings):
     """A sentence with <mask> to append. The vector is then the mask's last state joined to a late layer's mean."""
     blank: str | None = None
     """Where a text contains this, the mask takes its place and nothing is appended."""
+    words: tuple[str, ...] | None = None
+    """Words for the cloze's blank. How well each fits it is joined to the vector too."""
+
+    def parts(self, width: int) -> tuple[slice, slice, slice]:
+        """Where a vector has the mask's state, the mean over tokens, and the words' scores."""
+        states = width - len(self.words or ())
+        mask = states // 2 if self.cloze else 0
+        return slice(mask), slice(mask, states), slice(states, width)
 
 
 class Encoder(Protocol):

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 import torch
-from transformers import AutoModel, AutoModelForSequenceClassification, AutoTokenizer
+from transformers import AutoModel, AutoModelForMaskedLM, AutoModelForSequenceClassification, AutoTokenizer
 
 from emobias.core.progress import progress
 from emobias.encoders import hub
@@ -23,7 +23,7 @@ LATE_LAYER = -3
 
 def encode(task: tuple[EncoderSpec, Sequence[str]]) -> np.ndarray:
     (spec, texts), device, pieces = task, best_device(), []
-    tokenizer, model = load_tokenizer(spec), _load_model(_weights_of(spec))
+    tokenizer, model = load_tokenizer(spec), _load_model(_weights_of(spec), spec.words)
     tokens = tokenize(tokenizer, spec, texts)
     batches = batches_by_length(tokens, TOKENS_PER_BATCH[device.type])
     for batch in batches:
@@ -34,9 +34,12 @@ def encode(task: tuple[EncoderSpec, Sequence[str]]) -> np.ndarray:
             if spec.cloze is None:
                 vectors = mean_pool(output.last_hidden_state, inputs["attention_mask"])
             else:
-                masks = output.last_hidden_state[range(len(chosen)), [item.mask_at for item in chosen]]
+                masks = range(len(chosen)), [item.mask_at for item in chosen]
                 late = output.hidden_states[max(LATE_LAYER, -len(output.hidden_states))]
-                vectors = torch.cat([masks, mean_pool(late, inputs["attention_mask"])], dim=1)
+                parts = [output.hidden_states[-1][masks], mean_pool(late, inputs["attention_mask"])]
+                if spec.words:
+                    parts.append(output.logits[masks] - output.logits[masks].mean(dim=1, keepdim=True))
+                vectors = torch.cat(parts, dim=1)
         pieces.append(vectors.cpu().numpy())
     return np.concatenate(pieces)[np.argsort(np.concatenate(batches))]
 
@@ -76,6 +79,11 @@ def _load_tokenizer(spec: EncoderSpec) -> Any:
 
 
 @lru_cache(maxsize=3)
-def _load_model(spec: EncoderSpec) -> Any:
-    model = quickened(hub.load(AutoModel, spec, dtype=torch.float32))
+def _load_model(spec: EncoderSpec, words: tuple[str, ...] | None) -> Any:
+    model = quickened(hub.load(AutoModelForMaskedLM if words else AutoModel, spec, dtype=torch.float32))
+    if words:  # The rest of the vocabulary would cost half as much again as the encoder.
+        pieces = _load_tokenizer(spec)([f" {word}" for word in words], add_special_tokens=False)["input_ids"]
+        decoder, rows = model.get_output_embeddings(), [first for first, *_ in pieces]
+        for name, weight in list(decoder.named_parameters()):
+            setattr(decoder, name, torch.nn.Parameter(weight[rows]))
     return (model.get_encoder() if model.config.is_encoder_decoder else model).eval().to(best_device())

@@ -22,7 +22,9 @@ def publish(job: Job, experiment: str | None) -> None:
         ),
         f"DVC experiment: `{experiment}`" if experiment else f"Report: {_plain(str(job.results / 'report.html'))}",
     ]
-    create_markdown_artifact("\n".join(lines), description=f"Findings on {_plain(job.name)}")
+    # Under one key, Prefect shows a corpus's findings run by run.
+    key = "findings-" + re.sub("[^a-z0-9]+", "-", job.name.lower())
+    create_markdown_artifact("\n".join(lines), key, description=f"Findings on {_plain(job.name)}")
     if server := os.environ.get(MLFLOW_UI):
         run = f"{server}/#/experiments/{registered['experiment']}/runs/{registered['run']}"
         for title, link in (("Scores", run), ("Report", f"{run}/artifacts/report.html")):

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import secrets
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
@@ -86,6 +87,8 @@ def _join(address: str) -> None:
         ray._private.ray_constants.ENABLE_RAY_CLUSTER = False
     options: dict[str, Any] = {"logging_level": logging.ERROR, "log_to_driver": False}
     if address == LOCAL:
+        # Ray would keep its token in the home that is about to be swapped.
+        os.environ.setdefault("RAY_AUTH_TOKEN", secrets.token_hex())
         workers = {"env_vars": {"HOME": str(Path.home())}}
         with home_that_names_no_cloud():
             ray.init(LOCAL, include_dashboard=False, runtime_env=workers, **options)
@@ -93,6 +96,8 @@ def _join(address: str) -> None:
     try:
         # The driver's code goes along, so that workers can't run another version of it.
         ray.init(address, runtime_env={"py_modules": [emobias]}, **options)
+    except ray.exceptions.AuthenticationError as error:
+        raise EmobiasError(f"Ray at {address} needs its token. Put it in RAY_AUTH_TOKEN.") from error
     except ConnectionError as error:
         raise TransientError(f"Can't reach Ray at {address}. Check compute.ray and the cluster.") from error
 

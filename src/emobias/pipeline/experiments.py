@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from emobias.core.writing import write_whole
 from emobias.pipeline.params import as_yaml
-from emobias.pipeline.workspace import Workspace, write_whole
+from emobias.pipeline.workspace import Workspace
 
 # DVC deletes an output before it writes it again, so the copy can share these files.
 LINKED = ("data", "work", "results", "models", "transfers")

@@ -11,6 +11,7 @@ from pydantic_core import to_json
 from emobias.core.cache import Cache, cache_folder
 from emobias.core.parallel import Map, map_in_process
 from emobias.core.stored import restore
+from emobias.core.writing import write_whole
 from emobias.corpus.storage import read_corpus
 from emobias.corpus.tables import Corpus
 from emobias.encoders.encoder import CachedEncoder
@@ -81,8 +82,7 @@ class Job:
 
 def write_json(content: Any, path: Path) -> None:
     """An undefined score becomes null, since JSON has no NaN."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_bytes(to_json(content, indent=1, inf_nan_mode="null") + b"\n")
+    write_whole(path, to_json(content, indent=1, inf_nan_mode="null").decode() + "\n")
 
 
 def read_json(path: Path) -> Any:

@@ -1,10 +1,12 @@
 """`emobias run`: bring a corpus into a workspace, and reproduce it."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from emobias.core.errors import EmobiasError
+from emobias.core.writing import write_whole
 from emobias.corpus.gates.ingested import corpus_rules
 from emobias.corpus.gates.rules import check_quickly
 from emobias.corpus.loading import load_corpus
@@ -12,13 +14,21 @@ from emobias.corpus.source import Source
 from emobias.pipeline.job import Job
 from emobias.pipeline.params import as_yaml, assign, corpus_name, parse, read_document
 from emobias.pipeline.reproduction import reproduce
-from emobias.pipeline.workspace import Workspace, write_whole
+from emobias.pipeline.workspace import Workspace
 
 FILE_FIELDS = ("file", "texts_file", "readers_file")
 
 
 def run(given: Source, name: str | None, root: Path, settings: Mapping[str, Any]) -> Job:
-    """`name` is a catalog corpus's, or None where `given` has a file. Nothing changes unless the input is sound."""
+    """`name` is a catalog corpus's, or None where `given` has a file."""
+    with brought_in(given, name, root, settings) as job:
+        reproduce(job.root, job.params)
+    return job
+
+
+@contextmanager
+def brought_in(given: Source, name: str | None, root: Path, settings: Mapping[str, Any]) -> Iterator[Job]:
+    """The workspace with the corpus in it, locked. Nothing changes unless the input is sound."""
     workspace, origin = Workspace(root.resolve()), Path(given.file).resolve() if given.file else None
     name = name or corpus_name(Path(given.file or ""))
     workspace.refuse_foreign_files()
@@ -47,9 +57,8 @@ def run(given: Source, name: str | None, root: Path, settings: Mapping[str, Any]
             load_corpus(name, source, job.data)
         write_whole(workspace.root / "params.yaml", as_yaml(document))
         workspace.commit()
-        reproduce(workspace.root, job.params)
+        yield job
         workspace.commit()
-    return job
 
 
 def _anchor_paths(document: Any) -> None:

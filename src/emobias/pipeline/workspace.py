@@ -18,6 +18,7 @@ import emobias
 from emobias.core.errors import EmobiasError
 from emobias.core.progress import note
 from emobias.core.stored import FORMAT, refuse_newer
+from emobias.core.writing import write_whole
 from emobias.corpus import catalog
 from emobias.corpus.catalog.fetch import fetch
 
@@ -43,15 +44,6 @@ STARTING_FILES = {
     "data.dvc": "outs:\n- path: data\n  hash: md5\n",
 }
 TRACKED = (*STARTING_FILES, "dvc.yaml", "params.yaml", ".emobias/code", ".emobias/workspace.json")
-
-
-def write_whole(path: Path, text: str) -> None:
-    if path.exists() and path.read_text(encoding="utf-8") == text:
-        return
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f"{path.name}.partial")
-    partial.write_text(text, encoding="utf-8")
-    partial.replace(path)
 
 
 @dataclass(frozen=True)

@@ -17,8 +17,8 @@ def reader_spec(schema: Schema, settings: ReaderSettings) -> EncoderSpec:
 
 
 def mean_pooled(vectors: np.ndarray, spec: EncoderSpec) -> np.ndarray:
-    """The paper's networks read the mean over tokens, which is the second half of a cloze vector."""
-    return normalised(vectors[:, vectors.shape[1] // 2 :] if spec.cloze else vectors)
+    """The paper's networks read the mean over tokens, and no more of a cloze vector."""
+    return normalised(vectors[:, spec.parts(vectors.shape[1])[1]])
 
 
 def normalised(vectors: np.ndarray) -> np.ndarray:

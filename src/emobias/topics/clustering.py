@@ -10,7 +10,7 @@ from emobias.topics.topics import OUTLIER
 NEIGHBOURS, AXES, EPOCHS = 15, 5, 200
 # Three texts for each of a topic's five parts.
 SMALLEST_TOPIC = 15
-SIZES_TRIED = 14
+CORES, METHODS, SIZES_TRIED = (5, 15), ("eom", "leaf"), 14
 
 
 def nearest_neighbours(units: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -43,24 +43,26 @@ def search_clusters(points: np.ndarray, fewest: int, most: int) -> np.ndarray:
     """Each point's cluster, numbered from the largest."""
     from hdbscan import HDBSCAN
 
-    sizes = np.unique(
-        np.geomspace(max(SMALLEST_TOPIC, len(points) / 200), max(SMALLEST_TOPIC, len(points) / 12), SIZES_TRIED).round()
-    )
     with TemporaryDirectory() as trees:  # HDBSCAN keeps its spanning tree here, and only cuts it anew for each size.
         candidates = [
             HDBSCAN(
-                int(size), min_samples=core, cluster_selection_method=method, memory=trees, core_dist_n_jobs=1
+                size, min_samples=core, cluster_selection_method=method, memory=trees, core_dist_n_jobs=1
             ).fit_predict(points)
-            for core in (5, 15)
-            for method in ("eom", "leaf")
-            for size in sizes
+            for core in CORES
+            for method in METHODS
+            for size in sizes_for(len(points))
         ]
-    best = max(candidates, key=lambda clusters: _merit(clusters, fewest, most))
+    best = max(candidates, key=lambda clusters: merit(clusters, fewest, most))
     by_size = np.argsort(np.argsort(-np.bincount(best[best >= 0]), kind="stable"))
     return np.append(by_size, OUTLIER)[best]
 
 
-def _merit(clusters: np.ndarray, fewest: int, most: int) -> tuple[int, float]:
+def sizes_for(count: int) -> list[int]:
+    smallest, largest = (max(SMALLEST_TOPIC, count / parts) for parts in (200, 12))
+    return sorted({round(size) for size in np.geomspace(smallest, largest, SIZES_TRIED)})
+
+
+def merit(clusters: np.ndarray, fewest: int, most: int) -> tuple[int, float]:
     """A count in range first; then many texts in topics of like size, since one giant topic has few outliers too."""
     sizes = np.bincount(clusters[clusters >= 0])
     if len(sizes) < 2:

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -50,8 +49,8 @@ def discover_topics(corpus: Corpus, encoder: Encoder, settings: TopicSettings | 
     words = topic_words(texts, of_text, corpus.schema.language)
     inside = of_text != OUTLIER
     rule = _fit_rule(spec, names or _names_from(words), units[places[inside]], of_text[inside])
-    topics = Topics(of_text, rule(texts, encoder), rule, words)
-    return _with_stability(topics, runs) if len(runs) > 1 else topics
+    stability, persistence = stability_of(runs) if len(runs) > 1 else (None, ())
+    return Topics(of_text, rule(texts, encoder), rule, words, stability, persistence)
 
 
 def _fit_rule(spec: EncoderSpec, names: tuple[str, ...], units: np.ndarray, topics: np.ndarray) -> TopicRule:
@@ -78,7 +77,7 @@ def _names_from(words: Sequence[Sequence[str]]) -> tuple[str, ...]:
     return tuple(name if names.count(name) == 1 else f"{name} {number}" for number, name in enumerate(names, 1))
 
 
-def _with_stability(topics: Topics, runs: Sequence[np.ndarray]) -> Topics:
+def stability_of(runs: Sequence[np.ndarray]) -> tuple[float, tuple[float, ...]]:
     from sklearn.metrics import adjusted_rand_score
 
     agreements, overlaps = [], []
@@ -88,4 +87,4 @@ def _with_stability(topics: Topics, runs: Sequence[np.ndarray]) -> Topics:
         ours, theirs = ((run[:, None] == np.arange(max(run.max() + 1, 1))).astype(float) for run in (runs[0], other))
         shared = ours.T @ theirs
         overlaps.append((shared / (ours.sum(axis=0)[:, None] + theirs.sum(axis=0) - shared)).max(axis=1))
-    return replace(topics, stability=float(np.mean(agreements)), persistence=tuple(np.mean(overlaps, axis=0).tolist()))
+    return float(np.mean(agreements)), tuple(np.mean(overlaps, axis=0).tolist())

@@ -11,8 +11,11 @@ from emobias.encoders.spec import Encoder, EncoderSpec
 from emobias.topics.classifiers.lessons import Course, Lesson, Outcome
 from emobias.topics.labelled import PARTS
 
-# The mean over tokens says more of the topic than the mask does; at this weight, emotions carry better to new topics.
-MEAN_EMPHASIS = 0.6
+# Beside the mask's 1. The mean over tokens says more of the topic and the words say less, so at these weights emotions
+# carry better to new topics.
+MEAN_EMPHASIS, WORD_EMPHASIS = 0.6, 6
+# The size of features that the ridge's strengths suit.
+MEAN_SQUARE = 0.68
 
 
 @dataclass(frozen=True)
@@ -63,7 +66,9 @@ class Probe:
         return ProbeScorer(self.spec, tuple(layers))
 
     def _emphasis(self, vectors: np.ndarray) -> np.ndarray:
-        width = vectors.shape[1]
-        return np.where(np.arange(width) < (width // 2 if self.spec.cloze else width), 1, MEAN_EMPHASIS).astype(
-            np.float32
-        )
+        emphasis = np.ones(vectors.shape[1], np.float32)
+        if not self.spec.cloze:
+            return emphasis
+        _, mean, words = self.spec.parts(len(emphasis))
+        emphasis[mean], emphasis[words] = MEAN_EMPHASIS, WORD_EMPHASIS
+        return emphasis * np.sqrt(MEAN_SQUARE / np.mean(emphasis**2))

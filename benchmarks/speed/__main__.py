@@ -1,0 +1,18 @@
+from benchmarks.common import run_parts
+from benchmarks.speed import audit, commands, discovery, encoding, grid, profile, scale, serving
+
+run_parts(
+    {
+        "grid": grid.run,
+        "audit": audit.run,
+        "encoding": encoding.run,
+        "discovery": discovery.run,
+        "commands": commands.run,
+        "serving": serving.run,
+        "profile": profile.run,
+        "jester": scale.jester,
+        "tenfold": scale.tenfold,
+        "large-audit": scale.large_audit,
+        "million": scale.million,
+    }
+)

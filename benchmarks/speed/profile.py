@@ -1,0 +1,38 @@
+"""The profile model at the paper's size, with random vectors as wide as the default encoder's."""
+
+import numpy as np
+
+from benchmarks.common import write_table
+from benchmarks.speed.grid import paper_size
+from benchmarks.speed.measuring import PAGE, call, cost, empty, timed
+from benchmarks.speed.serving import median_ms
+from emobias.corpus.files.read import read_source
+from emobias.corpus.source import Source
+from emobias.readers.folds import design_study
+from emobias.readers.profile.evaluation import Evaluation, fit_fold
+
+
+def run():
+    paper_size().write_parquet(file := empty("profile") / "ratings.parquet")
+    done = call(fit_and_update, str(file))
+    rows = [
+        ["fitting one fold of 374,000 ratings × 10 dimensions", cost(done)],
+        ["a profile from 20 ratings, and a forecast from it", f"{done.update:.1f} ms"],
+    ]
+    write_table(PAGE, "profile", ["work", "cost"], rows)
+
+
+def fit_and_update(file):
+    design = design_study(read_source(Source(file=file))[0])
+    vectors = np.random.default_rng(0).standard_normal((7004, 1584), np.float32)
+    with timed() as clock:
+        fit = fit_fold(Evaluation(design, design.folds_of(0)[0], vectors, np.arange(7004), (), False))
+    population, reader = fit.population, np.zeros(20, dtype=int)
+    texts = population.describe(vectors[:21], fit.known[:21])
+
+    def update(_):
+        return population.forecast(
+            population.histories(reader, texts[:20], design.ratings.values[:20], 1), reader[:1], texts[20:]
+        )
+
+    return clock | {"update": median_ms(update, range(200))}
