@@ -66,6 +66,11 @@ def test_a_rollback_holds_when_the_pipeline_runs_again(offer, client, tmp_path):
     assert int(client.get_model_version_by_alias(tmp_path.name, "champion").version) == 1
 
 
+def test_one_workspaces_registry_does_not_become_the_nexts(workspace, tmp_path):
+    with connect(workspace) as first, connect(tmp_path) as second:
+        assert (len(first.search_registered_models()), len(second.search_registered_models())) == (2, 0)
+
+
 def test_a_run_records_settings_scores_hashes_and_the_report(workspace):
     with connect(workspace) as client:
         run = client.get_run(client.get_model_version_by_alias("study-readers", "champion").run_id)

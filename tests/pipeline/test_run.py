@@ -155,8 +155,8 @@ def test_the_demo_has_the_bytes_that_data_dvc_records(tmp_path):
 
 @pytest.mark.slow
 def test_an_experiment_is_registered_but_never_promoted(copied):
-    done = cli("dvc", "exp", "run", "--temp", "--name", "strict", "-S", "audit.tolerance=0", cwd=copied)
+    done = cli("dvc", "exp", "run", "--temp", "--name", "strict", "-S", "audit.max_tokens=32", cwd=copied)
     assert "an experiment never promotes" in done.stderr
     assert "strict" in cli("dvc", "exp", "list", cwd=copied).stdout
-    assert "tolerance: 2.0" in (copied / "params.yaml").read_text()
+    assert "max_tokens: 32" not in (copied / "params.yaml").read_text()
     assert (copied / "mlflow.db").exists()

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import logging
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -38,10 +39,10 @@ def pin(spec: EncoderSpec) -> EncoderSpec:
 
 def load(kind: Any, spec: EncoderSpec, **options: Any) -> Any:
     """`kind.from_pretrained` at the pinned revision, with no connection where the files are already on disk."""
-    from transformers.utils import logging
+    from transformers.utils.logging import disable_progress_bar, set_verbosity_error
 
-    logging.set_verbosity_error()
-    logging.disable_progress_bar()
+    set_verbosity_error()
+    disable_progress_bar()
     spec = pin(spec)
     if not Path(spec.model).is_dir():
         options["revision"] = spec.revision
@@ -79,6 +80,7 @@ def model_file(name: str, file: str, revision: str | None) -> Path:
 
     if Path(name).is_dir():
         return Path(name, file)
+    logging.getLogger("huggingface_hub").setLevel(logging.ERROR)  # It would print every retry.
     try:
         cached = try_to_load_from_cache(name, file, revision=revision)
         return Path(cached if isinstance(cached, str) else hf_hub_download(name, file, revision=revision))
@@ -87,8 +89,9 @@ def model_file(name: str, file: str, revision: str | None) -> Path:
 
 
 def _unavailable(name: str, error: Exception) -> EmobiasError:
-    cause = str(error).strip().splitlines()[0]
-    return TransientError(
+    cause, status = str(error).strip().splitlines()[0], getattr(getattr(error, "response", None), "status_code", 0)
+    wrong_name = isinstance(error, ValueError) or status in (401, 403, 404)
+    return (EmobiasError if wrong_name else TransientError)(
         f"Can't load the model '{name}' ({cause}). Check its name and the connection, or give a folder."
     )
 

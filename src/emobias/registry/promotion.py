@@ -2,18 +2,16 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
-from mlflow.artifacts import download_artifacts
 
 from emobias.core.errors import EmobiasError
 from emobias.core.estimates import Estimate
 from emobias.core.settings import Settings
 from emobias.registry.card import Card
 from emobias.registry.saved import load_card, model_hash
-from emobias.registry.tracking import connect
+from emobias.registry.tracking import connect, download
 
 CHAMPION, CHALLENGER = "champion", "challenger"
 
@@ -121,5 +119,5 @@ def _aliases(client: Any, name: str) -> dict[str, int]:
 
 def _champion_card(client: Any, name: str) -> Card:
     champion = client.get_model_version_by_alias(name, CHAMPION)
-    with TemporaryDirectory() as scratch:
-        return load_card(Path(download_artifacts(champion.source, dst_path=scratch)))
+    with download(client, champion.source) as folder:
+        return load_card(folder)

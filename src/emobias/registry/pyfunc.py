@@ -19,9 +19,16 @@ class Served(PythonModel):
 
     def predict(self, context: Any, model_input: pd.DataFrame, params: dict[str, Any] | None = None) -> pd.DataFrame:
         try:
-            return self.predictor.answer(model_input, bool((params or {}).get("distribution"))).to_pandas()
+            table = self.predictor.answer(model_input, bool((params or {}).get("distribution")))
         except EmobiasError as error:
             raise MlflowException.invalid_parameter_value(str(error)) from None
+        # pandas turns a null into NaN, which MLflow would send as it is, though JSON has no such value.
+        return pd.DataFrame(
+            {
+                column.name: pd.Series(column.to_list(), dtype=object) if column.has_nulls() else column.to_numpy()
+                for column in table.get_columns()
+            }
+        )
 
 
 set_model(Served())

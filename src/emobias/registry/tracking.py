@@ -32,7 +32,7 @@ def connect(root: Path) -> Iterator[Any]:
     try:
         if not os.environ.get("MLFLOW_TRACKING_URI") and not (root / DATABASE).exists():
             _create_database(root.resolve() / DATABASE)
-        mlflow.set_tracking_uri(uri)
+        # mlflow.set_tracking_uri would also set the variable, and send the next workspace's models here.
         yield mlflow.MlflowClient(uri, uri)
     except MlflowException as error:
         cause = error.message.splitlines()[0][:200]
@@ -62,8 +62,15 @@ def existing_registry(root: Path) -> Iterator[Any]:
 
 @contextmanager
 def downloaded(uri: str, root: Path) -> Iterator[Path]:
-    with existing_registry(root), TemporaryDirectory() as scratch:
-        yield Path(mlflow.artifacts.download_artifacts(uri, dst_path=scratch))
+    with existing_registry(root) as client, download(client, uri) as folder:
+        yield folder
+
+
+@contextmanager
+def download(client: Any, uri: str) -> Iterator[Path]:
+    with TemporaryDirectory() as scratch:
+        servers = {"tracking_uri": client.tracking_uri, "registry_uri": client.tracking_uri}
+        yield Path(mlflow.artifacts.download_artifacts(uri, dst_path=scratch, **servers))
 
 
 def record_run(
