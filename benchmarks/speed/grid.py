@@ -5,7 +5,7 @@ import torch
 from torch import nn
 
 from benchmarks.common import OUT
-from benchmarks.speed.measuring import MINILM, call, command, prepared, report, timed
+from benchmarks.speed.measuring import call, command, prepared, report, timed
 from emobias.corpus.demo.simulation import simulate_ratings, simulate_texts
 from emobias.pipeline.job import Job
 from emobias.pipeline.params import Params
@@ -28,7 +28,7 @@ def paper_size(times=1):
 
 
 def run():
-    job = prepared(NAME, paper_size(), {"readers.encoder": MINILM})
+    job = prepared(NAME, paper_size(), {})
     command("dvc", "repro", "--quiet", f"check_features@{NAME}", cwd=job.root)
     ours = command("dvc", "repro", "--quiet", "--single-item", f"scenarios@{NAME}", cwd=job.root)
     design, predictions = design_of(job), restore(Stored, job.work("scenarios") / "predictions")

@@ -1,14 +1,13 @@
 import json
-import os
+import re
 import secrets
-import tempfile
 
 import pytest
 from huggingface_hub.constants import HF_HUB_CACHE
-from support import MINILM, cli, free_port, started, wait_until
+from support import MINILM, cli, started, wait_until
 
 from emobias.core.errors import EmobiasError
-from emobias.pipeline.cluster import RayMap, home_that_names_no_cloud
+from emobias.pipeline.cluster import RayMap
 from emobias.pipeline.params import Compute
 
 pytestmark = pytest.mark.slow
@@ -51,25 +50,30 @@ found["scores"] = float(abs(here - there).max())
 print(json.dumps(found))
 """
 
+CLUSTER = """
+import signal, sys
+from ray.cluster_utils import Cluster
+from emobias.pipeline.cluster import home_that_names_no_cloud
+
+with home_that_names_no_cloud():
+    cluster = Cluster()
+    for _ in range(2):
+        cluster.add_node(num_cpus=1, num_gpus=1, object_store_memory=100_000_000, include_dashboard=False)
+signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+print("Ready at", cluster.address, flush=True)
+signal.pause()
+"""
+
 
 def test_two_nodes_give_the_in_process_results_and_survive_a_killed_worker(tmp_path, monkeypatch):
     monkeypatch.setenv("RAY_AUTH_TOKEN", secrets.token_hex())
-    port, logs = free_port(), [tmp_path / name for name in ("head", "second")]
-    address, attempts = f"127.0.0.1:{port}", tmp_path / "attempts"
-
-    # The nodes get the weights, as from the hub, and neither the driver's folder nor its cache.
+    log, attempts, elsewhere = tmp_path / "log", tmp_path / "attempts", tmp_path / "nodes"
+    elsewhere.mkdir()
+    # The nodes stay on loopback. They get the weights, as from the hub, and neither the driver's folder nor its cache.
     own = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0", "HF_HUB_CACHE": HF_HUB_CACHE, "EMOBIAS_CACHE": "/nowhere"}
-    node = "ray", "start", "--block", "--num-cpus=1", "--num-gpus=1", "--object-store-memory=100000000"
-    # Ray's socket paths must be short.
-    with tempfile.TemporaryDirectory(dir="/tmp") as scratch:
-        with home_that_names_no_cloud():
-            own["HOME"] = os.environ["HOME"]
-        head = "--head", f"--port={port}", "--include-dashboard=false", f"--temp-dir={scratch}"
-        with started(*node, *head, log=logs[0], cwd=scratch, PYTHONUNBUFFERED="1", **own):
-            wait_until(lambda: "Ray runtime started" in logs[0].read_text(), 90)
-            with started(*node, f"--address={address}", log=logs[1], cwd=scratch, PYTHONUNBUFFERED="1", **own):
-                wait_until(lambda: "Ray runtime started" in logs[1].read_text(), 90)
-                done = cli("python", "-c", DRIVER, address, attempts, MINILM, cwd=tmp_path)
+    with started("python", "-c", CLUSTER, log=log, cwd=elsewhere, **own):
+        address = wait_until(lambda: re.search(r"Ready at (127\S+)", log.read_text()), 90)[1]
+        done = cli("python", "-c", DRIVER, address, attempts, MINILM, cwd=tmp_path)
     found = json.loads(done.stdout)
     numbers, nodes, shares, caches = zip(*found["outcomes"], strict=True)
     assert (numbers, len(set(nodes)), set(shares), set(caches)) == (tuple(range(6)), 2, {0.5}, {"/nowhere"})

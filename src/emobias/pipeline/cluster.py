@@ -5,7 +5,7 @@ import os
 import secrets
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -33,7 +33,6 @@ class RayMap:
         from prefect import flow, task
         from prefect.cache_policies import NO_CACHE
         from prefect.settings import PREFECT_API_URL, PREFECT_LOGGING_LEVEL, temporary_settings
-        from prefect.utilities.annotations import quote
         from prefect_ray.context import remote_options
 
         api = _connect(self.address)
@@ -44,8 +43,8 @@ class RayMap:
         @flow(name="fan-out", flow_run_name=description, task_runner=prefect_ray.RayTaskRunner())
         def fan_out() -> Iterator[Any]:
             with remote_options(num_gpus=share, max_retries=WORKER_DEATHS):
-                # Quoted, or Prefect would search every array and text for futures.
-                futures = [remote.submit(quote((work, one))) for one in tasks]
+                # As one opaque object, or Prefect would search every array and text for futures.
+                futures = [remote.submit(partial(work, one)) for one in tasks]
             for future in progress(futures, description):
                 yield future.result()
 
@@ -53,9 +52,8 @@ class RayMap:
             yield from fan_out()
 
 
-def _attempt(order: Any) -> Any:
-    work, task = order
-    return work(task)
+def _attempt(order: Callable[[], Outcome]) -> Outcome:
+    return order()
 
 
 @cache

@@ -9,7 +9,7 @@ from typing import Any
 from pydantic_core import to_json
 
 from emobias.core.cache import Cache, cache_folder
-from emobias.core.parallel import Map, map_in_process
+from emobias.core.parallel import Map, map_in_process, map_on_cores
 from emobias.core.stored import restore
 from emobias.core.writing import write_whole
 from emobias.corpus.storage import read_corpus
@@ -63,10 +63,19 @@ class Job:
     def encoder(self) -> CachedEncoder:
         return CachedEncoder(self.cache, self.map)
 
-    @cached_property
+    @property
     def map(self) -> Map:
+        """For work that fills the machine by itself."""
+        return self._on_ray or map_in_process
+
+    @property
+    def map_small(self) -> Map:
+        return self._on_ray or map_on_cores
+
+    @cached_property
+    def _on_ray(self) -> Map | None:
         if self.params.compute.ray is None:
-            return map_in_process
+            return None
         from emobias.pipeline.cluster import RayMap
 
         return RayMap(self.params.compute)

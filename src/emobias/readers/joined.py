@@ -8,7 +8,7 @@ import polars as pl
 from emobias.core.estimates import bootstrap_weights
 from emobias.core.frames import Tables, estimated, from_rows
 from emobias.core.grouping import group_totals, mean_of_given, ratio
-from emobias.core.parallel import Map, map_in_process
+from emobias.core.parallel import Map, map_on_cores
 from emobias.readers.folds import Design, Fold
 from emobias.readers.peb import text_statistics
 from emobias.readers.profile.evaluation import NO_HISTORY, PROFILE, Evaluation, evaluate_fold
@@ -24,7 +24,7 @@ class Joined(Tables):
 
 
 def join_studies(
-    design: Design, topics: np.ndarray, vectors: np.ndarray, originals: np.ndarray, map_tasks: Map = map_in_process
+    design: Design, topics: np.ndarray, vectors: np.ndarray, originals: np.ndarray, map_tasks: Map = map_on_cores
 ) -> Joined:
     """`topics` is each text's topic, or -1 for an outlier."""
     inside = design.ratings[topics[design.ratings.texts] >= 0]

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from emobias.core.grouping import mean_of_given
-from emobias.core.parallel import Map, map_in_process
+from emobias.core.parallel import Map, map_on_cores
 from emobias.encoders.sequences import WordSequences
 from emobias.readers.folds import Design
 from emobias.readers.networks.training import Training, train_and_predict
@@ -38,7 +38,7 @@ class Trial:
 
 
 def run_trials(
-    design: Design, trials: Mapping[str, Trial], recipe: Recipe, description: str, map_tasks: Map = map_in_process
+    design: Design, trials: Mapping[str, Trial], recipe: Recipe, description: str, map_tasks: Map = map_on_cores
 ) -> dict[str, np.ndarray]:
     """Each trial's predictions for `design.held_out`: ratings on the file's scales, or indices of classes."""
     ratings, counts = design.ratings, class_counts(design.dimensions)
@@ -95,7 +95,7 @@ def run_scenarios(
     peb: np.ndarray,
     demographics: np.ndarray,
     recipe: Recipe | None = None,
-    map_tasks: Map = map_in_process,
+    map_tasks: Map = map_on_cores,
 ) -> dict[str, dict[str, np.ndarray]]:
     """Predictions by task and scenario. Without demographics, the scenarios that need them are left out."""
     features = {"peb": peb, "demographics": np.broadcast_to(demographics, (len(peb), *demographics.shape))}

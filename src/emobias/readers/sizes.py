@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from emobias.core.parallel import Map, map_in_process
+from emobias.core.parallel import Map, map_on_cores
 from emobias.readers.folds import Design
 from emobias.readers.histories import PAPER_RULES, history_order, size_name
 from emobias.readers.peb import past_statistics, personal_emotional_bias
@@ -17,7 +17,7 @@ def run_sizes(
     texts: TextInputs,
     lengths: Sequence[int],
     recipe: Recipe | None = None,
-    map_tasks: Map = map_in_process,
+    map_tasks: Map = map_on_cores,
 ) -> dict[str, np.ndarray]:
     pebs: dict[str, list[np.ndarray]] = {}
     for fold in design.folds():

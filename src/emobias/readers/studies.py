@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from emobias.core.parallel import Map, map_in_process
+from emobias.core.parallel import Map, map_on_cores
 from emobias.readers.folds import Design
 from emobias.readers.scenarios import Trial, run_trials
 from emobias.readers.settings import Recipe, Study
@@ -17,7 +17,7 @@ def run_studies(
     peb: np.ndarray,
     studies: Sequence[Study],
     recipe: Recipe | None = None,
-    map_tasks: Map = map_in_process,
+    map_tasks: Map = map_on_cores,
 ) -> dict[str, np.ndarray]:
     """Regression predictions. "unknown_history" isn't here, since it needs no network."""
     trials, places = {}, range(len(design.dimensions))

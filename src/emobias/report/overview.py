@@ -8,7 +8,7 @@ from emobias.readers.profile.evaluation import NO_HISTORY, PROFILE
 from emobias.readers.summary import ReaderStudy
 from emobias.report import figures
 from emobias.report.audit import spoken
-from emobias.report.blocks import Figure, Section, Table, listed
+from emobias.report.blocks import Block, Figure, Section, Table, listed
 from emobias.topics.audit import Audit
 
 SCENARIOS = ("TXT", "TXT+PEB", PROFILE)
@@ -37,7 +37,7 @@ def _readers(studies: Mapping[str, ReaderStudy]) -> Section:
         [name, f"{estimate_in(study.agreement, dimension=None).value:.2f}", *scores[name], gains[name]]
         for name, study in studies.items()
     ]
-    blocks = [
+    blocks: list[Block] = [
         Figure("R² for new readers and texts.", figures.intervals(points, "R² (%)")),
         Table("Agreement and R² of each corpus.", ["corpus", "alpha", *SCENARIOS, "gain from a history"], rows),
     ]
@@ -58,7 +58,7 @@ def _topics(audits: Mapping[str, Audit]) -> Section:
     ]
     points = from_rows({"name": name, **vars(cost)} for name, cost in costs.items())
     header = ["corpus and layer", "majority", "CrossTopic", "InTopic", "cost of a new topic", "mitigation"]
-    blocks = [
+    blocks: list[Block] = [
         Figure("What a new topic costs beyond the control.", figures.intervals(points, "points of micro-F1")),
         Table("Micro-F1 of each layer. Classes differ between corpora, so compare the costs.", header, rows),
     ]

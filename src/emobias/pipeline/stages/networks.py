@@ -15,7 +15,12 @@ def scenarios(job: Job) -> None:
 
     design, texts, found = design_of(job), embedded(job), features_of(job)
     predictions = run_scenarios(
-        design, mean_pooled(texts.vectors, texts.spec), found.peb, found.demographics, job.params.networks, job.map
+        design,
+        mean_pooled(texts.vectors, texts.spec),
+        found.peb,
+        found.demographics,
+        job.params.networks,
+        job.map_small,
     )
     store(predictions, Stored, job.work("scenarios") / "predictions")
     scores = {
@@ -31,7 +36,7 @@ def sizes(job: Job) -> None:
 
     texts, lengths = embedded(job), job.params.readers.history_lengths
     predictions = run_sizes(
-        design_of(job), mean_pooled(texts.vectors, texts.spec), lengths, job.params.networks, job.map
+        design_of(job), mean_pooled(texts.vectors, texts.spec), lengths, job.params.networks, job.map_small
     )
     store({"regression": predictions}, Stored, job.work("sizes") / "predictions")
 
@@ -44,7 +49,7 @@ def studies(job: Job) -> None:
 
         texts = embedded(job)
         inputs = mean_pooled(texts.vectors, texts.spec), normalised(texts.vectors), features_of(job).peb
-        predictions = run_studies(design_of(job), *inputs, wanted, job.params.networks, job.map)
+        predictions = run_studies(design_of(job), *inputs, wanted, job.params.networks, job.map_small)
     store({"regression": predictions}, Stored, job.work("studies") / "predictions")
 
 

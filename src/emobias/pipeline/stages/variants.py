@@ -20,7 +20,7 @@ def compare(job: Job) -> None:
             for variant in variants.variants_of(corpus, settings, embedded(job).spec)
         }
         predictions = {
-            variant: run_scenarios(design, texts, found.peb, found.demographics, job.params.networks, job.map)
+            variant: run_scenarios(design, texts, found.peb, found.demographics, job.params.networks, job.map_small)
             for variant, texts in inputs.items()
         }
         variants.compare(design, predictions).write(job.work("compare"))

@@ -30,11 +30,11 @@ def make_batch(
 ) -> Batch:
     """`used` is folds × all ratings: which rows each fold may see."""
     distinct, places = np.unique(texts[rows], return_inverse=True)
-    seen = used[:, rows]
+    seen = used.take(rows, axis=1)
     counts = seen.sum(axis=1)
     picks = np.argsort(~seen, axis=1, kind="stable")[:, : counts.max()]
     real = np.arange(picks.shape[1]) < counts[:, None]
-    fields = distinct, places[picks], readers[rows][picks], rows[picks], real
+    fields = distinct, places.take(picks), readers[rows].take(picks), rows.take(picks), real
     return Batch(*(torch.from_numpy(field).to(device) for field in fields))
 
 

@@ -1,22 +1,25 @@
 """The two tasks. Each gives its loss's gradient directly, which spares autograd several passes over the outputs."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
 import torch
 from torch import nn
 
+from emobias.encoders.linear import linear
+
 
 class Objective(nn.Module):
     def __init__(self, targets: np.ndarray) -> None:
         super().__init__()
-        self.given = nn.Buffer(torch.tensor(~np.isnan(targets)))
+        self.given = nn.Buffer(torch.tensor(~np.isnan(targets), dtype=torch.float32))
         self.targets = nn.Buffer(torch.tensor(np.nan_to_num(targets), dtype=torch.float32))
 
     def lookup(self, rows: torch.Tensor, real: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
         """Targets, and weights that are 0 for padding and for dimensions that weren't rated."""
         targets, given = (table.index_select(0, rows.flatten()) for table in (self.targets, self.given))
-        return targets.view(*rows.shape, -1), (given.view(*rows.shape, -1) & real[..., None]).float()
+        return targets.view(*rows.shape, -1), given.view(*rows.shape, -1).mul_(real[..., None].float())
 
 
 class Regression(Objective):
@@ -44,20 +47,22 @@ class Classification(Objective):
         self.blocks = nn.Buffer(torch.block_diag(*(torch.ones(1, count) for count in classes)))
 
     def constant(self, rows: torch.Tensor) -> torch.Tensor:
-        counts = self.targets[rows][self.given[rows]].long().bincount(minlength=sum(self.classes)) + 1.0
+        counts = self.targets[rows].long().flatten().bincount(self.given[rows].flatten(), sum(self.classes)) + 1.0
         return (counts / (counts @ self.blocks.T @ self.blocks)).log()
 
     def losses(self, outputs: torch.Tensor, targets: torch.Tensor) -> torch.Tensor:
         odds = self._odds(outputs)
-        return (odds @ self.blocks.T / odds.gather(2, targets.long())).log()
+        return (linear(odds, self.blocks, None) / odds.gather(2, targets.long())).log()
 
     def gradient(self, outputs: torch.Tensor, targets: torch.Tensor, weights: torch.Tensor) -> torch.Tensor:
         odds = self._odds(outputs)
-        return odds.mul_(weights / (odds @ self.blocks.T) @ self.blocks).scatter_add_(2, targets.long(), -weights)
+        shares = linear(weights / linear(odds, self.blocks, None), self.blocks.T, None)
+        return odds.mul_(shares).scatter_add_(2, targets.long(), -weights)
 
     def decide(self, outputs: torch.Tensor) -> torch.Tensor:
         return torch.stack([block.argmax(dim=2) for block in outputs.split(self.classes, dim=2)], dim=2).float()
 
     def _odds(self, outputs: torch.Tensor) -> torch.Tensor:
         # The bound keeps a ratio of two odds inside float32, in place of subtracting each block's maximum.
-        return outputs.clamp(-40, 40).exp_()
+        # torch's exp2 is several times as fast as its exp.
+        return outputs.clamp(-40, 40).mul_(math.log2(math.e)).exp2_()

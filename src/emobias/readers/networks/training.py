@@ -1,6 +1,7 @@
 """Training one architecture on all the folds of a split at once."""
 
 import math
+import threading
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,6 +16,8 @@ from emobias.readers.networks.objectives import Classification, Regression
 from emobias.readers.networks.towers import tower_for
 
 EVALUATION_ROWS = 20_000
+# Trainings in several threads share torch's generator.
+_SEEDING = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -56,9 +59,11 @@ def train_and_predict(training: Training) -> np.ndarray:
 def fit(training: Training) -> tuple[nn.Module, Regression | Classification]:
     """Each fold ends with the weights of its own lowest dev loss. Adam treats each weight alone, so folds don't mix."""
     device, random = best_device(), np.random.default_rng(training.seed)
-    torch.manual_seed(training.seed)
     objective = Classification(training.targets, training.classes) if training.classes else Regression(training.targets)
-    network = _build(training, torch.stack([objective.constant(torch.tensor(rows)) for rows in training.train]))
+    start = torch.stack([objective.constant(torch.tensor(np.flatnonzero(rows))) for rows in training.train])
+    with _SEEDING:
+        torch.manual_seed(training.seed)
+        network = _build(training, start)
     network, objective = network.to(device), objective.to(device)
     optimiser = torch.optim.Adam(network.parameters(), lr=training.learning_rate, fused=True)
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from emobias.core.grouping import group_totals, ratio
-from emobias.core.parallel import Map, map_in_process
+from emobias.core.parallel import Map, map_on_cores
 from emobias.readers.folds import Design, Fold
 from emobias.readers.histories import PAPER_RULES, history_order, size_name
 from emobias.readers.peb import past_statistics
@@ -39,7 +39,7 @@ def evaluate_profile(
     originals: np.ndarray,
     lengths: Sequence[int] = (),
     unknown_history: bool = False,
-    map_tasks: Map = map_in_process,
+    map_tasks: Map = map_on_cores,
 ) -> dict[str, np.ndarray]:
     """Predictions for `design.held_out`, by name."""
     tasks = [Evaluation(design, fold, vectors, originals, lengths, unknown_history) for fold in design.folds()]
