@@ -8,6 +8,7 @@ run_parts(
         "encoders": readers.encoders,
         "lewidi": readers.lewidi,
         "topics": topics.six_corpora,
+        "seeds": topics.seeds,
         "sweeps": topics.sweeps,
         "transfers": topics.transfers,
         "finetuning": topics.finetuning,

@@ -2,7 +2,7 @@
 
 import json
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
@@ -17,9 +17,10 @@ from emobias.pipeline.params import Params
 from emobias.topics.audit import audit_layer
 from emobias.topics.classifiers.choice import classifier_for
 from emobias.topics.classifiers.lessons import Outcome
+from emobias.topics.discovery import discover_topics
 from emobias.topics.labelled import PARTS, labelled_texts
 from emobias.topics.mitigations import NAMES
-from emobias.topics.settings import AuditSettings, FineTuning
+from emobias.topics.settings import AuditSettings, FineTuning, TopicSettings
 from emobias.topics.topics import unit_vectors
 
 PAGE, WORKSPACE = "results.md", OUT / "topics"
@@ -118,6 +119,24 @@ def six_corpora():
     write_table(PAGE, "mitigations", ["", *spoken[1:], "registered"], mitigated)
 
 
+def seeds():
+    """Each seed draws its own topics and parts."""
+    job, rows = Job("enisear", Params(), WORKSPACE), []
+    probe = classifier_for(job.corpus.schema, AuditSettings(), job.encoder)
+    for seed in range(5):
+        topics = discover_topics(job.corpus, job.encoder, TopicSettings(stability_seeds=0), seed)
+        data = labelled_texts(job.corpus, job.corpus.schema.layers[0], topics, seed)
+        scores = audit_layer(data, topics, probe, AuditSettings(**UNMITIGATED), seed).scores
+        rows.append(
+            [
+                seed,
+                len(topics.names),
+                *(estimate_in(scores, method="baseline", measure=m) for m in ("cross_topic", "in_topic")),
+            ]
+        )
+    write_table(PAGE, "seeds", ["seed", "topics", "CrossTopic", "InTopic"], rows)
+
+
 def sweeps():
     job, data = labelled("isear", "emotion")
     settings = AuditSettings(
@@ -165,7 +184,7 @@ def finetuning():
         for kind in ("probe", "finetune")
     )
     rows = []
-    for name, classifier in (("probe", type(probe)(probe.spec, probe.encoder, rotations=1)), ("fine-tuned", tuner)):
+    for name, classifier in (("probe", replace(probe, rotations=1)), ("fine-tuned", tuner)):
         started = time.monotonic()
         audit = audit_layer(data, job.topics, classifier, base)
         tested = audit.predictions.filter(method="baseline")["topic"]

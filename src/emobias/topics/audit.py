@@ -19,6 +19,8 @@ from emobias.topics.settings import AuditSettings
 from emobias.topics.topics import MIN_TOPICS, OUTLIER, Topics
 
 EXAMPLES_EACH = 2
+# Points of F1. On a large corpus, a gain can be clear and still not matter.
+WORTH_HAVING = 1.0
 
 
 @dataclass(frozen=True)
@@ -151,7 +153,9 @@ def favoured(validated: Mapping[Mitigation, Mapping[str, np.ndarray]], tolerance
             Estimate.of(draws[measure] - validated[BASELINE][measure])
             for measure in ("cross_topic", "in_topic", "against_topic")
         )
-        if min(cross.value, inside.value) >= -tolerance and (cross.low > 0 or against.low > 0):
+        if min(cross.value, inside.value) >= -tolerance and any(
+            gain.low > 0 and gain.value >= WORTH_HAVING for gain in (cross, against)
+        ):
             merits[mitigation] = cross.value + inside.value + np.nan_to_num(against.value)
     return max(merits, key=merits.__getitem__)
 

@@ -16,6 +16,8 @@ UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]"
 LETTER = rf"[[\p{{L}}\p{{M}}]--{UNSPACED}]"
 WORD = regex.compile(rf"{UNSPACED}{{2}}|(?<!{LETTER}){LETTER}{{2,}}", regex.VERSION1)
 MIN_TEXTS_WITH_WORD = 3
+# What is left of "I've" or "didn't" beside the apostrophe.
+CONTRACTED = ("ve", "ll", "don", "didn", "doesn", "isn", "wasn", "weren", "hadn", "hasn", "haven", "couldn", "wouldn")
 
 
 def words_of(text: str) -> list[str]:
@@ -39,7 +41,7 @@ def topic_words(texts: Sequence[str], topics: np.ndarray, language: str) -> tupl
     # A word that is about as common elsewhere is a stop word, in any language; a rare one could identify a text.
     usable = (inside >= MIN_TEXTS_WITH_WORD) & (inside / sizes > 2.5 * outside)
     if base_language(language) == "en":
-        usable &= ~np.isin(vocabulary, list(ENGLISH_STOP_WORDS))
+        usable &= ~np.isin(vocabulary, [*ENGLISH_STOP_WORDS, *CONTRACTED])
     ranked = np.argsort(-weights, axis=1, kind="stable")
     return tuple(tuple(vocabulary[order[kept[order]][:WORDS_KEPT]]) for order, kept in zip(ranked, usable, strict=True))
 
