@@ -3,8 +3,10 @@ import polars as pl
 import pytest
 
 from emobias.core.errors import EmobiasError
+from emobias.corpus.files.read import read_source
 from emobias.corpus.files.requests import parse_request, read_request
 from emobias.corpus.schema import Dimension, Schema
+from emobias.corpus.source import Source
 
 SCHEMA = Schema(
     reader_column="user_id",
@@ -62,3 +64,13 @@ def test_a_frame_may_have_any_types(readers, joy):
 def test_a_faulty_request_is_refused(columns, message):
     with pytest.raises(EmobiasError, match=message):
         parse_request(pl.DataFrame(columns), SCHEMA, history=True)
+
+
+@pytest.mark.parametrize("stored", [pl.Int64, pl.Float64])
+@pytest.mark.parametrize("ending", ["csv", "parquet"])
+def test_a_code_for_no_rating_holds_in_any_type_and_in_the_history(tmp_path, stored, ending):
+    table = pl.DataFrame({"reader": ["a", "a", "b"], "text": ["One.", "Two.", "One."], "joy": [1, 99, 5]})
+    getattr(table.cast({"joy": stored}), f"write_{ending}")(path := tmp_path / f"study.{ending}")
+    corpus, _ = read_source(Source(file=str(path), ratings=("joy=1:5",), missing=("99",)))
+    assert corpus.rating_values().tolist() == [[1], [5]]
+    np.testing.assert_equal(read_request(path, corpus.schema, history=True)[1].values, [[1], [np.nan], [5]])

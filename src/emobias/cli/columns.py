@@ -1,6 +1,6 @@
 """The options that say how to read a file, which `run` and `inspect` share."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import wraps
 from inspect import Parameter, signature
 from typing import TYPE_CHECKING, Annotated, Any
@@ -46,12 +46,16 @@ OPTIONS: dict[str, tuple[str, Any, str, str]] = {
 PAIRED = ("translations", "words")
 
 
-def with_column_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Replaces a command's `columns` parameter with all the options, and hands it those that were given."""
+def with_dialect_options(command: Callable[..., None]) -> Callable[..., None]:
+    return with_column_options(command, ("sheet", "encoding", "separator", "quotes"))
+
+
+def with_column_options(command: Callable[..., None], fields: Collection[str] = OPTIONS) -> Callable[..., None]:
+    """Replaces a command's `columns` parameter with the options, and hands it those that were given."""
 
     @wraps(command)
     def run(**arguments: Any) -> None:
-        columns = {field: value for field in OPTIONS if (value := arguments.pop(field)) not in (None, [])}
+        columns = {field: value for field in fields if (value := arguments.pop(field)) not in (None, [])}
         command(**arguments, columns=columns)
 
     own = [parameter for parameter in signature(command).parameters.values() if parameter.name != "columns"]
@@ -63,6 +67,7 @@ def with_column_options(command: Callable[..., None]) -> Callable[..., None]:
             annotation=Annotated[kind, typer.Option(option, metavar=value or None, help=text)],
         )
         for field, (option, kind, value, text) in OPTIONS.items()
+        if field in fields
     ]
     run.__signature__ = signature(command).replace(parameters=own + shared)  # type: ignore[attr-defined]
     run.__annotations__ = {parameter.name: parameter.annotation for parameter in own + shared}

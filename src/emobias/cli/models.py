@@ -1,11 +1,13 @@
 """The commands that take a model."""
 
 import sys
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from emobias.cli.columns import with_dialect_options
 from emobias.core.errors import EmobiasError
 
 if TYPE_CHECKING:
@@ -21,11 +23,15 @@ History = Annotated[Path | None, typer.Option(metavar="FILE", help="Readers' ear
 Distribution = Annotated[bool, typer.Option("--distribution", help="Add the probability of each point of the scale.")]
 
 
-def predict(model: Model, file: File, history: History = None, distribution: Distribution = False) -> None:
+@with_dialect_options
+def predict(
+    model: Model, file: File, history: History = None, distribution: Distribution = False, *, columns: dict[str, Any]
+) -> None:
     """Print the file's rows with their predictions, as CSV."""
-    _print(_load(model).predict(file, history, distribution))
+    _print(_load(model, columns).predict(file, history, distribution))
 
 
+@with_dialect_options
 def ask(
     model: Model,
     candidates: Annotated[Path, typer.Argument(metavar="CANDIDATES", help="The texts to choose from.")],
@@ -37,21 +43,26 @@ def ask(
     interactive: Annotated[
         bool, typer.Option("--interactive", "-i", help="Ask in the terminal, and add to the history.")
     ] = False,
+    *,
+    columns: dict[str, Any],
 ) -> None:
     """Print the texts that a reader should rate next, as CSV."""
     if not interactive:
-        _print(_load(model).ask(candidates, history, count, reader))
+        _print(_load(model, columns).ask(candidates, history, count, reader))
     elif history is None:
         raise EmobiasError("--interactive needs --history FILE, to write the answers to.")
     else:
         from emobias.cli.interview import interview
 
-        interview(_load(model), candidates, history, count, reader)
+        interview(_load(model, columns), candidates, history, count, reader)
 
 
-def audience(model: Model, file: File, history: History = None, distribution: Distribution = False) -> None:
+@with_dialect_options
+def audience(
+    model: Model, file: File, history: History = None, distribution: Distribution = False, *, columns: dict[str, Any]
+) -> None:
     """Print how each text would divide the history's readers, or else the population, as CSV."""
-    _print(_load(model).audience(file, history, distribution))
+    _print(_load(model, columns).audience(file, history, distribution))
 
 
 def rollback(
@@ -66,12 +77,13 @@ def rollback(
         print(f"Version {roll_back(client, name)} of {name} is champion again.")
 
 
-def _load(model: str) -> "Predictor":
+def _load(model: str, dialect: dict[str, Any]) -> "Predictor":
+    from emobias.corpus.source import Source
     from emobias.encoders.encoder import CachedEncoder
     from emobias.pipeline.workspace import default_root
     from emobias.registry.predictor import load
 
-    return load(model, CachedEncoder.on_disk(), default_root())
+    return replace(load(model, CachedEncoder.on_disk(), default_root()), dialect=Source(**dialect))
 
 
 def _print(table: "pl.DataFrame") -> None:

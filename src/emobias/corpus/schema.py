@@ -11,6 +11,8 @@ class Dimension(Settings):
     """The distance between the scale's points, or None on a continuous scale."""
     words: dict[str, float] = {}
     """The rating that each word of a worded scale stands for."""
+    missing: tuple[str, ...] = ()
+    """Codes for no rating."""
 
     @property
     def points(self) -> tuple[float, ...]:

@@ -10,6 +10,7 @@ import polars as pl
 from emobias.core.errors import EmobiasError
 from emobias.corpus.files.requests import parse_request, read_request
 from emobias.corpus.rows import Rows
+from emobias.corpus.source import Source
 from emobias.encoders.encoder import CachedEncoder
 from emobias.encoders.spec import Encoder
 from emobias.readers.profile.model import ReaderModel
@@ -23,6 +24,8 @@ Table = Any
 class Predictor:
     model: Model
     encoder: Encoder = field(default_factory=CachedEncoder)
+    dialect: Source | None = None
+    """For files whose encoding, separator or sheet is ambiguous."""
 
     def predict(self, table: Table, history: Table = None, distribution: bool = False) -> pl.DataFrame:
         """The rows of `table`, in order, with the predictions beside them."""
@@ -76,7 +79,7 @@ class Predictor:
 
     def _read(self, table: Table, history: bool = False) -> tuple[pl.DataFrame, Rows]:
         if isinstance(table, str | Path):
-            return read_request(Path(table), self.model.schema, history=history)
+            return read_request(Path(table), self.model.schema, history=history, dialect=self.dialect)
         frame = as_frame(table)
         return frame, parse_request(
             frame, self.model.schema, history=history, name="the history" if history else "the request"

@@ -108,6 +108,8 @@ class Ratings:
     def __init__(self, words: Mapping[str, float], missing: Collection[str] = ()) -> None:
         self.given = {category(word): rating for word, rating in words.items()}
         self.given |= dict.fromkeys(map(category, missing), math.nan)
+        # As numbers too, since 99 may have been stored as one, or written as 99.0.
+        self.codes = [float(code.replace(",", ".")) for code in map(category, missing) if _NUMBER.fullmatch(code)]
 
     def number(self, cell: str) -> float | None:
         """NaN is no rating, and None a cell that can't be read."""
@@ -132,6 +134,10 @@ class Ratings:
 
     def read(self, sheet: Sheet, column: str, remedy: str = "") -> pl.Series:
         """Floats, with null or NaN for no rating."""
+        numbers = self._numbers(sheet, column, remedy)
+        return numbers.set(numbers.is_in(self.codes), None) if self.codes else numbers
+
+    def _numbers(self, sheet: Sheet, column: str, remedy: str) -> pl.Series:
         cells = sheet[column]
         if cells.dtype.is_numeric():
             return cells.cast(pl.Float64)

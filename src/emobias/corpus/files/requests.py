@@ -16,12 +16,14 @@ from emobias.corpus.source import Source
 _FRAME = Form(format="frame")
 
 
-def read_request(path: Path, schema: Schema, *, history: bool = False) -> tuple[pl.DataFrame, Rows]:
+def read_request(
+    path: Path, schema: Schema, *, history: bool = False, dialect: Source | None = None
+) -> tuple[pl.DataFrame, Rows]:
     """The file's own cells and headers, without its blank rows, and what they say."""
     from emobias.corpus.files.formats import open_sheet
 
     expected = [schema.text_column, schema.reader_column or "", *(dimension.name for dimension in schema.dimensions)]
-    sheet = open_sheet(path, list(filter(None, expected)), Source())
+    sheet = open_sheet(path, list(filter(None, expected)), dialect or Source())
     rows = _parse(sheet, schema, history)
     headers = [sheet.headers[name] for name in sheet.columns]
     # A frame can't hold two columns of one name.
@@ -95,7 +97,7 @@ def _ratings(sheet: Sheet, column: str, dimension: Dimension) -> np.ndarray:
     scale = f"{dimension.low:g} to {dimension.high:g}"
     words = f" or one of the words {', '.join(dimension.words)}" if dimension.words else ""
     remedy = f"Give a number from {scale}{words}, or leave the cell empty."
-    values = cells.Ratings(dimension.words).read(sheet, column, remedy).to_numpy()
+    values = cells.Ratings(dimension.words, dimension.missing).read(sheet, column, remedy).to_numpy()
     sheet.refuse((values < dimension.low) | (values > dimension.high), column, "a rating outside its scale", remedy)
     return values
 
