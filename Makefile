@@ -4,6 +4,7 @@ BIN := .venv/bin
 .PHONY: install run test test-all test-slow papers bench lock
 
 install: .venv/installed
+	$(BIN)/python -m compileall -q src
 	$(BIN)/python -m emobias.pipeline
 
 .venv/installed: pyproject.toml constraints.txt

@@ -18,7 +18,7 @@ pytestmark = pytest.mark.slow
 
 def new_environment(folder, *wanted):
     cli(sys.executable, "-m", "venv", folder)
-    pip = folder / "bin/pip", "install", "--quiet", "--no-compile", "--constraint", ROOT / "constraints.txt"
+    pip = folder / "bin/pip", "install", "--quiet", "--constraint", ROOT / "constraints.txt"
     cli(*pip, *wanted, PYTHONPATH="")
     return folder / "bin", pip
 

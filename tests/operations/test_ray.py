@@ -74,7 +74,7 @@ def test_two_nodes_give_the_in_process_results_and_survive_a_killed_worker(tmp_p
     with started("python", "-c", CLUSTER, log=log, cwd=elsewhere, **own):
         address = wait_until(lambda: re.search(r"Ready at (127\S+)", log.read_text()), 90)[1]
         done = cli("python", "-c", DRIVER, address, attempts, MINILM, cwd=tmp_path)
-    found = json.loads(done.stdout)
+    found = json.loads(done.stdout.splitlines()[-1])
     numbers, nodes, shares, caches = zip(*found["outcomes"], strict=True)
     assert (numbers, len(set(nodes)), set(shares), set(caches)) == (tuple(range(6)), 2, {0.5}, {"/nowhere"})
     assert sorted(attempts.read_text().split()) == list("0122345")

@@ -14,6 +14,7 @@ from typing import Any
 import mlflow
 from mlflow.entities import Metric, Param
 from mlflow.exceptions import MlflowException
+from mlflow.store.artifact.utils.models import get_model_name_and_version
 
 from emobias.core.errors import EmobiasError, TransientError
 from emobias.registry.saved import load_card, model_hash
@@ -68,9 +69,10 @@ def downloaded(uri: str, root: Path) -> Iterator[Path]:
 
 @contextmanager
 def download(client: Any, uri: str) -> Iterator[Path]:
+    if uri.startswith("models:/"):  # MLflow would look the name up in its global registry, and not in the client's.
+        uri = client.get_model_version_download_uri(*get_model_name_and_version(client, uri))
     with TemporaryDirectory() as scratch:
-        servers = {"tracking_uri": client.tracking_uri, "registry_uri": client.tracking_uri}
-        yield Path(mlflow.artifacts.download_artifacts(uri, dst_path=scratch, **servers))
+        yield Path(mlflow.artifacts.download_artifacts(uri, dst_path=scratch, tracking_uri=client.tracking_uri))
 
 
 def record_run(
