@@ -26,7 +26,7 @@ def write_table(page, name, header, rows):
     print(table, flush=True)
     path = ROOT / "docs" / page
     marks = re.compile(f"(?<=<!-- {name} -->\n).*?(?=<!-- end -->)", re.DOTALL)
-    text, count = marks.subn(lambda _: f"\n{table}\n", path.read_text(encoding="utf-8"))
+    text, count = marks.subn(lambda _: f"\n{table}\n", path.read_text(encoding="utf-8"), count=1)
     if count != 1:
         raise LookupError(f"{path} has no place for the table '{name}'.")
     path.write_text(text, encoding="utf-8")

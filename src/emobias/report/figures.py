@@ -20,7 +20,7 @@ CONFIG = {
         "gridColor": "#eef1f5",
         "labelLimit": 220,
     },
-    "legend": {"labelFontSize": 11, "titleFontWeight": "normal", "labelLimit": 220},
+    "legend": {"symbolOpacity": 1, "labelFontSize": 11, "titleFontWeight": "normal", "labelLimit": 220},
     "header": {"labelFontSize": 12, "title": None},
 }
 SVG = "http://www.w3.org/2000/svg"
