@@ -142,6 +142,23 @@ stages:
       outs:
       - work/${key}/check_features
 
+  check_topics:
+    foreach: ${corpora}
+    do:
+      desc: Gate on the topics and their parts.
+      cmd: '"$DVC_ROOT"/.emobias/local/stage topics.check_topics ${key}'
+      deps:
+      - work/${key}/ingest
+      - work/${key}/topics
+      - ${code}/core
+      - ${code}/corpus
+      - ${code}/pipeline/job.py
+      - ${code}/topics
+      - ${code}/pipeline/stages/topics.py
+      params: [seed]
+      outs:
+      - work/${key}/check_topics
+
   scenarios:
     foreach: ${corpora}
     do:
@@ -222,6 +239,7 @@ stages:
       - ${code}/pipeline/job.py
       - ${code}/encoders
       - ${code}/readers
+      - ${code}/pipeline/stages/translation.py
       - ${code}/pipeline/stages/features.py
       - ${code}/pipeline/stages/variants.py
       params: [seed, networks, translate.languages, readers.encoder, readers.cloze, readers.max_tokens, readers.compare_encoders, readers.compare_languages]
@@ -285,6 +303,7 @@ stages:
       - ${code}/corpus
       - ${code}/pipeline/job.py
       - ${code}/readers
+      - ${code}/pipeline/stages/networks.py
       - ${code}/pipeline/stages/features.py
       - ${code}/pipeline/stages/reader_results.py
       params: [seed]
@@ -308,6 +327,7 @@ stages:
       deps:
       - work/${key}/ingest
       - work/${key}/topics
+      - work/${key}/check_topics
       - ${code}/core
       - ${code}/corpus
       - ${code}/pipeline/job.py
@@ -335,6 +355,7 @@ stages:
       deps:
       - work/${key}/ingest
       - work/${key}/topics
+      - work/${key}/check_topics
       - ${code}/core
       - ${code}/corpus
       - ${code}/pipeline/job.py
@@ -365,8 +386,9 @@ stages:
       - ${code}/readers
       - ${code}/topics
       - ${code}/registry
+      - ${code}/pipeline/stages/audit.py
       - ${code}/pipeline/stages/models.py
-      params: [seed, readers.folds, readers.repeats, topic_names]
+      params: [seed, readers.folds, readers.repeats, audit.classifier, audit.finetune.rotations, topic_names]
       outs:
       - work/${key}/package
       - models/${key}
@@ -407,10 +429,14 @@ stages:
       - results/${key}/readers.json
       - results/${key}/topics.json
       - models/${key}
+      - work/${key}/check_topics
       - ${code}/core
       - ${code}/corpus
       - ${code}/pipeline/job.py
       - ${code}/report
+      - ${code}/readers
+      - ${code}/topics
+      - ${code}/registry
       - ${code}/pipeline/stages/reporting.py
       params: [seed, audit.classifier, topic_names]
       outs:
@@ -446,6 +472,10 @@ stages:
     - results
     - ${code}/core
     - ${code}/report
+    - ${code}/corpus
+    - ${code}/pipeline/job.py
+    - ${code}/readers
+    - ${code}/topics
     - ${code}/pipeline/stages/overview.py
     params: [corpora]
     outs:

@@ -55,11 +55,13 @@ class Results:
 def run(
     source: Any,
     out: str | Path | None = None,
-    name: str = "corpus",
+    name: str | None = None,
     settings: Mapping[str, Any] | None = None,
     **columns: Any,
 ) -> Results:
     """As `emobias run`. `source` may also be a polars or pandas frame, which is then the corpus `name`."""
+    if not name and not isinstance(source, str | Path):
+        raise EmobiasError('A frame needs a name for its corpus, such as name="survey".')
     root = Path(out or default_root()).resolve()
     given = _source(source, Workspace(root).local / "frames" / corpus_name(Path(f"{name}.parquet")), columns)
     return Results(running.run(*given, root, settings or {}))

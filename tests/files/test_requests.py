@@ -74,3 +74,10 @@ def test_a_code_for_no_rating_holds_in_any_type_and_in_the_history(tmp_path, sto
     corpus, _ = read_source(Source(file=str(path), ratings=("joy=1:5",), missing=("99",)))
     assert corpus.rating_values().tolist() == [[1], [5]]
     np.testing.assert_equal(read_request(path, corpus.schema, history=True)[1].values, [[1], [np.nan], [5]])
+
+
+def test_readers_under_another_name_are_never_pooled():
+    table = pl.DataFrame({"annotator": ["a", "b"], "text": "One.", "joy": [1, 5]})
+    with pytest.raises(EmobiasError, match="'annotator', but this model knows readers by 'user_id'"):
+        parse_request(table, SCHEMA, history=True)
+    assert parse_request(table, SCHEMA.model_copy(update={"reader_column": None})).readers == ["a", "b"]

@@ -1,14 +1,19 @@
 """`emobias run`, and DVC in the workspace that it makes."""
 
 import json
+import os
 import re
+import shutil
 
 import polars as pl
 import pytest
 from ruamel.yaml import YAML
 from support import IN_DEMOGRAPHICS, IN_IDS, IN_TEXTS, MARKERS, ROOT, RUN_OPTIONS, cli
 
+from emobias.pipeline.job import Job
 from emobias.pipeline.params import Params, parse
+from emobias.pipeline.reproduction import reconcile
+from emobias.pipeline.workspace import Workspace
 
 
 def ran(done):
@@ -123,6 +128,24 @@ def test_nothing_is_overwritten(workspace, study_file, tmp_path):
     assert "already has a corpus 'study'" in cli("emobias", "run", namesake, "--out", workspace, fails=True).stderr
 
 
+def test_a_live_dvc_keeps_its_lock(copied, study_file):
+    (lock := copied / ".dvc/tmp/rwlock").write_text(json.dumps({"write": {"work": {"pid": os.getpid(), "cmd": "dvc"}}}))
+    assert "DVC is running" in cli("emobias", "run", study_file, "--out", copied, fails=True).stderr
+    os.utime(lock, (0, 0))
+    with Workspace(copied).locked():
+        assert not lock.exists()
+
+
+def test_changed_weights_rerun_their_stage(copied, tiny_model, tmp_path):
+    folder = shutil.copytree(tiny_model, tmp_path / "classifier")
+    job = Job("study", Params(corpora={"study": {}}), copied)
+    job.record_weights("outside", [str(folder)])
+    assert not reconcile(copied, job.params, copied)
+    (folder / "notes.txt").write_text("Retrained.")
+    assert reconcile(copied, job.params, copied)
+    assert not (job.work("outside") / "weights.json").exists()
+
+
 def test_a_newer_workspace_is_refused(copied, study_file):
     (copied / ".emobias/workspace.json").write_text('{"format": 2}')
     assert "Upgrade emobias" in cli("emobias", "run", study_file, "--out", copied, *RUN_OPTIONS, fails=True).stderr
@@ -154,9 +177,10 @@ def test_the_demo_has_the_bytes_that_data_dvc_records(tmp_path):
 
 
 @pytest.mark.slow
-def test_an_experiment_is_registered_but_never_promoted(copied):
+def test_an_experiment_is_promoted_only_once_it_is_kept(copied, study_file):
     done = cli("dvc", "exp", "run", "--temp", "--name", "strict", "-S", "audit.max_tokens=32", cwd=copied)
     assert "an experiment never promotes" in done.stderr
     assert "strict" in cli("dvc", "exp", "list", cwd=copied).stdout
     assert "max_tokens: 32" not in (copied / "params.yaml").read_text()
-    assert (copied / "mlflow.db").exists()
+    cli("dvc", "exp", "apply", "strict", cwd=copied)
+    assert "study-labels version 1 is champion" in cli("emobias", "run", study_file, "--out", copied).stdout

@@ -13,6 +13,7 @@ from emobias.report.page import render
 from emobias.report.transfer import transfer_section
 from emobias.topics.association import npmi, what_to_collect
 from emobias.topics.audit import audit_layer
+from emobias.topics.decision import fit_decision
 from emobias.topics.mitigations import Mitigation
 from emobias.topics.model import LabelModel, fit_layer
 from emobias.topics.outside import audit_predictions, predict_with_model
@@ -132,3 +133,22 @@ def test_removing_a_shortcut_helps_on_a_corpus_without_it(planted, labelled, pro
     assert "clearly improved by reweighting" in render("", [transfer_section(scores, "a", "b")], True)
     with pytest.raises(EmobiasError, match="nothing to test on"):
         transfer(*planted, planted[0], probe, [], encoder)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_rare_class_keeps_its_true_probability(seed):
+    random = np.random.default_rng(seed)
+    rare = random.random(200) < 0.15
+    scores = np.column_stack([np.zeros(200), 3 * random.normal(3 * rare - 1.5)])
+    decision = fit_decision(scores, np.column_stack([~rare, rare]), np.zeros(200, int), False, None)
+    assert decision(scores, np.zeros(200, int))[0][:, 1].mean() == pytest.approx(rare.mean(), abs=0.03)
+
+
+def test_noise_does_not_beat_the_majority_class_on_average(planted, probe):
+    data, leads = planted[0][np.arange(150)], []
+    for seed in range(12):
+        targets = np.random.default_rng(seed).random(data.targets.shape) < 0.3
+        noise = replace(data, targets=targets, layer=data.layer.model_copy(update={"multi_label": True}))
+        _, validation = fit_layer(noise, planted[1], probe)
+        leads.append(validation.score - validation.baseline_score)
+    assert np.mean(leads) < 0

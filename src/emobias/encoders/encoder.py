@@ -30,6 +30,7 @@ class CachedEncoder:
         if not texts:
             return self(spec, ["a"])[:0]
         spec = hub.pin(spec)
+        # Saved models rely on what a spec means, too. So a new way to encode is a new field, never an edit.
         scope, distinct = f"vectors {spec.model_dump_json(exclude_none=True)}", set(texts)
         stored = self.cache.get(scope, distinct)
         if missing := distinct - stored.keys():

@@ -21,8 +21,11 @@ class LocalTranslator:
     model: str
     """A name in which {source} and {target} stand for the language codes."""
 
+    def name(self, source: str, target: str) -> str:
+        return self.model.replace("{source}", source).replace("{target}", target)
+
     def _spec(self, source: str, target: str) -> EncoderSpec:
-        return hub.pin(EncoderSpec(model=self.model.replace("{source}", source).replace("{target}", target)))
+        return hub.pin(EncoderSpec(model=self.name(source, target)))
 
     def identity(self, source: str, target: str) -> str:
         return self._spec(source, target).model_dump_json()

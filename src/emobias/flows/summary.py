@@ -26,7 +26,7 @@ def publish(job: Job, experiment: str | None) -> None:
     key = "findings-" + re.sub("[^a-z0-9]+", "-", job.name.lower())
     create_markdown_artifact("\n".join(lines), key, description=f"Findings on {_plain(job.name)}")
     if server := os.environ.get(MLFLOW_UI):
-        run = f"{server}/#/experiments/{registered['experiment']}/runs/{registered['run']}"
+        run = f"{server}/#/experiments/{registered['experiment_id']}/runs/{registered['run']}"
         for title, link in (("Scores", run), ("Report", f"{run}/artifacts/report.html")):
             create_link_artifact(link, f"{title} in MLflow", description=f"{title} of {_plain(job.name)}")
 

@@ -1,6 +1,7 @@
 """What a stage is given: one corpus's settings and folders, and what earlier stages left in them."""
 
 import json
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -15,6 +16,7 @@ from emobias.core.writing import write_whole
 from emobias.corpus.storage import read_corpus
 from emobias.corpus.tables import Corpus
 from emobias.encoders.encoder import CachedEncoder
+from emobias.encoders.revisions import revision_of
 from emobias.encoders.spec import EncoderSpec
 from emobias.encoders.truncation import count_truncated
 from emobias.pipeline.params import Params
@@ -80,9 +82,14 @@ class Job:
 
         return RayMap(self.params.compute)
 
-    def record_encoder(self, stage: str, spec: EncoderSpec) -> None:
+    def record_encoder(self, stage: str, spec: EncoderSpec, chosen: str | None) -> None:
+        self.record_weights(stage, [chosen or spec.model])
         truncated = count_truncated(spec, self.corpus.texts_in())
         write_json(spec.model_dump() | {"truncated": truncated}, self.work(stage) / "encoder.json")
+
+    def record_weights(self, stage: str, models: Iterable[str]) -> None:
+        """For `reconcile`, since DVC can't depend on a hub's revision."""
+        write_json({model: revision_of(model) for model in models}, self.work(stage) / "weights.json")
 
     def recorded_encoders(self) -> dict[str, Any]:
         """By stage."""

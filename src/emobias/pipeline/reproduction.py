@@ -7,10 +7,11 @@ from contextlib import chdir, contextmanager
 from pathlib import Path
 from typing import Any
 
+from pydantic import ValidationError
+
 from emobias.core.errors import EmobiasError, TransientError
-from emobias.encoders import hub
-from emobias.encoders.spec import EncoderSpec
-from emobias.pipeline.job import Job
+from emobias.encoders.revisions import revision_of
+from emobias.pipeline.job import Job, read_json
 from emobias.pipeline.params import Params
 
 
@@ -46,11 +47,11 @@ def explained() -> Iterator[None]:
 
 
 def reconcile(root: Path, params: Params, registry: Path) -> bool:
-    """Marks what has changed where DVC can't see it. True if an encoder has, so that the run cache is wrong too."""
-    stale = []
+    """Marks what has changed where DVC can't see it. True if some weights have, so that the run cache is wrong too."""
+    stale: list[Path] = []
     for name in params.corpora:
         job = Job(name, params, root)
-        stale += [job.work(stage) / "encoder.json" for stage in _with_changed_encoders(job)]
+        stale += filter(_weights_differ, job.work("").glob("*/weights.json"))
         if _registry_differs(job, registry):
             (job.work("register") / "registry.json").unlink()
     for path in stale:
@@ -64,19 +65,14 @@ def _registry_differs(job: Job, registry: Path) -> bool:
         return False
     from emobias.registry.promotion import Registration, still_holds
 
-    return not still_holds(Registration.model_validate_json(record.read_bytes()), registry, job.models)
+    try:
+        return not still_holds(Registration.model_validate_json(record.read_bytes()), registry, job.models)
+    except ValidationError:
+        return True
 
 
-def _with_changed_encoders(job: Job) -> list[str]:
-    """The stages whose weights, on disk or in the hub's cache, are no longer the ones that they used."""
-    chosen = {
-        "embed": job.params.readers.encoder,
-        "topics": job.params.topics.encoder,
-        "audit": job.params.audit.encoder,
-    }
-    stale = []
-    for stage, used in job.recorded_encoders().items():
-        now = hub.pin(EncoderSpec(model=chosen[stage] or used["model"]))
-        if now.model == used["model"] and now.revision != used["revision"]:
-            stale.append(stage)
-    return stale
+def _weights_differ(record: Path) -> bool:
+    try:
+        return any(revision_of(model) != revision for model, revision in read_json(record).items())
+    except EmobiasError:  # The stage will say so, if the settings still name that model.
+        return True

@@ -11,9 +11,7 @@ from emobias.corpus.gates.ingested import corpus_rules
 from emobias.corpus.gates.rules import check_quickly
 from emobias.corpus.loading import load_corpus
 from emobias.corpus.source import Source
-from emobias.encoders import hub
-from emobias.encoders.spec import EncoderSpec
-from emobias.encoders.word_vectors import is_word_vectors
+from emobias.encoders.revisions import revision_of
 from emobias.pipeline.job import Job
 from emobias.pipeline.params import as_yaml, assign, corpus_name, parse, read_document
 from emobias.pipeline.reproduction import reproduce
@@ -50,8 +48,7 @@ def brought_in(given: Source, name: str | None, root: Path, settings: Mapping[st
         _anchor_paths(document)
         job = Job(name, parse(document), workspace.root)
         for model in filter(None, (job.params.readers.encoder, job.params.topics.encoder, job.params.audit.encoder)):
-            if not is_word_vectors(model):
-                hub.pin(EncoderSpec(model=model))
+            revision_of(model)  # A wrong name must not be saved.
         originals = {field: str(file.absolute()) for field, file in files.items()}
         source = job.params.corpora[name].model_copy(update=originals)
         if origin:

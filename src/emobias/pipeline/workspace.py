@@ -2,12 +2,13 @@
 
 import hashlib
 import json
+import re
 import shlex
 import shutil
 import subprocess
 import sys
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -15,7 +16,7 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 import emobias
-from emobias.core.errors import EmobiasError
+from emobias.core.errors import EmobiasError, TransientError
 from emobias.core.progress import note
 from emobias.core.stored import FORMAT, refuse_newer
 from emobias.core.writing import write_whole
@@ -99,7 +100,7 @@ class Workspace:
             lock.acquire()
         try:
             with self.stage_lock():  # A stage outlives a run that was killed alone.
-                (self.root / ".dvc" / "tmp" / "rwlock").unlink(missing_ok=True)
+                _clear_if_abandoned(self.root / ".dvc" / "tmp" / "rwlock")
             yield
         finally:
             lock.release()
@@ -177,6 +178,20 @@ class Workspace:
         if done.returncode:
             raise EmobiasError(f"git failed in {self.root}: {done.stderr.strip()}")
         return done.stdout
+
+
+def _clear_if_abandoned(lock: Path) -> None:
+    """After SIGKILL, DVC's lock may be half-written, or name an id that a newer process has."""
+    import psutil
+
+    if not lock.exists():
+        return
+    for holder in re.findall(r'"pid": (\d+)', lock.read_text(errors="replace")):
+        with suppress(psutil.NoSuchProcess):
+            process = psutil.Process(int(holder))
+            if process.create_time() <= lock.stat().st_mtime and process.status() != psutil.STATUS_ZOMBIE:
+                raise TransientError(f"DVC is running in this workspace, as process {holder}. Wait for it to finish.")
+    lock.unlink()
 
 
 def default_root() -> Path:

@@ -26,12 +26,15 @@ class Registered:
 
 class Registration(Settings):
     run: str
-    experiment: str
+    experiment_id: str
+    by_dvc_experiment: bool
     models: list[Registered]
 
 
 def still_holds(registration: Registration, root: Path, models: Path) -> bool:
     """Whether this registry has each model as it was recorded."""
+    if registration.by_dvc_experiment:  # It couldn't promote, and its settings may have been kept since.
+        return False
     with connect(root) as client:
         for model in registration.models:
             folder = models / model.name.rpartition("-")[2]

@@ -1,5 +1,7 @@
 """The registered reader model: where its gain comes from, and whether its intervals and audience view hold."""
 
+import math
+
 import polars as pl
 
 from emobias.core.frames import estimate_in, where
@@ -51,7 +53,8 @@ def profile_section(study: ReaderStudy) -> Section:
         f"{compared(gain, 'ahead of', 'behind', 'not clearly apart from')} the paper's method ({gain} points). "
         f"Its 80% intervals hold {study.intervals['coverage'][0]:.0f}% of held-out ratings."
     )
-    return Section("The registered reader model", [finding, _history_finding(study)], blocks)
+    findings = [] if math.isnan(gain.value) else [finding, _history_finding(study)]
+    return Section("The registered reader model", findings, blocks)
 
 
 def _history_finding(study: ReaderStudy) -> str:

@@ -1,5 +1,6 @@
 """The paper's reader study: its Tables 1–4 and Figures 1 and 5–7."""
 
+import math
 from collections.abc import Mapping
 
 import polars as pl
@@ -7,7 +8,7 @@ import polars as pl
 from emobias.core.frames import estimate_in, where
 from emobias.readers.summary import HEADLINE, ReaderStudy
 from emobias.report import figures
-from emobias.report.blocks import Block, Figure, Section, Table, compared
+from emobias.report.blocks import Block, Figure, Section, Table, compared, number
 
 MEASURES = {"regression": "R²", "classification": "macro-F1"}
 SCENARIOS = (
@@ -65,10 +66,12 @@ def _findings(study: ReaderStudy) -> list[str]:
         estimate_in(study.scores, task="regression", scenario=name, dimension=None).value for name in ("TXT", "TXT+PEB")
     )
     verdict = compared(gain, "helps", "hurts", "makes no clear difference")
+    if math.isnan(gain.value):
+        return ["Too few test readers rated a test text to score any model. The study needs more ratings."]
     return [
         f"Readers' agreement (Krippendorff's alpha) is {alpha:.2f}, where 1 is unanimity and 0 is chance.",
-        f"Knowing a reader's Personal Emotional Bias {verdict}: R² goes from {text:.1f} on the text alone to "
-        f"{personal:.1f}, a change of {gain} points.",
+        f"Knowing a reader's Personal Emotional Bias {verdict}: R² goes from {number(text)} on the text alone to "
+        f"{number(personal)}, a change of {gain} points.",
     ]
 
 

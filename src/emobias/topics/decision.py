@@ -50,23 +50,17 @@ def calibrate(scores: np.ndarray, targets: np.ndarray, multi_label: bool) -> Cal
     return Calibration(tuple(heads), multi_label)
 
 
-def even_out_classes(head: Head, scores: np.ndarray, chosen: np.ndarray) -> Head:
-    """Drops the training mix of labels from the decision, as far as validation shows no clear loss.
+def even_out_classes(logs: np.ndarray, chosen: np.ndarray) -> np.ndarray:
+    """Thresholds that drop the training mix of labels from the decision, as far as validation shows no clear loss.
 
     That mix is the training topics' own. A new topic brings the very labels that they lack.
     """
-    if not len(scores):
-        return head
-    logs = head.log_probabilities(scores[None])
-    prior = np.log(np.exp(logs).mean(axis=0) + 1e-9)
+    prior = np.log(np.exp(logs).sum(axis=0) / max(len(logs), 1) + 1e-9)
     for share in (1, 0.5):
         lost = 1.0 * (logs.argmax(axis=1) == chosen) - ((logs - share * prior).argmax(axis=1) == chosen)
         if lost.sum() <= CLEAR_LOSS * np.sqrt((lost**2).sum()):
-            # Only the temperature is refitted, so that the likeliest class stays the label.
-            fixed = Head(np.ones(1), np.zeros(len(prior)))
-            sharpness = fit_head((logs - share * prior)[None], chosen, fixed, stiffness=(1, 1e9)).weights
-            return Head(sharpness * head.weights, sharpness * (head.intercepts - share * prior))
-    return head
+            return np.exp(share * prior)
+    return np.ones(len(prior))
 
 
 @dataclass(frozen=True)
@@ -85,15 +79,15 @@ class PriorCorrection:
 class Decision:
     correction: PriorCorrection | None
     calibration: Calibration
-    threshold: float
-    """Where a text may have several labels, the probability that gave the best F1."""
+    thresholds: Array
+    """A text has each label whose probability reaches its threshold; or, if it has one, the furthest above it."""
 
     def __call__(self, scores: np.ndarray, topics: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Probabilities and labels, both texts × classes."""
         probabilities = self.calibration.probabilities(self.correction(scores, topics) if self.correction else scores)
         if self.calibration.multi_label:
-            return probabilities, probabilities >= self.threshold
-        return probabilities, probabilities.argmax(axis=1)[:, None] == np.arange(scores.shape[1])
+            return probabilities, probabilities >= self.thresholds
+        return probabilities, (probabilities / self.thresholds).argmax(axis=1)[:, None] == np.arange(scores.shape[1])
 
 
 def fit_decision(
@@ -103,11 +97,12 @@ def fit_decision(
     corrected = correction(scores, topics) if correction else scores
     calibration = calibrate(corrected, targets, multi_label)
     if not multi_label:
-        evened = even_out_classes(calibration.heads[0], corrected, targets.argmax(axis=1))
-        return Decision(correction, Calibration((evened,), multi_label), 0.5)
+        return Decision(
+            correction, calibration, even_out_classes(calibration.logits(corrected), targets.argmax(axis=1))
+        )
     probabilities = calibration.probabilities(corrected)
     threshold = max(THRESHOLDS, key=lambda value: micro_f1(targets, probabilities >= value))
-    return Decision(correction, calibration, float(threshold))
+    return Decision(correction, calibration, np.full(targets.shape[1], threshold))
 
 
 def majority(targets: np.ndarray, multi_label: bool) -> np.ndarray:

@@ -79,18 +79,28 @@ def fit_layer(
         return Lesson(train, validation, validation, mitigation.weights(data[train]), rotation)
 
     lessons = [lesson(data.parts == part, part) for part in range(classifier.rotations)]
+    everything = lesson(np.zeros(len(data), dtype=bool), 0)
+    classifier.announce(course, [*lessons, everything], 1)
     outcomes = classifier.outcomes(course, lessons)
     held = data[np.concatenate([lesson.validation for lesson in lessons])]
     scores = np.concatenate([outcome.scores for outcome in outcomes])
-    decision = fit_decision(scores, held.targets, held.topics_by_rule, data.layer.multi_label, mitigation.lifts(data))
+    lifts = mitigation.lifts(data)
+
+    def decision_on(rows: np.ndarray) -> Decision:
+        return fit_decision(scores[rows], held.targets[rows], held.topics_by_rule[rows], data.layer.multi_label, lifts)
+
+    # Thresholds that were judged on their own texts would let pure noise beat the majority class.
+    labels, turns = np.empty_like(held.targets), np.unique(held.copies, return_inverse=True)[1] % PARTS
+    for turn in np.unique(turns):
+        labels[turns == turn] = decision_on(turns != turn)(scores[turns == turn], held.topics_by_rule[turns == turn])[1]
 
     judge = Judge.of(held, seed)
-    draws = judge.f1(decision(scores, held.topics_by_rule)[1])
+    draws = judge.f1(labels)
     trivial = judge.f1(np.tile(majority(held.targets, data.layer.multi_label), (len(held), 1)))[0]
     validation = Validation(
         "micro-F1", "the majority class", float(draws[0]), float(trivial), tuple(draws[1:].tolist())
     )
 
     setting = float(np.median([outcome.setting for outcome in outcomes]))
-    scorer = classifier.refit(course, lesson(np.zeros(len(data), dtype=bool), 0), setting)
+    scorer, decision = classifier.refit(course, everything, setting), decision_on(turns >= 0)
     return LayerModel(data.layer, mitigation, mitigation.removed_words(topics.words), scorer, decision), validation

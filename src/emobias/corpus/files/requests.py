@@ -57,6 +57,15 @@ def _parse(sheet: Sheet, schema: Schema, history: bool) -> Rows:
             values[:, place] = _ratings(sheet, column, dimension)
 
     reader = sheet.find(schema.reader_column) if schema.reader_column else None
+    if reader is None and (likely := sheet.called(names.READER)):
+        # Its readers would otherwise share one profile.
+        if not schema.reader_column:
+            reader = likely[0]
+        elif history and sheet[likely[0]].n_unique() > 1:
+            raise EmobiasError(
+                f"{sheet.name} has the column '{likely[0]}', but this model "
+                f"knows readers by '{schema.reader_column}'. Rename it."
+            )
     readers: list[str | None] = [None] * len(sheet)
     if reader is not None:
         readers = _listed(cells.as_strings(sheet[reader]), cells.identifier)

@@ -22,7 +22,7 @@ def audit(job: Job) -> None:
     audits, fitted, skipped = {}, Fitted(), {} if corpus.schema.layers else {"all": "The corpus has no labels."}
     if corpus.schema.layers:
         classifier = classifier_for(corpus.schema, job.params.audit, job.encoder, job.cache, job.map)
-        job.record_encoder("audit", classifier.spec)
+        job.record_encoder("audit", classifier.spec, job.params.audit.encoder)
     for layer in corpus.schema.layers:
         data, mitigation = labelled_texts(corpus, layer, topics, seed), BASELINE
         if reason := why_no_classifier(data) or why_no_audit(data, topics):

@@ -40,7 +40,7 @@ def with_ratings(stage: Callable[[Job], None]) -> Callable[[Job], None]:
 def embed(job: Job) -> None:
     spec, texts = reader_spec(job.corpus.schema, job.params.readers), job.corpus.texts_in()
     store(Embedded(spec, job.encoder(spec, texts)), Embedded, job.work("embed") / "vectors")
-    job.record_encoder("embed", spec)
+    job.record_encoder("embed", spec, job.params.readers.encoder)
 
 
 @with_ratings

@@ -1,5 +1,6 @@
 """Packaging a corpus's models, and the gate before they are registered."""
 
+import zlib
 from collections.abc import Iterator
 from functools import partial
 
@@ -19,6 +20,7 @@ from emobias.readers.profile.model import ReaderModel
 from emobias.registry.card import Card
 from emobias.registry.packaging import save_model
 from emobias.registry.saved import load_card, load_model, load_weights
+from emobias.topics.labelled import PARTS
 from emobias.topics.model import LabelModel
 
 TEXTS_TRIED = 20
@@ -37,9 +39,10 @@ def package(job: Job) -> None:
         )
         save_model(restore(ReaderModel, job.work("profile") / "model"), card, job.models / "readers")
     if fitted := restore(Fitted, job.work("audit") / "layers"):
+        rotations = PARTS if params.audit.classifier == "probe" else params.audit.finetune.rotations
         card = card_with(
             data_hash=content_hash(corpus, "labels"),
-            split=f"seed {params.seed}",
+            split=f"seed {params.seed}, {rotations} rotations, topics {zlib.crc32(job.topics.of_text.tobytes()):x}",
             validation={model.layer.name: validation for model, validation in fitted},
             results=read_json(job.results / "topics.json"),
         )

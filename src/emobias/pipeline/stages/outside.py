@@ -18,6 +18,7 @@ def outside(job: Job) -> None:
             audit = audit_predictions(data[np.isin(data.text_ids, both)], predicted[np.isin(ids, both)], seed)
             audits[f"the column of predictions for {layer.name}"] = audit
         if settings.model and layer.name == (settings.layer or names[0]):
+            job.record_weights("outside", [settings.model])
             audit = audit_predictions(*predict_with_model(data, settings.model, settings.classes), seed)
             audits[f"{settings.model} on {layer.name}"] = audit
     OutsideAudit.joined(audits, "classifier").write(job.work("outside"))

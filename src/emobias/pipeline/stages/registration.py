@@ -17,7 +17,9 @@ def register(job: Job) -> None:
     with connect(root) as client:
         run = record_run(client, root, job.name, settings, metrics, job.results / "report.html", folders)
         outcomes = [register_model(client, f"{job.name}-{folder.name}", folder, run, experiment) for folder in folders]
-        registration = Registration(run=run, experiment=client.get_run(run).info.experiment_id, models=outcomes)
+        registration = Registration(
+            run=run, experiment_id=client.get_run(run).info.experiment_id, by_dvc_experiment=experiment, models=outcomes
+        )
     for outcome in outcomes:
         note(f"{outcome.name} version {outcome.version} is {outcome.standing}: {outcome.reason}")
     write_json(registration, job.work("register") / "registry.json")

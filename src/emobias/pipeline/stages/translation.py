@@ -18,6 +18,9 @@ def translate(job: Job) -> None:
         translator = DeepL() if settings.engine == "deepl" else LocalTranslator(settings.model)
         corpus = add_translations(corpus, settings.languages, translator, job.cache)
         run_gate(translation_rules(corpus))
+        if isinstance(translator, LocalTranslator):
+            added = (language for language in corpus.languages if language not in job.corpus.languages)
+            job.record_weights("translate", (translator.name(corpus.schema.language, target) for target in added))
     corpus.translations.write_parquet(job.work("translate") / "translations.parquet")
 
 

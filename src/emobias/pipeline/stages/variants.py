@@ -19,6 +19,7 @@ def compare(job: Job) -> None:
             variant: variants.text_inputs(variant, corpus, settings, job.encoder)
             for variant in variants.variants_of(corpus, settings, embedded(job).spec)
         }
+        job.record_weights("compare", (variant.encoder for variant in inputs))
         predictions = {
             variant: run_scenarios(design, texts, found.peb, found.demographics, job.params.networks, job.map_small)
             for variant, texts in inputs.items()

@@ -51,6 +51,9 @@ def fit_fold(task: Evaluation) -> Fit:
     """Past texts teach the text model too, as rated by train readers."""
     fold, ratings = task.fold, task.design.ratings
     training = replace(ratings, texts=task.originals[ratings.texts])[fold.train | (fold.past & fold.by_train_reader)]
+    if not len(training):  # A few readers did nearly all the rating. This fold can know only the scales' ends.
+        ends = np.stack([task.design.lows, task.design.lows + task.design.spans])
+        training = replace(training, readers=np.arange(2), texts=np.zeros(2, dtype=int), values=ends)
     return fit_population(training, task.vectors, task.design.dimensions, task.design.seed)
 
 

@@ -19,7 +19,7 @@ HEAD_STIFFNESS = 10.0
 # With fewer, a stored consensus would give away what one reader said.
 MIN_READERS_TO_STORE = 3
 # Covariances and heads have few parameters, so samples of this size settle them on a corpus of any size.
-EFFECT_CELLS, EFFECT_RATINGS_EACH = 8_000_000, 60
+EFFECT_CELLS, EFFECT_RATINGS_EACH, EFFECT_READERS = 8_000_000, 60, 300
 EPISODES, TARGETS_EACH = 3000, 4
 EPISODE_LENGTHS = (0, 1, 2, 3, 5, 8, 12, 20, 35, 60)
 KNOWN_HISTORY_SHARE, KNOWN_TARGET_SHARE = 0.75, 0.15
@@ -67,9 +67,10 @@ def fit_population(ratings: Ratings, vectors: np.ndarray, dimensions: Sequence[D
 
 
 def _sample_of_readers(training: Histories, random: np.random.Generator) -> Histories:
-    rows = np.flatnonzero(rank_within(training.readers, random.random(len(training.readers))) < EFFECT_RATINGS_EACH)
+    limit = int(np.clip(EFFECT_CELLS // (2 * training.values.shape[1]) ** 2, 2_000, 40_000))
+    each = min(EFFECT_RATINGS_EACH, limit // min(EFFECT_READERS, training.count))
+    rows = np.flatnonzero(rank_within(training.readers, random.random(len(training.readers))) < each)
     turns = random.permutation(training.count)[training.readers[rows]]
-    limit = min(40_000, EFFECT_CELLS // (2 * training.values.shape[1]) ** 2)
     sample = training[rows[np.argsort(turns, kind="stable")[:limit]]]
     present, readers = np.unique(sample.readers, return_inverse=True)
     return Histories(readers, sample.texts, sample.values, len(present))

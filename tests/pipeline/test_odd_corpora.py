@@ -1,0 +1,58 @@
+"""Every stage up to the report, in one process, on corpora at the edges of what is accepted."""
+
+import numpy as np
+import polars as pl
+import pytest
+from ruamel.yaml import YAML
+from support import QUICK, ROOT, rated_table
+
+import emobias
+from emobias.pipeline.__main__ import run_stage
+from emobias.pipeline.params import as_yaml, assign
+
+ROW = pl.int_range(pl.len())
+TABLE = rated_table().with_columns(nth=ROW.over("reader"), reader=pl.col("reader").str.slice(-2))
+TEXTS = TABLE.unique("text", maintain_order=True)
+RATED = "reader", "text", "joy"
+CASES = {
+    "one busy reader": TABLE.filter(
+        (pl.col("reader") <= "02") & (pl.col("nth") < pl.when(reader="00").then(12).otherwise(1))
+    ).select(RATED),
+    "one rating each": TEXTS.select("text", "joy", reader=ROW).head(40),
+    "constant and sparse": TABLE.select(*RATED, fear=pl.lit(2), valence=pl.when(ROW < 3).then("valence")).head(400),
+    "continuous": TABLE.select("reader", "text", joy=pl.col("joy") * 0.9 + (ROW % 97) / 500).head(400),
+    "too few readers": TABLE.select(RATED).head(100),
+    "six texts": TEXTS.select("text", "emotion").head(6),
+    "one class": TEXTS.select("text", emotion=pl.lit("joy")).head(30),
+    "a class of one, in uneven topics": TEXTS.select(
+        "text", emotion=pl.when(ROW == 0).then(pl.lit("awe")).when(ROW < 190).then("emotion"), topic="planted_topic"
+    ),
+    "several labels or none": TEXTS.select(
+        "text",
+        emotion=pl.when(ROW % 3 == 0).then(pl.col("emotion") + ";odd").when(ROW % 3 == 1).then("emotion"),
+        topic="planted_topic",
+    ),
+}
+SCALES = {"joy": "joy=0:4", "fear": "fear=0:4", "valence": "valence=-3:3"}
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_it_ends_in_a_report_and_models_that_answer(case, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "data/odd").mkdir(parents=True)
+    (table := CASES[case]).write_csv("data/odd/odd.csv")
+    source = {"file": "odd.csv", "ratings": [scale for name, scale in SCALES.items() if name in table.columns]}
+    source |= {"labels": ["emotion"]} if "emotion" in table.columns else {"reader": "reader"}
+    document = {"corpora": {"odd": source | ({"topic": "topic"} if "topic" in table.columns else {})}}
+    assign(document, QUICK | {"readers.folds": 10, "networks.min_steps": 5, "networks.epochs": 1})
+    (tmp_path / "params.yaml").write_text(as_yaml(document))
+    for name, stage in YAML().load(ROOT / "dvc.yaml")["stages"].items():
+        if name not in ("register", "transfer"):
+            run_stage(*stage.get("do", stage)["cmd"].replace("${key}", "odd").split()[1:])
+    findings = (tmp_path / "work/odd/report/findings.json").read_text()
+    assert len(findings) > 40
+    assert "nan" not in findings
+    models = list((tmp_path / "models/odd").iterdir())
+    assert len(models) == (case not in ("too few readers", "one class"))
+    for folder in models:
+        assert np.isfinite(emobias.load(folder).predict(TEXTS.select("text").head(2)).select(pl.col(pl.Float64))).all()
