@@ -1,5 +1,7 @@
 """Every stage up to the report, in one process, on corpora at the edges of what is accepted."""
 
+import re
+
 import numpy as np
 import polars as pl
 import pytest
@@ -51,7 +53,7 @@ def test_it_ends_in_a_report_and_models_that_answer(case, tmp_path, monkeypatch)
             run_stage(*stage.get("do", stage)["cmd"].replace("${key}", "odd").split()[1:])
     findings = (tmp_path / "work/odd/report/findings.json").read_text()
     assert len(findings) > 40
-    assert "nan" not in findings
+    assert not re.search(r"\bnan\b", findings)
     models = list((tmp_path / "models/odd").iterdir())
     assert len(models) == (case not in ("too few readers", "one class"))
     for folder in models:
