@@ -1,4 +1,4 @@
-"""ISEAR's topics in a fresh process, from cached vectors, under three seeds."""
+"""ISEAR's topics in a fresh process, from cached vectors, under five seeds."""
 
 from itertools import product
 
@@ -8,21 +8,27 @@ from emobias.encoders.defaults import sentence_spec
 from emobias.encoders.encoder import CachedEncoder
 from emobias.topics import clustering
 from emobias.topics.discovery import discover_topics, stability_of
+from emobias.topics.settings import TopicSettings
 from emobias.topics.topics import unit_vectors
 
 # Of the adjusted Rand index.
 NOISE = 0.05
+SEEDS = 5
 
 
 def run():
-    call(ours)  # Fills the cache of vectors, and numba's, for both sides.
+    CachedEncoder.on_disk()(sentence_spec("en"), corpus("isear").texts_in())
     mine, theirs = call(ours), call(stock)
     quality = f"stability {mine.stability:.2f} and {theirs.stability:.2f}"
     report("discovery", [("ISEAR's topics", mine, theirs, quality, mine.stability > theirs.stability - NOISE)])
 
 
 def ours():
-    return {"stability": discover_topics(corpus("isear"), CachedEncoder.on_disk()).stability}
+    return {
+        "stability": discover_topics(
+            corpus("isear"), CachedEncoder.on_disk(), TopicSettings(stability_seeds=SEEDS - 1)
+        ).stability
+    }
 
 
 def stock():
@@ -35,7 +41,7 @@ def stock():
 
     texts = sorted(set(corpus("isear").texts_in()))
     vectors, runs = unit_vectors(CachedEncoder.on_disk()(sentence_spec("en"), texts)), []
-    for seed in range(3):
+    for seed in range(SEEDS):
         points = UMAP(n_neighbors=15, n_components=5, min_dist=0.0, metric="cosine", random_state=seed).fit_transform(
             vectors
         )

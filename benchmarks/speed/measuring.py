@@ -8,7 +8,6 @@ import sys
 import time
 from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryFile
 from types import SimpleNamespace
 
 from benchmarks.common import OUT, ROOT, write_table
@@ -17,22 +16,28 @@ from emobias.pipeline import running
 
 PAGE = "performance.md"
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
+# A process starts with its parent's peak, so a small one stands between.
+WATCH = """
+import resource, subprocess, sys, time
+started = time.monotonic()
+subprocess.run(sys.argv[1:], check=True)
+print("\\0", time.monotonic() - started, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 
 
 def command(*arguments, cwd=ROOT, **environment):
     """Wall seconds, the peak gigabytes of its largest process, and its output."""
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-    with TemporaryFile() as output:
-        started = time.monotonic()
-        process = subprocess.Popen(
-            list(map(str, arguments)), cwd=cwd, stdout=output, env=os.environ | {"PATH": path} | environment
-        )
-        _, status, usage = os.wait4(process.pid, 0)
-        seconds = time.monotonic() - started
-        if status:
-            raise subprocess.CalledProcessError(status, arguments)
-        output.seek(0)
-        return SimpleNamespace(seconds=seconds, peak=usage.ru_maxrss / 1e6, output=output.read())
+    done = subprocess.run(
+        [sys.executable, "-S", "-c", WATCH, *map(str, arguments)],
+        cwd=cwd,
+        stdout=subprocess.PIPE,
+        env=os.environ | {"PATH": path} | environment,
+        check=True,
+    )
+    output, _, measured = done.stdout.rpartition(b"\0")
+    seconds, kilobytes = map(float, measured.split())
+    return SimpleNamespace(seconds=seconds, peak=kilobytes / 1e6, output=output)
 
 
 def call(function, *arguments):

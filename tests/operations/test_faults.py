@@ -19,7 +19,7 @@ import os, signal, sys
 from pathlib import Path
 
 notes = Path(os.environ["WATCHER"])
-stage = sys.orig_argv[4].rpartition(".")[2] if sys.orig_argv[3:4] == ["emobias.pipeline"] else None
+stage = sys.orig_argv[3].rpartition(".")[2] if sys.orig_argv[2:3] == ["emobias.pipeline"] else None
 folder = f"work/study/{stage}/" if stage != "overview" else "overview.html"
 
 def kill():

@@ -1,17 +1,18 @@
 """The one `map` that independent trainings go through, so that a caller can spread them over machines."""
 
-import os
-import sys
 from collections.abc import Callable, Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager
+from functools import cache
 from typing import Protocol, TypeVar
+
+from threadpoolctl import ThreadpoolController
 
 from emobias.core.progress import progress
 
 Task = TypeVar("Task")
 Outcome = TypeVar("Outcome")
-# Each holds a training in memory, and beyond this they mostly wait for Python's lock.
-MOST_THREADS = 4
+# Each holds a training in memory.
+MOST_WORKERS = 4
 
 
 class Map(Protocol):
@@ -26,17 +27,21 @@ def map_in_process(work: Callable[[Task], Outcome], tasks: Sequence[Task], descr
     return (work(task) for task in (progress(tasks, description) if len(tasks) > 1 else tasks))
 
 
+def one_blas_thread() -> AbstractContextManager[object]:
+    """numpy's idle threads spin, and take the cores from whatever runs next."""
+    return _libraries().limit(limits=1, user_api="blas")
+
+
+@cache
+def _libraries() -> ThreadpoolController:
+    return ThreadpoolController()
+
+
 def map_on_cores(work: Callable[[Task], Outcome], tasks: Sequence[Task], description: str) -> Iterable[Outcome]:
     """A task on each core. Small matrices gain far more from that than from sharing each product among the cores."""
-    from threadpoolctl import threadpool_limits
+    from joblib import Parallel, cpu_count, delayed, parallel_config
 
-    torch = sys.modules.get("torch")
-    cores = torch.get_num_threads() if torch else os.cpu_count() or 1
-    with threadpool_limits(1, "blas"), ThreadPoolExecutor(min(cores, MOST_THREADS)) as pool:
-        try:
-            if torch:
-                torch.set_num_threads(1)
-            return list(progress(pool.map(work, tasks), description, len(tasks)))
-        finally:
-            if torch:
-                torch.set_num_threads(cores)
+    with parallel_config("loky", inner_max_num_threads=1):
+        # Arrays go through pipes. As files, they would outlive a killed run.
+        pool = Parallel(min(cpu_count(), MOST_WORKERS), return_as="generator", max_nbytes=None, pre_dispatch="n_jobs+1")
+        return list(progress(pool(delayed(work)(task) for task in tasks), description, len(tasks)))

@@ -124,11 +124,11 @@ class Workspace:
             link.unlink(missing_ok=True)
             link.symlink_to(Path(emobias.__file__).parent)
             self.git("init", "--quiet")
-        # Stages start this Python, whichever one is on the PATH. -P keeps the workspace's files from shadowing modules.
+        # Stages start this Python, whichever one is on the PATH, and the workspace's files can't shadow its modules.
         script = (
             "#!/bin/sh",
             f'[ -z "${STAGE_LOG}" ] || exec >>"${STAGE_LOG}" 2>&1',
-            f'exec {shlex.quote(sys.executable)} -P -m emobias.pipeline "$@"',
+            f'PYTHONSAFEPATH=1 exec {shlex.quote(sys.executable)} -m emobias.pipeline "$@"',
         )
         write_whole(self.local / "stage", "\n".join(script) + "\n")
         (self.local / "stage").chmod(0o755)

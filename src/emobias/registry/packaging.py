@@ -26,6 +26,7 @@ INFERENCE_NEEDS = (
     "rich",
     "safetensors",
     "scipy",
+    "threadpoolctl",
     "torch",
     "transformers",
 )

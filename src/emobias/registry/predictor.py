@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from emobias.core.errors import EmobiasError
+from emobias.core.parallel import one_blas_thread
 from emobias.corpus.files.requests import parse_request, read_request
 from emobias.corpus.rows import Rows
 from emobias.corpus.source import Source
@@ -68,9 +69,10 @@ class Predictor:
         return self.model
 
     def _predict(self, rows: Rows, history: Rows | None, distribution: bool) -> pl.DataFrame:
-        if isinstance(self.model, ReaderModel):
-            return self.model.predict(rows, history, self.encoder, distribution)
-        return self.model.predict(rows.texts, self.encoder)
+        with one_blas_thread():
+            if isinstance(self.model, ReaderModel):
+                return self.model.predict(rows, history, self.encoder, distribution)
+            return self.model.predict(rows.texts, self.encoder)
 
     def _history(self, history: Table) -> Rows | None:
         if history is not None and not isinstance(self.model, ReaderModel):

@@ -41,7 +41,6 @@ class LstmTower(nn.Module):
         self.lengths = nn.Buffer(torch.tensor(sequences.lengths, dtype=torch.int64))
         # The weights live here with the fold first, like every other weight; the LSTM only lends its kernel.
         self._kernel = [nn.LSTM(self.vectors.shape[1], LSTM_UNITS, batch_first=True)]
-        self._dropout = torch.Generator().manual_seed(torch.initial_seed())
         shapes = {name: weight.shape for name, weight in self._kernel[0].named_parameters()}
         self.weights = nn.ParameterDict({name: initial(LSTM_UNITS, folds, *shape) for name, shape in shapes.items()})
 
@@ -53,11 +52,7 @@ class LstmTower(nn.Module):
             named = dict(zip(self.weights, weights, strict=True))
             states, _ = torch.func.functional_call(self._kernel[0], named, (words,))
             last_states.append(states[torch.arange(len(texts)), lengths - 1])
-        units = torch.stack(last_states)
-        if not self.training:
-            return units
-        kept = torch.rand(units.shape, generator=self._dropout) > LSTM_DROPOUT
-        return units * kept.to(units.device) / (1 - LSTM_DROPOUT)
+        return nn.functional.dropout(torch.stack(last_states), LSTM_DROPOUT, self.training)
 
 
 def tower_for(texts: np.ndarray | WordSequences, folds: int) -> DenseTower | LstmTower:

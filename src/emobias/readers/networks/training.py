@@ -1,7 +1,6 @@
 """Training one architecture on all the folds of a split at once."""
 
 import math
-import threading
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,8 +15,6 @@ from emobias.readers.networks.objectives import Classification, Regression
 from emobias.readers.networks.towers import tower_for
 
 EVALUATION_ROWS = 20_000
-# Trainings in several threads share torch's generator.
-_SEEDING = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -61,9 +58,8 @@ def fit(training: Training) -> tuple[nn.Module, Regression | Classification]:
     device, random = best_device(), np.random.default_rng(training.seed)
     objective = Classification(training.targets, training.classes) if training.classes else Regression(training.targets)
     start = torch.stack([objective.constant(torch.tensor(np.flatnonzero(rows))) for rows in training.train])
-    with _SEEDING:
-        torch.manual_seed(training.seed)
-        network = _build(training, start)
+    torch.manual_seed(training.seed)
+    network = _build(training, start)
     network, objective = network.to(device), objective.to(device)
     optimiser = torch.optim.Adam(network.parameters(), lr=training.learning_rate, fused=True)
 
