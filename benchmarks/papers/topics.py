@@ -140,10 +140,9 @@ def seeds():
 def sweeps():
     job, data = labelled("isear", "emotion")
     settings = AuditSettings(
-        word_removal=(5, 10),
         gradient_reversal=(0, 0.1, 0.3, 0.5, 1, 3),
         reweighting=(0.5, 1),
-        prior_correction=(0.5, 1, 2),
+        prior_correction=(0.5, 0.75, 1, 1.5),
     )
     audit = audit_layer(data, job.topics, classifier_for(job.corpus.schema, settings, job.encoder), settings)
     measures = ("cross_topic", "in_topic", "against_topic")
@@ -159,7 +158,7 @@ def sweeps():
 
 
 def transfers():
-    pairs = (("isear", "enisear"), ("envent", "enisear"), ("enisear", "isear"))
+    pairs = (("isear", "enisear"), ("envent", "enisear"))
     wanted = {f"{train}-to-{test}": {"train": train, "test": test} for train, test in pairs}
     emobias.run("isear", WORKSPACE, settings={"transfers": wanted})
     rows = []

@@ -64,45 +64,38 @@ def even_out_classes(logs: np.ndarray, chosen: np.ndarray) -> np.ndarray:
 
 
 @dataclass(frozen=True)
-class PriorCorrection:
-    """Takes back part of what a text's topic alone says about its label."""
-
-    calibration: Calibration
-    lifts: Array
-    """(Topics, then outliers) × classes, in log-odds."""
-
-    def __call__(self, scores: np.ndarray, topics: np.ndarray) -> np.ndarray:
-        return self.calibration.logits(scores) - self.lifts[topics]
-
-
-@dataclass(frozen=True)
 class Decision:
-    correction: PriorCorrection | None
     calibration: Calibration
     thresholds: Array
-    """A text has each label whose probability reaches its threshold; or, if it has one, the furthest above it."""
+    """A row over the classes, or one for each topic and then for outliers.
+
+    A text has each label whose probability reaches its threshold; or, if it has just one, the furthest above it.
+    """
 
     def __call__(self, scores: np.ndarray, topics: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Probabilities and labels, both texts × classes."""
-        probabilities = self.calibration.probabilities(self.correction(scores, topics) if self.correction else scores)
+        probabilities = self.calibration.probabilities(scores)
+        margins = probabilities / self.thresholds[topics % len(self.thresholds)]
         if self.calibration.multi_label:
-            return probabilities, probabilities >= self.thresholds
-        return probabilities, (probabilities / self.thresholds).argmax(axis=1)[:, None] == np.arange(scores.shape[1])
+            return probabilities, margins >= 1
+        return probabilities, margins.argmax(axis=1)[:, None] == np.arange(scores.shape[1])
 
 
 def fit_decision(
-    scores: np.ndarray, targets: np.ndarray, topics: np.ndarray, multi_label: bool, lifts: np.ndarray | None
+    scores: np.ndarray, targets: np.ndarray, topics: np.ndarray, multi_label: bool, boosts: np.ndarray | None
 ) -> Decision:
-    correction = None if lifts is None else PriorCorrection(calibrate(scores, targets, multi_label), lifts)
-    corrected = correction(scores, topics) if correction else scores
-    calibration = calibrate(corrected, targets, multi_label)
+    """`boosts` is (topics, then outliers) × classes: how much less a label needs there, in log-odds."""
+    calibration = calibrate(scores, targets, multi_label)
+    if not multi_label and boosts is None:
+        return Decision(calibration, even_out_classes(calibration.logits(scores), targets.argmax(axis=1))[None])
+    factors = np.ones((1, targets.shape[1])) if boosts is None else np.exp(-boosts)
     if not multi_label:
-        return Decision(
-            correction, calibration, even_out_classes(calibration.logits(corrected), targets.argmax(axis=1))
-        )
-    probabilities = calibration.probabilities(corrected)
-    threshold = max(THRESHOLDS, key=lambda value: micro_f1(targets, probabilities >= value))
-    return Decision(correction, calibration, np.full(targets.shape[1], threshold))
+        return Decision(calibration, factors)
+    probabilities, odds = calibration.probabilities(scores), (factors * value / (1 - value) for value in THRESHOLDS)
+    thresholds = max(
+        (one / (1 + one) for one in odds), key=lambda rows: micro_f1(targets, probabilities >= rows[topics % len(rows)])
+    )
+    return Decision(calibration, thresholds)
 
 
 def majority(targets: np.ndarray, multi_label: bool) -> np.ndarray:

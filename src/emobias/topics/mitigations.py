@@ -12,7 +12,6 @@ from emobias.topics.words import leading_words
 
 NAMES = ("word_removal", "gradient_reversal", "reweighting", "prior_correction")
 MAX_WEIGHT = 10
-FULL_HELP_AT = 0.25
 
 
 @dataclass(frozen=True)
@@ -36,14 +35,14 @@ class Mitigation:
         weights = np.minimum(np.exp(-self.strength * own), MAX_WEIGHT)
         return weights / weights.mean()
 
-    def lifts(self, train: Labelled) -> np.ndarray | None:
+    def boosts(self, train: Labelled) -> np.ndarray | None:
         if self.name != "prior_correction":
             return None
         absent, present = np.moveaxis(log_lift(train), 2, 0)
-        # Every label that a topic makes rarer gets about the same help. In proportion to the lift, the rarest would
+        # Every label that a topic makes rarer gets the same help. In proportion to the lift, the rarest would
         # take most of it, and cost far more right answers than they win.
         lift = present - absent if train.layer.multi_label else present
-        return self.strength * np.clip(lift / FULL_HELP_AT, -1, 0)
+        return self.strength * (lift < 0)
 
     @property
     def trained_as(self) -> "Mitigation":

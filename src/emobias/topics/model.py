@@ -84,10 +84,10 @@ def fit_layer(
     outcomes = classifier.outcomes(course, lessons)
     held = data[np.concatenate([lesson.validation for lesson in lessons])]
     scores = np.concatenate([outcome.scores for outcome in outcomes])
-    lifts = mitigation.lifts(data)
+    boosts = mitigation.boosts(data)
 
     def decision_on(rows: np.ndarray) -> Decision:
-        return fit_decision(scores[rows], held.targets[rows], held.topics_by_rule[rows], data.layer.multi_label, lifts)
+        return fit_decision(scores[rows], held.targets[rows], held.topics_by_rule[rows], data.layer.multi_label, boosts)
 
     # Thresholds that were judged on their own texts would let pure noise beat the majority class.
     labels, turns = np.empty_like(held.targets), np.unique(held.copies, return_inverse=True)[1] % PARTS

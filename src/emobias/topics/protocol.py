@@ -81,8 +81,8 @@ def run_protocol(
 
 
 def _decide(data: Labelled, lesson: Lesson, scores: np.ndarray, mitigation: Mitigation) -> np.ndarray:
-    rows, lifts = lesson.validation, mitigation.lifts(data[lesson.train])
+    rows, boosts = lesson.validation, mitigation.boosts(data[lesson.train])
     validating = scores[np.searchsorted(lesson.scored, rows)]
     # A served model knows a text's topic only by the rule, so that is what the correction is scored with.
-    decision = fit_decision(validating, data.targets[rows], data.topics_by_rule[rows], data.layer.multi_label, lifts)
+    decision = fit_decision(validating, data.targets[rows], data.topics_by_rule[rows], data.layer.multi_label, boosts)
     return decision(scores, data.topics_by_rule[lesson.scored])[1]
