@@ -38,7 +38,7 @@ def test_a_planted_shortcut_is_found_and_reduced(audit, planted):
     data, topics = planted
     tied = audit.associations.filter("significant", pl.col("npmi") > 0)
     assert {topics.names[topic]: label for topic, label in tied.select("topic", "class").rows()} == FAVOURITE_EMOTION
-    assert estimate_in(audit.verdicts).low > 0
+    assert audit.verdicts["biased"].item()
     for method in ("reweighting", "prior_correction"):
         assert estimate_in(audit.differences, method=method, measure="against_topic").low > 0
     assert "has a topic bias" in audit_section("emotion", audit, topics.names, data.texts, "probe").findings[1]
@@ -64,9 +64,8 @@ def test_false_alarms_are_rare_without_a_shortcut(labelled, probe):
     alarms = ties = 0
     for seed in range(60):
         audit = audit_layer(*labelled(simulate_texts(320, 0, seed)), probe, UNMITIGATED, seed)
-        alarms += estimate_in(audit.verdicts).low > 0
+        alarms += audit.verdicts["biased"].item()
         ties += audit.associations["significant"].any()
-    print(f"{alarms} verdicts of bias and {ties} corpora with a tied pair, of 60")
     assert max(alarms, ties) <= 4
 
 

@@ -110,6 +110,11 @@ class Workspace:
 
     def lay_out(self) -> None:
         """Makes what is missing. dvc.yaml follows an upgrade only if the user hasn't changed it."""
+        link = self.root / ".emobias" / "code"
+        if link.is_dir() and not link.is_symlink():  # `dvc exp apply` leaves a copy, which no upgrade would reach.
+            shutil.rmtree(link)
+        if self._is_checkout and not link.exists():
+            link.symlink_to(Path("..", "src", "emobias"))
         if not self._is_checkout:
             graph, shipped = self.root / "dvc.yaml", GRAPH.read_text(encoding="utf-8")
             written = json.loads(self._marker.read_bytes())["graph"] if self.exists else None
@@ -120,7 +125,6 @@ class Workspace:
                 if not (self.root / name).exists():
                     write_whole(self.root / name, text)
             # Stages depend on the code through this link, so that an upgrade re-runs just what it changed.
-            link = self.root / ".emobias" / "code"
             link.unlink(missing_ok=True)
             link.symlink_to(Path(emobias.__file__).parent)
             self.git("init", "--quiet")

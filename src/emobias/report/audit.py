@@ -7,7 +7,7 @@ import polars as pl
 from emobias.core.estimates import Validation
 from emobias.core.frames import estimate_in, where
 from emobias.report import figures
-from emobias.report.blocks import Block, Figure, Section, Table, compared, listed
+from emobias.report.blocks import Block, Figure, Section, Table, listed
 from emobias.report.topics import topic_name
 from emobias.topics.audit import Audit
 from emobias.topics.mitigations import BASELINE, NAMES
@@ -167,9 +167,11 @@ def _verdict(layer: str, audit: Audit, classifier: str) -> str:
         estimate_in(audit.scores, method=m, measure=s).value
         for m, s in (("baseline", "cross_topic"), ("baseline", "in_topic"), ("majority", "cross_topic"))
     )
-    unclear = "shows no clear topic bias"
+    verdict = "has a topic bias" if audit.verdicts["biased"].item() else "shows no clear topic bias"
+    if excess.low > 0 and not audit.verdicts["biased"].item():
+        verdict += ", since no topic stands in for a label, though new wording is harder for it"
     return (
-        f"On '{layer}', {classifier} {compared(excess, 'has a topic bias', unclear, unclear)}: a new topic costs it "
+        f"On '{layer}', {classifier} {verdict}: a new topic costs it "
         f"{excess} points of F1 beyond the control. It scores {cross:.1f} on new topics and {inside:.1f} on known "
         f"ones; the majority class scores {majority:.1f}."
     )

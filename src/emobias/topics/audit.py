@@ -33,7 +33,7 @@ class Audit(Tables):
     sweeps: pl.DataFrame
     matrices: pl.DataFrame
     verdicts: pl.DataFrame
-    """The baseline's gap less the control's, and the mitigation that validation favours."""
+    """The baseline's gap less the control's, whether that is a bias, and the mitigation that validation favours."""
     examples: pl.DataFrame
     predictions: pl.DataFrame
 
@@ -73,7 +73,7 @@ def audit_layer(
     baseline = draws[BASELINE.name]
     validated = {method: validator.measures(runs[method].validation, held_out) for method in (BASELINE, *mitigations)}
     chosen = favoured(validated, settings.tolerance)
-    cells = associations(data, seed)
+    cells, cost = associations(data, seed), estimated(baseline["gap"] - draws[CONTROL.name]["gap"])
     return Audit(
         associations=cells,
         advice=what_to_collect(cells, data.layer.multi_label),
@@ -101,7 +101,9 @@ def audit_layer(
         verdicts=from_rows(
             [
                 {
-                    **estimated(baseline["gap"] - draws[CONTROL.name]["gap"]),
+                    **cost,
+                    # Unfamiliar wording costs something too, even where topics say nothing about labels.
+                    "biased": bool(cost["low"] > 0 and cells["significant"].any()),
                     "mitigation": chosen.name,
                     "strength": float(chosen.strength),
                 }
