@@ -66,5 +66,5 @@ def _topics(audits: Mapping[str, Audit]) -> Section:
 
 
 def _where_clear(claim: str, effects: Mapping[str, Estimate]) -> str:
-    clear = [f"{name} by {effect} points" for name, effect in effects.items() if effect.low > 0]
-    return f"{claim} in {len(clear)} of {len(effects)}" + (f": {listed(clear)}." if clear else ".")
+    clear = [f"{name} ({effect} points)" for name, effect in effects.items() if effect.low > 0]
+    return f"{claim} in {len(clear)} of {len(effects)}" + (f". These are {listed(clear)}." if clear else ".")

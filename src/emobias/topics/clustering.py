@@ -4,6 +4,7 @@ import warnings
 from tempfile import TemporaryDirectory
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from emobias.topics.topics import OUTLIER
 
@@ -17,7 +18,8 @@ def nearest_neighbours(units: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Exact, by matrix products: quicker than compiling UMAP's approximate search, and the same on every run."""
     from sklearn.neighbors import NearestNeighbors
 
-    distances, indices = NearestNeighbors(n_neighbors=NEIGHBOURS, algorithm="brute").fit(units).kneighbors(units)
+    with threadpool_limits(1):
+        distances, indices = NearestNeighbors(n_neighbors=NEIGHBOURS, algorithm="brute").fit(units).kneighbors(units)
     return indices, (distances**2 / 2).astype(np.float32)  # Between unit vectors, this is the cosine distance.
 
 
@@ -35,7 +37,9 @@ def reduce(units: np.ndarray, neighbours: tuple[np.ndarray, np.ndarray], seed: i
         force_approximation_algorithm=True,
         compatibility_layout=True,
     )
-    with warnings.catch_warnings(action="ignore"):  # That a seed means one thread, and that it can't map new texts.
+    # UMAP turns a change in the last bit into other topics, so the number of cores must play no part.
+    # It warns that a seed means one thread, and that it can't map new texts.
+    with threadpool_limits(1), warnings.catch_warnings(action="ignore"):
         return reducer.fit_transform(units)
 
 

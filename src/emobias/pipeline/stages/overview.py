@@ -14,6 +14,6 @@ def overview(job: Job) -> None:
         if "r2" in read_json(one.results / "readers.json"):
             studies[name] = ReaderStudy.read(one.results / "readers")
         for layer in read_json(one.results / "topics.json")["f1"]:
-            audits[f"{name}, {layer}"] = Audit.read(one.results / "topics").part("layer", layer)
+            audits[f"{name}: {layer}"] = Audit.read(one.results / "topics").part("layer", layer)
     page = render("All corpora", overview_sections(studies, audits), simulated=False)
     (job.root / "overview.html").write_text(page, encoding="utf-8")
