@@ -13,6 +13,12 @@ def group_sums(groups: np.ndarray, values: np.ndarray, count: int) -> np.ndarray
     return (membership @ values.reshape(rows, np.prod(values.shape[1:], dtype=int))).reshape(count, *values.shape[1:])
 
 
+def sums_in_cells(rows: np.ndarray, columns: np.ndarray, values: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
+    """A table of sums. Each row of `values` goes to one of its rows, and each value to its own column."""
+    cells = rows[:, None] * shape[1] + columns
+    return np.bincount(cells.ravel(), values.ravel(), shape[0] * shape[1]).reshape(shape)
+
+
 def group_totals(groups: np.ndarray, values: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
     """Each group's sum of the values that aren't NaN, and their number."""
     given = ~np.isnan(values)

@@ -17,7 +17,7 @@ class Head:
     def log_probabilities(self, features: np.ndarray) -> np.ndarray:
         # Outcomes first and contiguous: numpy is slow at reducing a short last axis.
         logits = np.add(
-            np.tensordot(self.weights.astype(features.dtype), features, axes=1).T, self.intercepts[:, None], order="C"
+            np.einsum("f,fro->or", self.weights.astype(features.dtype), features), self.intercepts[:, None], order="C"
         )
         logits -= logits.max(axis=0)
         return (logits - np.log(np.exp(logits).sum(axis=0))).T

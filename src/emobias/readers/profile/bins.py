@@ -42,16 +42,12 @@ class Bins:
 
         Its ends are included. Plain quantiles would always round outwards, and cover some 92% of a five-point scale.
         """
-        rows, count = np.arange(len(probabilities)), len(self.means)
-        below = np.hstack([np.zeros((len(rows), 1)), probabilities.cumsum(axis=1)])
-        first, last = np.zeros(len(rows), dtype=int), np.full(len(rows), count - 1)
-        for _ in range(count - 1):
-            held = below[rows, last + 1] - below[rows, first]
-            from_below = below[rows, first + 1] <= 1 - below[rows, last]
-            lost = probabilities[rows, np.where(from_below, first, last)]
-            narrow = (first < last) & (held - lost / 2 > mass)
-            first, last = first + (narrow & from_below), last - (narrow & ~from_below)
-        return self.lows[first], self.highs[last]
+        up_to, rows = probabilities.cumsum(axis=1), np.arange(len(probabilities))[:, None]
+        # Bins go from whichever end has the thinner tail, for as long as that brings the rest nearer to `mass`.
+        order = np.minimum(up_to, 1 - up_to + probabilities).argsort(axis=1, kind="stable")
+        lost, kept = probabilities[rows, order], np.empty(order.shape, dtype=bool)
+        kept[rows, order] = lost.cumsum(axis=1) - lost / 2 >= 1 - mass
+        return self.lows[kept.argmax(axis=1)], self.highs[-1 - kept[:, ::-1].argmax(axis=1)]
 
 
 def fit_bins(dimension: Dimension, ratings: np.ndarray) -> Bins:

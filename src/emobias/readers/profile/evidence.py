@@ -1,83 +1,90 @@
-"""What a history says about a new text beyond the offset and slope: the points that the reader uses, and on what."""
+"""What a history says about a new text beyond the offset and slope: the points that the reader uses, and on what.
 
-from collections.abc import Iterator, Sequence
+All dimensions' bins stand side by side on one axis, so that a request costs a few array operations however many
+dimensions it has.
+"""
+
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
-from scipy import sparse
 
-from emobias.core.grouping import group_sums
-from emobias.readers.profile.bins import Bins
+from emobias.core.grouping import sums_in_cells
+from emobias.readers.profile.axis import Scales
 from emobias.readers.profile.consensus import Texts
 from emobias.readers.profile.effects import Histories, Profiles
 
-PAIRS_AT_ONCE = 300_000
-ROWS_AT_ONCE = 30_000
+# Few enough to stay in the processor's cache.
+CELLS_AT_ONCE = 400_000
 # In standard deviations of the ratings.
 CONSENSUS_WIDTH = 0.5
-
-
-def pieces(histories: Histories, readers: np.ndarray) -> Iterator[slice]:
-    """Slices of the rows to predict, each small enough to pair with its readers' whole histories."""
-    pairs = np.bincount(histories.readers, minlength=histories.count)[readers] + PAIRS_AT_ONCE // ROWS_AT_ONCE
-    starts = np.r_[0, np.flatnonzero(np.diff(np.cumsum(pairs) // PAIRS_AT_ONCE)) + 1, len(readers)]
-    return (slice(start, stop) for start, stop in pairwise(starts))
 
 
 @dataclass(frozen=True)
 class Evidence:
     """A set of histories, prepared once for any number of texts."""
 
-    histories: Histories
+    scales: Scales
     profiles: Profiles
-    bins: Sequence[Bins]
-    points: Sequence[np.ndarray]
-    """Each bin's standardised value."""
-    chosen: Sequence[np.ndarray]
-    """For each dimension, history rows × bins: 1 at the reader's rating."""
+    starts: np.ndarray
+    """Where each reader's rows start, and then where the last one's end."""
+    texts: Texts
+    given: np.ndarray
+    chosen: np.ndarray
+    """Rows × dimensions: the rating's place on the axis of bins."""
+    left: np.ndarray
+    """What the consensus and the profile don't explain of each rating."""
+    habits: np.ndarray
+    """2 × readers × bins: each reader's preference for a point, on its own dimension and on all with its scale."""
 
-    def features(self, readers: np.ndarray, texts: Texts) -> Iterator[np.ndarray]:
-        """For each dimension, features × rows × bins, of which a bin's log-odds are a weighted sum."""
-        past = self.histories
-        rows = np.arange(len(past.readers))
-        own = sparse.csr_array((np.ones(len(rows)), (past.readers, rows)), shape=(past.count, len(rows)))[readers]
-        new, old = own.tocoo().coords
+    @classmethod
+    def of(cls, histories: Histories, profiles: Profiles, scales: Scales) -> "Evidence":
+        past, axis = histories[np.argsort(histories.readers, kind="stable")], scales.axis
+        given, chosen = ~np.isnan(past.values), scales.places(past.values)
+        left = np.where(given, past.values - past.texts.consensus - profiles.shift(past.readers, past.texts), 0)
+        used = sums_in_cells(past.readers, chosen, given, (past.count, len(axis.points)))
+        habits = np.stack(
+            [axis.preference(used, axis.shares, 8), axis.preference(used @ axis.twins, axis.twin_shares, 8)]
+        )
+        starts = np.searchsorted(past.readers, np.arange(past.count + 1))
+        return cls(scales, profiles, starts, past.texts, given, chosen, left, habits)
 
-        def weighted(weights: np.ndarray) -> sparse.csr_array:
-            return sparse.csr_array((weights, own.indices, own.indptr), shape=own.shape)
+    def pieces(self, readers: np.ndarray) -> Iterator[slice]:
+        """Slices of the rows to predict, each small enough to pair with its readers' whole histories."""
+        pairs, width = np.diff(self.starts)[readers], self.texts.position.shape[1] // 4 + self.given.shape[1]
+        cells = np.cumsum(pairs * width + 3 * len(self.scales.axis.points))
+        starts = [0, *np.flatnonzero(np.diff(cells // CELLS_AT_ONCE)) + 1, len(readers)]
+        return (slice(start, stop) for start, stop in pairwise(starts))
 
-        cosine = np.einsum("pk,pk->p", texts.position[new], past.texts.position[old])
-        alike = weighted(np.maximum(cosine, 0) ** 2)
-        left = past.values - past.texts.consensus - self.profiles.shift(past.readers, past.texts)
-        given, left = ~np.isnan(left), np.nan_to_num(left)
-        on_alike = alike @ left / (alike @ given + 1)
-        mean = texts.consensus + self.profiles.shift(readers, texts)
-        doubt = self.profiles.doubt(readers, texts) + texts.variance
-        used = [group_sums(past.readers, chosen, past.count) for chosen in self.chosen]
+    def features(self, readers: np.ndarray, texts: Texts) -> np.ndarray:
+        """Features × rows × bins, of which a bin's log-odds are a weighted sum."""
+        axis, lengths = self.scales.axis, self.starts[readers + 1] - self.starts[readers]
+        new = np.repeat(np.arange(len(readers)), lengths)
+        old = np.arange(len(new)) + (self.starts[readers] + lengths - np.cumsum(lengths))[new]
+        given, chosen, shape = self.given.take(old, 0), self.chosen.take(old, 0), (len(readers), len(axis.points))
 
-        for d, (bins, x) in enumerate(zip(self.bins, self.points, strict=True)):
-            near = np.exp(-0.5 * ((texts.consensus[new, d] - past.texts.consensus[old, d]) / CONSENSUS_WIDTH) ** 2)
-            twins = [e for e, other in enumerate(self.bins) if np.array_equal(other.lows, bins.lows)]
-            expected = np.mean([self.bins[e].shares for e in twins], axis=0)
-            m, u, c = mean[:, [d]], doubt[:, [d]], texts.consensus[:, [d]]
-            # Terms in x move a distribution along its scale, and terms in x² widen or narrow it.
-            yield np.stack(
-                [
-                    x * m,
-                    x * c,
-                    x * on_alike[:, [d]],
-                    x**2 * m,
-                    x**2 * u,
-                    _preference(used[d], bins.shares, 8)[readers],
-                    _preference(np.sum([used[e] for e in twins], axis=0), expected, 8)[readers],
-                    _preference(weighted(near) @ self.chosen[d], bins.shares, 2),
-                    _preference(alike @ self.chosen[d], bins.shares, 1),
-                ],
-                dtype=np.float32,
-            )
+        cosine = np.einsum("pk,pk->p", texts.position.take(new, 0), self.texts.position.take(old, 0))
+        alike = np.maximum(cosine[:, None], 0) ** 2 * given
+        apart = (texts.consensus.take(new, 0) - self.texts.consensus.take(old, 0)) / CONSENSUS_WIDTH
+        on_near = sums_in_cells(new, chosen, np.exp(-0.5 * apart**2) * given, shape)
+        on_alike = sums_in_cells(new, chosen, alike, shape)
+        left = sums_in_cells(new, chosen, alike * self.left.take(old, 0), shape)
 
-
-def _preference(counts: np.ndarray, shares: np.ndarray, prior_ratings: float) -> np.ndarray:
-    """How much more than everyone this reader uses each bin, in log-odds, shrunk for a short history."""
-    return np.log((counts / shares + prior_ratings) / (counts.sum(axis=1, keepdims=True) + prior_ratings))
+        mean = (texts.consensus + self.profiles.shift(readers, texts)).take(axis.dimensions, 1)
+        doubt = (self.profiles.doubt(readers, texts) + texts.variance).take(axis.dimensions, 1)
+        # Terms in x move a distribution along its scale, and terms in x² widen or narrow it.
+        x = axis.points
+        return np.stack(
+            [
+                x * mean,
+                x * texts.consensus.take(axis.dimensions, 1),
+                x * axis.totals(left) / (axis.totals(on_alike) + 1),
+                x**2 * mean,
+                x**2 * doubt,
+                *self.habits[:, readers],
+                axis.preference(on_near, axis.shares, 2),
+                axis.preference(on_alike, axis.shares, 1),
+            ],
+            dtype=np.float32,
+        )

@@ -8,10 +8,12 @@ import numpy as np
 from emobias.core.grouping import mean_of_given, rank_within
 from emobias.core.logit import Head, fit_head
 from emobias.corpus.schema import Dimension
+from emobias.readers.profile.axis import Scales
 from emobias.readers.profile.bins import Bins, fit_bins
 from emobias.readers.profile.consensus import Texts, fit_consensus
 from emobias.readers.profile.effects import Histories, ReaderEffects, fit_effects
-from emobias.readers.profile.population import Population, Scales
+from emobias.readers.profile.evidence import Evidence
+from emobias.readers.profile.population import Population
 from emobias.readers.ratings import Ratings
 
 COVERAGE = 0.8
@@ -93,13 +95,17 @@ def _fit_heads(
     targets = drawn[is_target]
     # A rating that recurs in many episodes is no more evidence for that.
     repeats = len(targets.readers) / len(np.unique(rows[is_target]))
-    all_features = scales.evidence(effects, drawn[~is_target]).features(targets.readers, targets.texts)
+    evidence = Evidence.of(drawn[~is_target], effects.condition(drawn[~is_target]), scales)
+    all_features = np.concatenate(
+        [evidence.features(targets.readers[rows], targets.texts[rows]) for rows in evidence.pieces(targets.readers)],
+        axis=1,
+    )
     heads, masses = [], []
-    for features, bins, column in zip(
-        all_features, scales.bins, (targets.values * scales.deviations + scales.means).T, strict=True
+    for block, bins, column in zip(
+        scales.axis.blocks, scales.bins, (targets.values * scales.deviations + scales.means).T, strict=True
     ):
         given = ~np.isnan(column)
-        features, chosen = np.ascontiguousarray(features[:, given]), bins.index(column[given])
+        features, chosen = np.ascontiguousarray(all_features[:, given, block]), bins.index(column[given])
         # Without data, a rating leans towards the profile's mean: the first feature, and no other.
         prior = Head(np.eye(len(features))[0], np.log(bins.shares))
         heads.append(fit_head(features, chosen, prior, (HEAD_STIFFNESS * repeats, repeats)))

@@ -7,30 +7,13 @@ import numpy as np
 
 from emobias.core.logit import Head
 from emobias.core.stored import Array
+from emobias.readers.profile.axis import Scales
 from emobias.readers.profile.bins import Bins
 from emobias.readers.profile.consensus import TextModel, Texts
 from emobias.readers.profile.effects import Histories, ReaderEffects
-from emobias.readers.profile.evidence import Evidence, pieces
+from emobias.readers.profile.evidence import Evidence
 
 AUDIENCE_ROWS = 200_000
-
-
-@dataclass(frozen=True)
-class Scales:
-    means: Array
-    deviations: Array
-    bins: tuple[Bins, ...]
-
-    def standardise(self, ratings: np.ndarray) -> np.ndarray:
-        return (ratings - self.means) / self.deviations
-
-    def evidence(self, effects: ReaderEffects, histories: Histories) -> Evidence:
-        ratings = histories.values * self.deviations + self.means
-        points, chosen = [], []
-        for bins, column, mean, deviation in zip(self.bins, ratings.T, self.means, self.deviations, strict=True):
-            points.append((bins.means - mean) / deviation)
-            chosen.append(np.eye(len(bins.means))[bins.index(column)] * ~np.isnan(column)[:, None])
-        return Evidence(histories, effects.condition(histories), self.bins, points, chosen)
 
 
 @dataclass(frozen=True)
@@ -89,15 +72,13 @@ class Population:
         return Histories(readers, texts, self.scales.standardise(ratings), count)
 
     def forecast(self, histories: Histories, readers: np.ndarray, texts: Texts) -> Forecast:
-        evidence = self.scales.evidence(self.effects, histories)
-        parts = [
-            [
-                head(features)
-                for head, features in zip(self.heads, evidence.features(readers[rows], texts[rows]), strict=True)
-            ]
-            for rows in pieces(histories, readers)
-        ]
-        return Forecast(tuple(map(np.concatenate, zip(*parts, strict=True))), self.scales.bins, self.interval_mass)
+        evidence = Evidence.of(histories, self.effects.condition(histories), self.scales)
+        probabilities = tuple(np.empty((len(readers), len(bins.means))) for bins in self.scales.bins)
+        for rows in evidence.pieces(readers):
+            features = evidence.features(readers[rows], texts[rows])
+            for head, block, table in zip(self.heads, self.scales.axis.blocks, probabilities, strict=True):
+                table[rows] = head(features[..., block])
+        return Forecast(probabilities, self.scales.bins, self.interval_mass)
 
     def audience(self, histories: Histories, texts: Texts) -> tuple[Forecast, np.ndarray]:
         """The mixture of all the readers' forecasts, and the standard deviation between readers that it implies."""
