@@ -25,6 +25,7 @@ networks:
   batch_size: 1000
   epochs: 15
   min_steps: 300
+  patience: 300
 
 topics:
   encoder: null

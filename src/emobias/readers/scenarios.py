@@ -9,7 +9,7 @@ from emobias.core.grouping import mean_of_given
 from emobias.core.parallel import Map, map_on_cores
 from emobias.encoders.sequences import WordSequences
 from emobias.readers.folds import Design
-from emobias.readers.networks.training import Training, train_and_predict
+from emobias.readers.networks.plan import Training, train_and_predict
 from emobias.readers.scales import class_counts, class_indices
 from emobias.readers.settings import Recipe
 

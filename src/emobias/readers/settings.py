@@ -31,3 +31,5 @@ class Recipe(Settings):
     epochs: PositiveInt = 15
     min_steps: PositiveInt = 300
     """The paper's recipe is 2,500 steps on its collection; 15 epochs of a small corpus would be a few dozen."""
+    patience: PositiveInt = 300
+    """A fold stops once its dev loss has made no progress for this many steps, rounded up to epochs."""

@@ -21,20 +21,19 @@ class Batch:
     """Where each row's text is in `texts`."""
     readers: torch.Tensor
     rows: torch.Tensor
-    real: torch.Tensor
-    """False for padding."""
+    """Padding is the row after the last rating."""
 
 
 def make_batch(
     rows: np.ndarray, used: np.ndarray, readers: np.ndarray, texts: np.ndarray, device: torch.device
 ) -> Batch:
-    """`used` is folds × all ratings: which rows each fold may see."""
+    """`used` is all ratings × folds: which rows each fold may see."""
     distinct, places = np.unique(texts[rows], return_inverse=True)
-    seen = used.take(rows, axis=1)
+    seen = np.ascontiguousarray(used[rows].T)
     counts = seen.sum(axis=1)
     picks = np.argsort(~seen, axis=1, kind="stable")[:, : counts.max()]
     real = np.arange(picks.shape[1]) < counts[:, None]
-    fields = distinct, places.take(picks), readers[rows].take(picks), rows.take(picks), real
+    fields = distinct, places.take(picks), readers[rows].take(picks), np.where(real, rows.take(picks), len(texts))
     return Batch(*(torch.from_numpy(field).to(device) for field in fields))
 
 

@@ -1,4 +1,7 @@
-"""The two tasks. Each gives its loss's gradient directly, which spares autograd several passes over the outputs."""
+"""The two tasks. Each gives its loss's gradient directly, which spares autograd several passes over the outputs.
+
+They overwrite the outputs that they are given.
+"""
 
 import math
 from collections.abc import Sequence
@@ -13,13 +16,14 @@ from emobias.encoders.linear import linear
 class Objective(nn.Module):
     def __init__(self, targets: np.ndarray) -> None:
         super().__init__()
-        self.given = nn.Buffer(torch.tensor(~np.isnan(targets), dtype=torch.float32))
-        self.targets = nn.Buffer(torch.tensor(np.nan_to_num(targets), dtype=torch.float32))
+        table = np.zeros((2, len(targets) + 1, targets.shape[1]), np.float32)
+        table[0, :-1], table[1, :-1] = np.nan_to_num(targets), ~np.isnan(targets)
+        self.targets, self.given = (nn.Buffer(half) for half in torch.from_numpy(table))
 
-    def lookup(self, rows: torch.Tensor, real: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+    def lookup(self, rows: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
         """Targets, and weights that are 0 for padding and for dimensions that weren't rated."""
         targets, given = (table.index_select(0, rows.flatten()) for table in (self.targets, self.given))
-        return targets.view(*rows.shape, -1), given.view(*rows.shape, -1).mul_(real[..., None].float())
+        return targets.view(*rows.shape, -1), given.view(*rows.shape, -1)
 
 
 class Regression(Objective):
@@ -32,7 +36,7 @@ class Regression(Objective):
         return (outputs - targets).square()
 
     def gradient(self, outputs: torch.Tensor, targets: torch.Tensor, weights: torch.Tensor) -> torch.Tensor:
-        return (outputs - targets).mul_(weights)
+        return outputs.sub_(targets).mul_(weights)
 
     def decide(self, outputs: torch.Tensor) -> torch.Tensor:
         return outputs.clamp(0, 1)
@@ -65,4 +69,4 @@ class Classification(Objective):
     def _odds(self, outputs: torch.Tensor) -> torch.Tensor:
         # The bound keeps a ratio of two odds inside float32, in place of subtracting each block's maximum.
         # torch's exp2 is several times as fast as its exp.
-        return outputs.clamp(-40, 40).mul_(math.log2(math.e)).exp2_()
+        return outputs.clamp_(-40, 40).mul_(math.log2(math.e)).exp2_()
