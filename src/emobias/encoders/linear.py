@@ -43,9 +43,22 @@ class _Linear(nn.Linear):
         return linear(inputs, self.weight, self.bias)
 
 
-def quickened(model: Any) -> Any:
+class _FrozenLinear(nn.Linear):
+    """Its weights are laid out for oneDNN once, which is a third of the time that a single text takes."""
+
+    packed: torch.Tensor
+
+    def forward(self, inputs: torch.Tensor) -> torch.Tensor:
+        return _product(inputs, self.packed, self.bias)
+
+
+def quickened(model: Any, frozen: bool = False) -> Any:
     """The same model, with the same weights under the same names."""
     for module in model.modules():
-        if type(module) is nn.Linear:
+        if type(module) is not nn.Linear:
+            continue
+        if frozen and HAS_ONEDNN and module.weight.is_cpu:
+            module.__class__, module.packed = _FrozenLinear, torch.ops.mkldnn._reorder_linear_weight(module.weight.data)
+        else:
             module.__class__ = _Linear
     return model

@@ -1,11 +1,8 @@
-"""Texts to token ids, and ids to batches with little padding."""
+"""Texts to token ids."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
-
-import numpy as np
-import torch
 
 from emobias.core.errors import EmobiasError
 from emobias.encoders.spec import MASK, EncoderSpec
@@ -55,22 +52,3 @@ def _special_tokens(tokenizer: Any) -> tuple[list[int], list[int]]:
     sample = tokenizer("a", return_special_tokens_mask=True)
     ids, special = sample["input_ids"], sample["special_tokens_mask"]
     return ids[: special.index(0)], ids[len(ids) - special[::-1].index(0) :]
-
-
-def batches_by_length(tokens: Sequence[Tokens], budget: int) -> list[np.ndarray]:
-    """Positions in `tokens`, longest first, with at most `budget` padded tokens in a batch."""
-    order = np.argsort([-len(item.ids) for item in tokens], kind="stable")
-    batches, start = [], 0
-    while start < len(order):
-        size = max(1, budget // max(1, len(tokens[order[start]].ids)))
-        batches.append(order[start : start + size])
-        start += size
-    return batches
-
-
-def pad(tokens: Sequence[Tokens], pad_id: int, device: torch.device) -> dict[str, torch.Tensor]:
-    lengths = torch.tensor([len(item.ids) for item in tokens])
-    present = torch.arange(int(lengths.max())) < lengths[:, None]
-    ids = torch.full(present.shape, pad_id)
-    ids[present] = torch.tensor([token for item in tokens for token in item.ids])
-    return {"input_ids": ids.to(device), "attention_mask": present.long().to(device)}

@@ -9,10 +9,11 @@ import numpy as np
 import torch
 from torch import nn
 
+from emobias.encoders.batches import in_batches, pad
 from emobias.encoders.device import best_device
 from emobias.encoders.linear import quickened
-from emobias.encoders.tokens import Tokens, batches_by_length, pad
-from emobias.encoders.transformer import TOKENS_PER_BATCH, mean_pool
+from emobias.encoders.tokens import Tokens
+from emobias.encoders.transformer import mean_pool
 from emobias.topics.classifiers.lessons import Course, Lesson, Outcome
 from emobias.topics.classifiers.losses import label_loss, reverse_gradient, topic_loss
 
@@ -39,13 +40,11 @@ class Network(nn.Module):
             pooled = mean_pool(output.last_hidden_state, inputs["attention_mask"])
         return self.dense(pooled.float())
 
-    @torch.no_grad()
     def scores(self, tokens: Sequence[Tokens]) -> np.ndarray:
         self.eval()
-        scores = np.empty((len(tokens), self.head.out_features), dtype=np.float32)
-        for batch in batches_by_length(tokens, TOKENS_PER_BATCH[self.head.weight.device.type]):
-            scores[batch] = self.head(self([tokens[row] for row in batch])).cpu().numpy()
-        return scores
+        if not tokens:
+            return np.empty((0, self.head.out_features), dtype=np.float32)
+        return in_batches(lambda batch: self.head(self(batch)), tokens)
 
 
 @dataclass(frozen=True)

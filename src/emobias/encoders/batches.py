@@ -1,0 +1,54 @@
+"""Running a model over token ids, in batches with little padding."""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import torch
+
+from emobias.encoders.device import best_device
+from emobias.encoders.tokens import Tokens
+
+# On a CPU, small batches stay in its cache and waste little padding; a GPU needs large ones to be busy.
+TOKENS_PER_BATCH = {"cpu": 512, "cuda": 32_768}
+
+
+def in_batches(model: Callable[[Sequence[Tokens]], torch.Tensor], tokens: Sequence[Tokens]) -> np.ndarray:
+    """A row for each text, in their order."""
+    device, cores = best_device().type, torch.get_num_threads()
+    batches = _by_length(tokens, TOKENS_PER_BATCH[device])
+
+    @torch.inference_mode()
+    def run(batch: np.ndarray) -> np.ndarray:
+        return model([tokens[place] for place in batch]).cpu().numpy()
+
+    if device == "cuda" or len(batches) < cores:
+        outputs = list(map(run, batches))
+    else:
+        # A batch on each core: when cores share one, all but one wait through each small step.
+        pool = ThreadPoolExecutor(cores, initializer=torch.set_num_threads, initargs=(1,))
+        try:
+            outputs = list(pool.map(run, batches))
+        finally:
+            pool.shutdown(cancel_futures=True)
+            torch.set_num_threads(cores)
+    return np.concatenate(outputs)[np.argsort(np.concatenate(batches))]
+
+
+def _by_length(tokens: Sequence[Tokens], budget: int) -> list[np.ndarray]:
+    """Positions in `tokens`, longest first, with at most `budget` padded tokens in a batch."""
+    order = np.argsort([-len(item.ids) for item in tokens], kind="stable")
+    batches, start = [], 0
+    while start < len(order):
+        size = max(1, budget // max(1, len(tokens[order[start]].ids)))
+        batches.append(order[start : start + size])
+        start += size
+    return batches
+
+
+def pad(tokens: Sequence[Tokens], pad_id: int, device: torch.device) -> dict[str, torch.Tensor]:
+    lengths = torch.tensor([len(item.ids) for item in tokens])
+    present = torch.arange(int(lengths.max())) < lengths[:, None]
+    ids = torch.full(present.shape, pad_id)
+    ids[present] = torch.tensor([token for item in tokens for token in item.ids])
+    return {"input_ids": ids.to(device), "attention_mask": present.long().to(device)}
