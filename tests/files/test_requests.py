@@ -1,8 +1,10 @@
 import numpy as np
+import pandas as pd
 import polars as pl
 import pytest
 
 from emobias.core.errors import EmobiasError
+from emobias.corpus.files.frames import as_frame
 from emobias.corpus.files.read import read_source
 from emobias.corpus.files.requests import parse_request, read_request
 from emobias.corpus.schema import Dimension, Schema
@@ -81,3 +83,32 @@ def test_readers_under_another_name_are_never_pooled():
     with pytest.raises(EmobiasError, match="'annotator', but this model knows readers by 'user_id'"):
         parse_request(table, SCHEMA, history=True)
     assert parse_request(table, SCHEMA.model_copy(update={"reader_column": None})).readers == ["a", "b"]
+
+
+@pytest.mark.parametrize("slip", ["jyo", "joyy", "jy", "faer", "Fea r s", "usre_id", "user_if"])
+def test_a_misspelt_column_is_never_passed_over(slip):
+    with pytest.raises(EmobiasError, match=f"the column '{slip}', where this model has"):
+        parse_request(pl.DataFrame({"text": ["One."], slip: [1]}), SCHEMA)
+
+
+def test_other_columns_are_no_slips():
+    others = dict.fromkeys(["year", "job", "joy_low", "fear2", "user"], 1)
+    assert parse_request(pl.DataFrame({"text": ["One."], **others}), SCHEMA).texts == ["One."]
+
+
+def test_a_text_rated_in_two_ways_needs_its_readers():
+    table = pl.DataFrame({"name": ["a", "a", "b"], "text": "One.", "joy": [1, None, 5], "fear": [None, 2, None]})
+    with pytest.raises(EmobiasError, match=r"but no reader \(row 3\).*'user_id'"):
+        parse_request(table, SCHEMA, history=True)
+    assert parse_request(table.head(2), SCHEMA, history=True).readers == [None, None]
+
+
+def test_a_pandas_frame_keeps_its_index_and_odd_columns():
+    table = pd.DataFrame({"user_id": ["a", "b"], "text": ["One.", "Two."], "joy": [1, "Very much"], "fear": [1, 2.5]})
+    table["age"] = pd.cut([20, 40], [0, 30, 60])
+    frame = as_frame(table.set_index("user_id"))
+    assert frame["age"].to_list() == ["(0, 30]", "(30, 60]"]
+    rows = parse_request(frame, SCHEMA, history=True)
+    assert (rows.readers, rows.values.tolist()) == (["a", "b"], [[1, 1], [5, 2.5]])
+    with pytest.raises(EmobiasError, match="this is a dict"):
+        as_frame({"text": ["One."]})

@@ -1,9 +1,13 @@
 """Rows that a saved model is asked about."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import compress
 
 import numpy as np
+
+from emobias.core.errors import EmobiasError
+from emobias.core.progress import note
 
 
 @dataclass(frozen=True)
@@ -16,3 +20,12 @@ class Rows:
 
     def where(self, kept: np.ndarray) -> "Rows":
         return Rows(list(compress(self.texts, kept)), list(compress(self.readers, kept)), self.values[kept])
+
+
+def check_readers_meet(asked: Iterable[str | None], told: Iterable[str | None]) -> None:
+    """A new reader has no history, and that is no fault. But one who is only spelt otherwise would lose theirs."""
+    named, known = (set(filter(None, readers)) for readers in (asked, told))
+    if {name.casefold() for name in named - known} & {name.casefold() for name in known - named}:
+        raise EmobiasError("A reader's id has other capitals in the history. Write it alike in both places.")
+    if named and known and named.isdisjoint(known):
+        note("The history has none of these readers, so they count as new.")

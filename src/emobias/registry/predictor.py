@@ -9,8 +9,10 @@ import polars as pl
 
 from emobias.core.errors import EmobiasError
 from emobias.core.parallel import one_blas_thread
+from emobias.corpus.files.cells import identifier
+from emobias.corpus.files.frames import as_frame
 from emobias.corpus.files.requests import parse_request, read_request
-from emobias.corpus.rows import Rows
+from emobias.corpus.rows import Rows, check_readers_meet
 from emobias.corpus.source import Source
 from emobias.encoders.encoder import CachedEncoder
 from emobias.encoders.spec import Encoder
@@ -45,11 +47,13 @@ class Predictor:
             predictions,
         )
 
-    def ask(self, candidates: Table, history: Table = None, count: int = 3, reader: str | None = None) -> pl.DataFrame:
+    def ask(self, candidates: Table, history: Table = None, count: int = 3, reader: Any = None) -> pl.DataFrame:
         """The rows of `candidates` that this reader should rate next, best first."""
         frame, rows = self._read(candidates)
         told = self._history(history)
         if told and reader is not None and any(told.readers):
+            reader = identifier(str(reader))
+            check_readers_meet([reader], told.readers)
             told = told.where(np.array([name == reader for name in told.readers], dtype=bool))
         return frame[np.array(self.reader_model.ask(rows.texts, told, self.encoder, count), dtype=int)]
 
@@ -86,16 +90,6 @@ class Predictor:
         return frame, parse_request(
             frame, self.model.schema, history=history, name="the history" if history else "the request"
         )
-
-
-def as_frame(table: Any) -> pl.DataFrame:
-    """From pandas by way of lists, since a column of JSON records may mix numbers and words."""
-    if isinstance(table, pl.DataFrame):
-        return table
-    cells = table.to_numpy(dtype=object, na_value=None)
-    return pl.DataFrame(
-        {str(name): column.tolist() for name, column in zip(table.columns, cells.T, strict=True)}, strict=False
-    )
 
 
 def _beside(frame: pl.DataFrame, predictions: pl.DataFrame) -> pl.DataFrame:

@@ -10,7 +10,7 @@ import polars as pl
 from emobias.core.errors import EmobiasError
 from emobias.core.grouping import first_of_identical
 from emobias.core.stored import Array
-from emobias.corpus.rows import Rows
+from emobias.corpus.rows import Rows, check_readers_meet
 from emobias.corpus.schema import Schema
 from emobias.corpus.tables import Corpus
 from emobias.encoders.spec import Encoder, EncoderSpec
@@ -38,6 +38,7 @@ class ReaderModel:
         history = self._or_empty(history)
         asked, told = _name_the_reader(rows.readers, history.readers)
         numbers = {reader: number for number, reader in enumerate(dict.fromkeys(asked))}
+        check_readers_meet(numbers, told)
         histories = self._histories(history, [numbers.get(reader, -1) for reader in told], len(numbers), encoder)
         readers = np.array([numbers[reader] for reader in asked], dtype=int)
         return self._table(
@@ -89,12 +90,17 @@ class ReaderModel:
         return history or Rows([], [], np.empty((0, len(self.schema.dimensions))))
 
     def _histories(self, history: Rows, readers: Sequence[int], count: int, encoder: Encoder) -> Histories:
-        """As in training, an empty row is dropped and the last of a repeated pair kept."""
-        rated = np.flatnonzero(~np.isnan(history.values).all(axis=1)).tolist()
-        last = {(readers[row], history.texts[row]): row for row in rated if readers[row] >= 0}
-        rows = [row for _, row in sorted(last.items())]
-        texts = self.describe([history.texts[row] for row in rows], encoder)
-        return self.population.histories(np.array(readers, dtype=int)[rows], texts, history.values[rows], count)
+        """As in training, an empty row is dropped, and a repeated pair keeps its last rating on each dimension."""
+        texts = {text: place for place, text in enumerate(sorted(set(history.texts)))}
+        keys = np.array(readers, dtype=int) * len(texts) + np.array([texts[text] for text in history.texts], dtype=int)
+        rows, dimensions = np.nonzero(~np.isnan(history.values) & (keys >= 0)[:, None])
+        pairs, places = np.unique(keys[rows], return_inverse=True)
+        last = np.full((len(pairs), history.values.shape[1]), -1)
+        np.maximum.at(last, (places, dimensions), rows)
+        values = np.where(last >= 0, np.take_along_axis(history.values, last, axis=0), np.nan)
+        who, what = np.divmod(pairs, len(texts))
+        listed = list(texts)
+        return self.population.histories(who, self.describe([listed[place] for place in what], encoder), values, count)
 
     def _table(self, forecast: Forecast, distribution: bool) -> pl.DataFrame:
         summaries = dict(
@@ -110,7 +116,9 @@ class ReaderModel:
             if distribution:
                 outcomes = zip(forecast.bins[place].names, forecast.probabilities[place].T, strict=True)
                 columns |= {f"{dimension.name}_probability_{name}": values for name, values in outcomes}
-        return pl.DataFrame({name: values.round(DECIMALS) for name, values in columns.items()})
+        # One array is a third of the cost of forty columns, which shows in a small request.
+        table = pl.Series(np.column_stack(list(columns.values())).round(DECIMALS))
+        return table.arr.to_struct(list(columns)).struct.unnest()
 
 
 def _name_the_reader(asked: list[str | None], told: list[str | None]) -> tuple[list[str | None], list[str | None]]:
