@@ -10,12 +10,15 @@ from hypothesis import strategies as st
 from sklearn.metrics import f1_score, r2_score
 from support import corpus_of, rated_table
 
+from emobias.core.estimates import Estimate
 from emobias.corpus.catalog.load import load
+from emobias.corpus.schema import Dimension
 from emobias.readers.agreement import interval_alpha
 from emobias.readers.demographics import one_hot_demographics
 from emobias.readers.folds import DEV, PAST, PRESENT, TEST, design_study, ratings_of
 from emobias.readers.groups import group_biases
 from emobias.readers.peb import personal_emotional_bias, text_statistics
+from emobias.readers.profile.bins import fit_bins
 from emobias.readers.ratings import Ratings
 from emobias.readers.scores import score
 from emobias.readers.significance import pairwise_tests
@@ -108,3 +111,14 @@ def test_small_groups_are_hidden_and_cannot_be_worked_out(design, sizes, shown):
     answers = np.repeat(list("abcd")[: len(sizes)], sizes)
     demographics = pl.DataFrame({"reader_id": range(40), "field": "home", "value": answers})
     assert group_biases(design, demographics)["group"].to_list() == list(shown)
+
+
+def test_an_interval_holds_its_own_figure():
+    estimate = Estimate.of(np.r_[-1.0, np.linspace(-5, -2, 101)])
+    assert (estimate.low, estimate.high) == (pytest.approx(-4.925), -1)
+
+
+def test_the_ranges_of_a_small_study_are_no_list_of_its_ratings():
+    ratings = np.random.default_rng(0).uniform(0, 100, 30)
+    bins = fit_bins(Dimension(name="joy", low=0, high=100, step=None), ratings)
+    assert np.bincount(bins.index(ratings)).tolist() == [5] * 6

@@ -26,7 +26,9 @@ class Estimate:
         """`draws` starts with the figure on the data itself; the rest are the bootstrap's."""
         finite = draws[1:][np.isfinite(draws[1:])]
         low, high = np.quantile(finite, [0.025, 0.975]) if len(finite) else (np.nan, np.nan)
-        return cls(float(draws[0]), float(low), float(high))
+        # Every draw refits R²'s mean, which can push them all below a constant prediction's own score.
+        value = float(draws[0])
+        return cls(value, min(float(low), value), max(float(high), value))
 
     def __format__(self, spec: str) -> str:
         if np.isnan(self.value):

@@ -10,6 +10,8 @@ from emobias.readers.scales import has_classes
 
 RANGES = 16
 FAVOURITE_SHARE = 0.04
+# To a range, on average. With fewer, the ranges of a small study would be a list of its ratings.
+MIN_RATINGS = 5
 
 
 @dataclass(frozen=True)
@@ -65,8 +67,8 @@ def fit_bins(dimension: Dimension, ratings: np.ndarray) -> Bins:
 def _ranges(ratings: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """A favourite value, such as 0 or 50 on a slider, is a bin of its own, and the rest are shared out evenly."""
     values, counts = np.unique(ratings, return_counts=True)
-    favourite = counts >= FAVOURITE_SHARE * len(ratings)
+    favourite = counts >= max(FAVOURITE_SHARE * len(ratings), MIN_RATINGS)
     rest = np.where(favourite, 0, counts)
-    part = (np.cumsum(rest) - rest) * RANGES // max(rest.sum(), 1)
+    part = (np.cumsum(rest) - rest) * min(RANGES, rest.sum() // MIN_RATINGS) // max(rest.sum(), 1)
     starts = np.flatnonzero(np.r_[True, (np.diff(part) > 0) | favourite[1:] | favourite[:-1]])
     return values[starts], values[np.r_[starts[1:] - 1, -1]]
