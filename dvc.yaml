@@ -173,6 +173,7 @@ stages:
       - ${code}/core
       - ${code}/corpus
       - ${code}/pipeline/job.py
+      - ${code}/encoders/linear.py
       - ${code}/readers
       - ${code}/pipeline/stages/features.py
       - ${code}/pipeline/stages/networks.py
@@ -194,6 +195,7 @@ stages:
       - ${code}/core
       - ${code}/corpus
       - ${code}/pipeline/job.py
+      - ${code}/encoders/linear.py
       - ${code}/readers
       - ${code}/pipeline/stages/features.py
       - ${code}/pipeline/stages/networks.py
@@ -215,6 +217,7 @@ stages:
       - ${code}/core
       - ${code}/corpus
       - ${code}/pipeline/job.py
+      - ${code}/encoders/linear.py
       - ${code}/readers
       - ${code}/pipeline/stages/features.py
       - ${code}/pipeline/stages/networks.py
@@ -489,6 +492,8 @@ stages:
       deps:
       - work/${item.train}/ingest
       - work/${item.train}/topics
+      # It records the encoder's revision.
+      - work/${item.train}/audit
       - work/${item.test}/ingest
       - work/${item.test}/topics
       - ${code}/core

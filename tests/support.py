@@ -6,13 +6,14 @@ import socket
 import subprocess
 import sys
 import time
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import httpx
 import polars as pl
 
+from emobias.core.processes import process_group
 from emobias.corpus.demo.simulation import simulate_ratings, simulate_texts
 from emobias.corpus.files.read import read_source
 from emobias.corpus.source import Source
@@ -91,24 +92,5 @@ def wait_until(condition, seconds=300, pause=0.2):
     raise TimeoutError
 
 
-@contextmanager
 def started(*command, log, cwd=None, **more):
-    """In its own process group, which ends with the block."""
-    with log.open("w") as stream:
-        process = subprocess.Popen(
-            list(map(str, command)),
-            cwd=cwd,
-            env=environment(**more),
-            stdout=stream,
-            stderr=stream,
-            start_new_session=True,
-        )
-    try:
-        yield process
-    finally:
-        with suppress(ProcessLookupError, subprocess.TimeoutExpired):
-            os.killpg(process.pid, 15)
-            process.wait(90)
-        with suppress(ProcessLookupError):
-            os.killpg(process.pid, 9)
-        process.wait()
+    return process_group(list(map(str, command)), log, 90, cwd=cwd, env=environment(**more))

@@ -10,6 +10,8 @@ import polars as pl
 from pydantic import ValidationError
 
 from emobias.core.errors import EmobiasError
+from emobias.core.writing import replacing
+from emobias.corpus.files.frames import as_frame
 from emobias.corpus.loading import inspect_corpus, source_of
 from emobias.corpus.source import Source
 from emobias.encoders.encoder import CachedEncoder
@@ -59,12 +61,16 @@ def run(
     settings: Mapping[str, Any] | None = None,
     **columns: Any,
 ) -> Results:
-    """As `emobias run`. `source` may also be a polars or pandas frame, which is then the corpus `name`."""
+    """As `emobias run`. `source` may also be a polars or pandas frame, which needs a `name`."""
     if not name and not isinstance(source, str | Path):
         raise EmobiasError('A frame needs a name for its corpus, such as name="survey".')
     root = Path(out or default_root()).resolve()
-    given = _source(source, Workspace(root).local / "frames" / corpus_name(Path(f"{name}.parquet")), columns)
-    return Results(running.run(*given, root, settings or {}))
+    Workspace(root).refuse_foreign_files()
+    name = name and corpus_name(Path(f"{name}.parquet"))
+    given, catalog_name = _source(source, Workspace(root).local / "frames" / str(name), columns)
+    if catalog_name and name not in (None, catalog_name):
+        raise EmobiasError(f"A corpus of the catalog keeps its name, '{catalog_name}'. Leave out `name`.")
+    return Results(running.run(given, catalog_name or name, root, settings or {}))
 
 
 def inspect(source: Any, **columns: Any) -> dict[str, Any]:
@@ -80,8 +86,9 @@ def load(model: str | Path, workspace: str | Path | None = None) -> predictor.Pr
 
 def _source(source: Any, stem: Path, columns: Mapping[str, Any]) -> tuple[Source, str | None]:
     if not isinstance(source, str | Path):
-        stem.parent.mkdir(parents=True, exist_ok=True)
-        predictor.as_frame(source).write_parquet(source := stem.with_suffix(".parquet"))
+        frame, source = as_frame(source), stem.with_suffix(".parquet")
+        with replacing(source) as partial:
+            frame.write_parquet(partial)
     try:
         return source_of(str(source), columns)
     except ValidationError as error:

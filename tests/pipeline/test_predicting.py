@@ -103,3 +103,23 @@ def test_a_newer_or_damaged_model_is_refused(workspace, tmp_path):
     state.write_text(state.read_text().replace('"format": 1', '"format": 2'))
     with pytest.raises(emobias.EmobiasError, match=r"format 2.*Upgrade emobias"):
         emobias.load(tmp_path / "model")
+
+
+def test_a_history_reaches_its_reader_however_its_rows_are_laid_out(capsys):
+    model = emobias.load(ROOT / "tests/fixtures/format-1/readers")
+    apart = pl.concat([HISTORY.with_columns(joy=0), HISTORY.drop("fear"), HISTORY.drop("joy")], how="diagonal_relaxed")
+    assert_frame_equal(model.predict(ASKED, apart), model.predict(ASKED, HISTORY))
+    assert model.ask(HISTORY, HISTORY.with_columns(reader=7), reader=7).is_empty()
+
+    anns = HISTORY.with_columns(reader=pl.lit("Ann"))
+    with pytest.raises(emobias.EmobiasError, match="other capitals"):
+        model.predict(ASKED.with_columns(reader=pl.lit("ann")), anns)
+    assert not capsys.readouterr().err
+    assert_frame_equal(model.predict(ASKED, anns), model.predict(ASKED))
+    assert "none of these readers" in capsys.readouterr().err
+
+
+def test_a_registered_model_is_found_from_outside_its_workspace(workspace, files, tmp_path):
+    command = "emobias", "predict", "models:/study-labels@champion", files[0]
+    assert "--workspace" in cli(*command, cwd=tmp_path, fails=True).stderr
+    assert len(printed(cli(*command, "--workspace", workspace, cwd=tmp_path))) == 3

@@ -20,15 +20,27 @@ Model = Annotated[
 ]
 File = Annotated[Path, typer.Argument(metavar="FILE", help="Texts, under the training file's column names.")]
 History = Annotated[Path | None, typer.Option(metavar="FILE", help="Readers' earlier ratings.")]
+Registry = Annotated[
+    Path | None,
+    typer.Option(
+        metavar="DIR", help="The workspace of a registered model. [default: here if this is one, or else emobias-out]"
+    ),
+]
 Distribution = Annotated[bool, typer.Option("--distribution", help="Add the probability of each point of the scale.")]
 
 
 @with_dialect_options
 def predict(
-    model: Model, file: File, history: History = None, distribution: Distribution = False, *, columns: dict[str, Any]
+    model: Model,
+    file: File,
+    history: History = None,
+    distribution: Distribution = False,
+    workspace: Registry = None,
+    *,
+    columns: dict[str, Any],
 ) -> None:
     """Print the file's rows with their predictions, as CSV."""
-    _print(_load(model, columns).predict(file, history, distribution))
+    _print(_load(model, workspace, columns).predict(file, history, distribution))
 
 
 @with_dialect_options
@@ -43,47 +55,55 @@ def ask(
     interactive: Annotated[
         bool, typer.Option("--interactive", "-i", help="Ask in the terminal, and add to the history.")
     ] = False,
+    workspace: Registry = None,
     *,
     columns: dict[str, Any],
 ) -> None:
     """Print the texts that a reader should rate next, as CSV."""
     if not interactive:
-        _print(_load(model, columns).ask(candidates, history, count, reader))
+        _print(_load(model, workspace, columns).ask(candidates, history, count, reader))
     elif history is None:
         raise EmobiasError("--interactive needs --history FILE, to write the answers to.")
     else:
         from emobias.cli.interview import interview
 
-        interview(_load(model, columns), candidates, history, count, reader)
+        interview(_load(model, workspace, columns), candidates, history, count, reader)
 
 
 @with_dialect_options
 def audience(
-    model: Model, file: File, history: History = None, distribution: Distribution = False, *, columns: dict[str, Any]
+    model: Model,
+    file: File,
+    history: History = None,
+    distribution: Distribution = False,
+    workspace: Registry = None,
+    *,
+    columns: dict[str, Any],
 ) -> None:
     """Print how each text would divide the history's readers, or else the population, as CSV."""
-    _print(_load(model, columns).audience(file, history, distribution))
+    _print(_load(model, workspace, columns).audience(file, history, distribution))
 
 
 def rollback(
     name: Annotated[str, typer.Argument(metavar="NAME", help="A registered model, such as demo-readers.")],
+    workspace: Registry = None,
 ) -> None:
     """Make the previous champion the champion again."""
     from emobias.pipeline.workspace import default_root
     from emobias.registry.promotion import roll_back
     from emobias.registry.tracking import existing_registry
 
-    with existing_registry(default_root()) as client:
+    with existing_registry(workspace or default_root()) as client:
         print(f"Version {roll_back(client, name)} of {name} is champion again.")
 
 
-def _load(model: str, dialect: dict[str, Any]) -> "Predictor":
+def _load(model: str, workspace: Path | None, dialect: dict[str, Any]) -> "Predictor":
     from emobias.corpus.source import Source
     from emobias.encoders.encoder import CachedEncoder
     from emobias.pipeline.workspace import default_root
     from emobias.registry.predictor import load
 
-    return replace(load(model, CachedEncoder.on_disk(), default_root()), dialect=Source(**dialect))
+    return replace(load(model, CachedEncoder.on_disk(), workspace or default_root()), dialect=Source(**dialect))
 
 
 def _print(table: "pl.DataFrame") -> None:

@@ -6,6 +6,7 @@ from prefect import flow, get_run_logger
 from prefect.artifacts import create_table_artifact
 from prefect.runtime import flow_run
 
+from emobias.core.writing import replacing
 from emobias.encoders.encoder import CachedEncoder
 from emobias.flows.environment import current_workspace
 from emobias.flows.stages import retried_task
@@ -35,7 +36,6 @@ def batch_scoring(model: str, file: str, history: str | None = None, distributio
 @retried_task
 def score(root: Path, uri: str, file: Path, history: Path | None, distribution: bool, output: Path) -> int:
     table = load(uri, CachedEncoder.on_disk(), root).predict(file, history, distribution)
-    output.parent.mkdir(exist_ok=True)
-    table.write_csv(partial := output.with_suffix(".partial"))
-    partial.replace(output)
+    with replacing(output) as partial:
+        table.write_csv(partial)
     return len(table)

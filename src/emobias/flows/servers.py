@@ -6,19 +6,20 @@ import socket
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Callable, Mapping
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 import httpx
 
 from emobias.core.errors import EmobiasError
+from emobias.core.processes import process_group
 from emobias.flows.environment import MLFLOW_UI, WORKSPACE
 from emobias.pipeline.workspace import Workspace
-from emobias.registry.tracking import DATABASE, connect
+from emobias.registry.tracking import connect
 
 HOST = "127.0.0.1"
-START_SECONDS, STOP_SECONDS = 240, 20
+START_SECONDS = 240
 
 
 def run_servers(workspace: Workspace, prefect_port: int, mlflow_port: int, cron: str | None) -> None:
@@ -46,13 +47,14 @@ def run_servers(workspace: Workspace, prefect_port: int, mlflow_port: int, cron:
 
         def start(name: str, *arguments: str) -> None:
             log = workspace.local / f"{name}.log"
-            running[log] = stack.enter_context(_process(arguments, environment, log))
+            command = sys.executable, "-P", "-m", *arguments
+            running[log] = stack.enter_context(process_group(command, log, env=environment, cwd=workspace.local))
 
         workspace.local.mkdir(parents=True, exist_ok=True)
         start("prefect", "prefect", "server", "start", "--host", HOST, "--port", str(prefect_port))
         if not remote:
-            with connect(workspace.root):
-                store = os.environ.get("MLFLOW_TRACKING_URI") or f"sqlite:///{workspace.root / DATABASE}"
+            with connect(workspace.root) as client:
+                store = client.tracking_uri
             address = "--host", HOST, "--port", str(mlflow_port)
             start("mlflow", "mlflow", "server", "--backend-store-uri", store, "--workers", "1", *address)
         _wait(running, lambda: httpx.get(f"{prefect}/api/health").is_success)
@@ -61,32 +63,6 @@ def run_servers(workspace: Workspace, prefect_port: int, mlflow_port: int, cron:
         _wait(running, lambda: bool(remote) or httpx.get(f"{mlflow}/health").is_success)
         print(f"Prefect: {prefect}\nMLflow:  {mlflow}\nCtrl-C stops them.", flush=True)
         _wait(running, lambda: False, float("inf"))
-
-
-@contextmanager
-def _process(
-    arguments: tuple[str, ...], environment: Mapping[str, str], log: Path
-) -> Iterator[subprocess.Popen[bytes]]:
-    """In a group of its own, so that stopping it stops its workers and stages too."""
-    with log.open("wb") as stream:
-        process = subprocess.Popen(
-            [sys.executable, "-P", "-m", *arguments],
-            env=environment,
-            cwd=log.parent,
-            stdin=subprocess.DEVNULL,
-            stdout=stream,
-            stderr=stream,
-            start_new_session=True,
-        )
-    try:
-        yield process
-    finally:
-        with suppress(ProcessLookupError, subprocess.TimeoutExpired, KeyboardInterrupt):
-            os.killpg(process.pid, signal.SIGTERM)
-            process.wait(STOP_SECONDS)
-        with suppress(ProcessLookupError):
-            os.killpg(process.pid, signal.SIGKILL)
-        process.wait()
 
 
 def _wait(

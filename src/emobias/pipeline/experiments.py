@@ -8,7 +8,7 @@ from typing import Any
 
 from emobias.core.writing import write_whole
 from emobias.pipeline.params import as_yaml
-from emobias.pipeline.workspace import Workspace
+from emobias.pipeline.workspace import COMMITTER, Workspace
 
 # DVC deletes an output before it writes it again, so the copy can share these files.
 LINKED = ("data", "work", "results", "models", "transfers")
@@ -49,7 +49,7 @@ def experiment_copy(workspace: Workspace, document: Any) -> Iterator[Workspace]:
 
 
 def keep_experiment(repo: Any, copy: Workspace, workspace: Workspace, name: str, last_stage: str) -> None:
-    for setting in (("user.name", "emobias"), ("user.email", "emobias@localhost"), ("commit.gpgsign", "false")):
+    for setting in COMMITTER.items():
         copy.git("config", *setting)
     # Without a target, DVC would also vouch for the outputs of the stages that didn't run.
     repo.experiments.save(targets=[last_stage], name=name)

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from emobias.core.errors import EmobiasError
+from emobias.core.progress import note
 from emobias.core.writing import write_whole
 from emobias.corpus.gates.ingested import corpus_rules
 from emobias.corpus.gates.rules import check_quickly
@@ -21,7 +22,7 @@ FILE_FIELDS = ("file", "texts_file", "readers_file")
 
 
 def run(given: Source, name: str | None, root: Path, settings: Mapping[str, Any]) -> Job:
-    """`name` is a catalog corpus's, or None where `given` has a file."""
+    """Without a `name`, the corpus is named after the file of `given`."""
     with brought_in(given, name, root, settings) as job:
         reproduce(job.root, job.params)
     return job
@@ -36,16 +37,19 @@ def brought_in(given: Source, name: str | None, root: Path, settings: Mapping[st
     with workspace.locked():
         workspace.refuse_namesake(name, origin)
         document = read_document(workspace.root / "params.yaml")
-        files = {field: Path(path) for field in FILE_FIELDS if (path := getattr(given, field))}
-        if len({file.name for file in files.values()}) < len({file.resolve() for file in files.values()}):
-            raise EmobiasError("Two of the corpus's files have the same name. Rename one.")
         # What an earlier run or the user's edits said still holds, unless this run says otherwise.
         entry = document["corpora"].setdefault(name, {})
-        entry.update(
-            given.model_dump(mode="json", exclude_defaults=True) | {field: file.name for field, file in files.items()}
-        )
+        said = given.model_dump(mode="json", exclude_unset=True, exclude_none=True)
+        if kept := [key for key in entry if key not in said]:
+            note(f"Still set from before, under corpora.{name} in params.yaml: {', '.join(kept)}.")
+        paths = {field: said.get(field) or workspace.original(name, field, entry.get(field)) for field in FILE_FIELDS}
+        files = {field: Path(path) for field, path in paths.items() if path}
+        if len({file.name for file in files.values()}) < len({file.resolve() for file in files.values()}):
+            raise EmobiasError("Two of the corpus's files have the same name. Rename one.")
+        entry.update(said | {field: file.name for field, file in files.items()})
         assign(document, settings)
         _anchor_paths(document)
+        _anchor_topic_names(document, workspace.root)
         job = Job(name, parse(document), workspace.root)
         for model in filter(None, (job.params.readers.encoder, job.params.topics.encoder, job.params.audit.encoder)):
             revision_of(model)  # A wrong name must not be saved.
@@ -55,13 +59,23 @@ def brought_in(given: Source, name: str | None, root: Path, settings: Mapping[st
             check_quickly(corpus_rules(load_corpus(name, source, job.data)))
 
         workspace.lay_out()
-        workspace.add_data(name, origin, list(files.values()))
+        workspace.add_data(name, origin, files)
         if not origin:
             load_corpus(name, source, job.data)
         write_whole(workspace.root / "params.yaml", as_yaml(document))
         workspace.commit()
         yield job
         workspace.commit()
+
+
+def _anchor_topic_names(document: Any, root: Path) -> None:
+    """A number means the topic that the user saw. After a new seed or new texts it would be another one."""
+    params = parse(document)
+    for name, renames in params.topic_names.items():
+        if (job := Job(name, params, root)).work("topics").joinpath("topics.json").exists():
+            found = {str(number): topic for number, topic in enumerate(job.topics.names, 1)}
+            if numbers := renames.keys() & found.keys() - set(found.values()):
+                document["topic_names"][name] = {found[key] if key in numbers else key: renames[key] for key in renames}
 
 
 def _anchor_paths(document: Any) -> None:

@@ -7,7 +7,7 @@ import shlex
 import shutil
 import subprocess
 import sys
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,7 +19,7 @@ import emobias
 from emobias.core.errors import EmobiasError, TransientError
 from emobias.core.progress import note
 from emobias.core.stored import FORMAT, refuse_newer
-from emobias.core.writing import write_whole
+from emobias.core.writing import replacing, write_whole
 from emobias.corpus import catalog
 from emobias.corpus.catalog.fetch import fetch
 
@@ -44,6 +44,7 @@ STARTING_FILES = {
     ".dvc/config": "[core]\n    analytics = false\n    check_update = false\n",
     "data.dvc": "outs:\n- path: data\n  hash: md5\n",
 }
+COMMITTER = {"user.name": "emobias", "user.email": "emobias@localhost", "commit.gpgsign": "false"}
 TRACKED = (*STARTING_FILES, "dvc.yaml", "params.yaml", ".emobias/code", ".emobias/workspace.json")
 
 
@@ -153,15 +154,22 @@ class Workspace:
                 f"This workspace already has a corpus '{name}', from {earlier}. Rename the file, or use another --out."
             )
 
-    def add_data(self, name: str, origin: Path | None, files: Sequence[Path]) -> None:
+    def add_data(self, name: str, origin: Path | None, files: Mapping[str, Path]) -> None:
+        """`files` is keyed by the fields of a Source."""
         folder = self.root / "data" / name
         if origin is None:
             fetch(name, folder)
         folder.mkdir(parents=True, exist_ok=True)
-        for file in files:
-            shutil.copyfile(file, folder / f"{file.name}.partial")
-            (folder / f"{file.name}.partial").replace(folder / file.name)
-        write_whole(self.local / "origins.json", json.dumps({**self._origins(), name: str(origin)}))
+        for file in files.values():
+            with replacing(folder / file.name) as partial:
+                shutil.copyfile(file, partial)
+        origins = {f"{name}/{field}": str(file.absolute()) for field, file in files.items()}
+        write_whole(self.local / "origins.json", json.dumps({**self._origins(), **origins, name: str(origin)}))
+
+    def original(self, name: str, field: str, copy: str | None) -> Path | None:
+        """The user's file that an earlier run copied in, if it is still there."""
+        path = Path(self._origins().get(f"{name}/{field}", ""))
+        return path if path.name == copy and path.is_file() else None
 
     def commit(self) -> None:
         """`dvc exp run` starts from a commit. It holds settings and hashes, and none of the user's data."""
@@ -170,7 +178,7 @@ class Workspace:
         files = [name for name in (*TRACKED, "dvc.lock") if (self.root / name).exists()]
         self.git("add", "--force", *files)
         if self.git("status", "--porcelain", *files):
-            identity = "-c", "user.name=emobias", "-c", "user.email=emobias@localhost", "-c", "commit.gpgsign=false"
+            identity = (part for setting in COMMITTER.items() for part in ("-c", "=".join(setting)))
             self.git(*identity, "commit", "--quiet", "--no-verify", "--message", "Record a run", *files)
 
     def _origins(self) -> Mapping[str, Any]:

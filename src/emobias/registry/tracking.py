@@ -17,6 +17,7 @@ from mlflow.exceptions import MlflowException
 from mlflow.store.artifact.utils.models import get_model_name_and_version
 
 from emobias.core.errors import EmobiasError, TransientError
+from emobias.core.writing import replacing
 from emobias.registry.saved import load_card, model_hash
 
 DATABASE = "mlflow.db"
@@ -44,18 +45,18 @@ def connect(root: Path) -> Iterator[Any]:
 
 def _create_database(path: Path) -> None:
     """MLflow builds its tables over seconds, and can't take up a database that was left halfway."""
-    partial = path.with_name(f"{path.name}.partial")
-    for leftover in path.parent.glob(f"{partial.name}*"):
-        leftover.unlink()
-    mlflow.MlflowClient(f"sqlite:///{partial}").search_experiments()
-    partial.replace(path)
+    with replacing(path) as partial:
+        for leftover in path.parent.glob(f"{partial.name}*"):
+            leftover.unlink()
+        mlflow.MlflowClient(f"sqlite:///{partial}").search_experiments()
 
 
 @contextmanager
 def existing_registry(root: Path) -> Iterator[Any]:
     if not os.environ.get("MLFLOW_TRACKING_URI") and not (root / DATABASE).exists():
         raise EmobiasError(
-            f"There is no {DATABASE} in {root.resolve()}. Run this in the workspace, or set MLFLOW_TRACKING_URI."
+            f"There is no {DATABASE} in {root.resolve()}. Name the workspace with --workspace, or set "
+            "MLFLOW_TRACKING_URI."
         )
     with connect(root) as client:
         yield client

@@ -56,10 +56,12 @@ class Topics:
 
     def renamed(self, names: Mapping[str, str]) -> "Topics":
         """`names` is keyed by a topic's number, from 1, or by its present name."""
-        known = {key: index for index, name in enumerate(self.names) for key in (str(index + 1), name)}
+        known = {str(index + 1): index for index in range(len(self.names))}
+        known |= {name: index for index, name in enumerate(self.names)}
         if unknown := [key for key in names if key not in known]:
             raise EmobiasError(
-                f"Can't rename the topic '{unknown[0]}': the topics are numbered 1 to {len(self.names)}."
+                f"topic_names renames '{unknown[0]}', which isn't there. The topics are numbered 1 to "
+                f"{len(self.names)}: {'; '.join(self.names)}."
             )
         new = {known[key]: name for key, name in names.items()}
         renamed = tuple(new.get(index, name) for index, name in enumerate(self.names))

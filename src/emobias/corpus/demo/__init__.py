@@ -3,6 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
+from emobias.core.writing import replacing
 from emobias.corpus.catalog.rated import PAPER_SCALES
 from emobias.corpus.demo.simulation import simulate_ratings, simulate_texts
 from emobias.corpus.files.read import read_source
@@ -23,10 +24,8 @@ def write_demo(folder: Path) -> None:
     table = simulate_ratings(
         simulate_texts(400, shortcut=0.55, seed=0), readers=100, ratings_each=50, reader_effect=1, seed=0
     )
-    folder.mkdir(parents=True, exist_ok=True)
-    partial = folder / "simulated.partial"
-    table.write_csv(partial)
-    partial.replace(folder / "simulated.csv")
+    with replacing(folder / "simulated.csv") as partial:
+        table.write_csv(partial)
 
 
 def read_demo(folder: Path) -> Corpus:
