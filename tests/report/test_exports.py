@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 from emobias.core.estimates import Estimate
 from emobias.report import figures
 from emobias.report.blocks import Table, compared
-from emobias.report.exports import as_csv, as_latex
+from emobias.report.exports import as_csv
+from emobias.report.latex import as_latex
 
 TABLE = Table(
     "50% of R²",
@@ -30,7 +31,7 @@ def test_a_spreadsheet_gets_numbers_and_no_formula():
 def test_latex_gets_no_command():
     latex = as_latex(TABLE, simulated=True)
     assert r"\caption{Simulated data. 50\% of R$^2$}" in latex
-    assert r"\textbackslash{}input\{x\}\_\& & $-$1.2 {\scriptsize [$-$2, 0.5]} \\" in latex
+    assert r"\textbackslash{}input\{x\}\_\& & \withinterval{$-$1.2}{$-$2}{0.5} \\" in latex
 
 
 @given(st.text(min_size=1, max_size=12))

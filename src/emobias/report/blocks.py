@@ -1,11 +1,20 @@
 """What a page is made of, and the wording that its sections share."""
 
 import math
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 from emobias.core.estimates import Estimate
+
+READER_PAPER, TOPIC_PAPER = "Miłkowski et al. 2021", "Wegge and Klinger 2024"
+READER_QUESTION = "Does it matter who reads the text?"
+TOPIC_QUESTION = "Does it matter what the corpus is about?"
+SMALLEST_P = 0.001
+
+
+class PValue(float):
+    """A number that is never shown as zero."""
 
 
 @dataclass(frozen=True)
@@ -16,6 +25,21 @@ class Table:
     """A cell is a string, a number or an Estimate."""
     decimals: int = 1
     folded: bool = False
+    column_decimals: Mapping[str, int] = field(default_factory=dict)
+    """Exceptions to `decimals`, by header."""
+
+    def decimals_at(self, place: int) -> int:
+        return self.column_decimals.get(self.header[place], self.decimals)
+
+    def is_text(self, place: int) -> bool:
+        return all(isinstance(row[place], str) for row in self.rows)
+
+
+@dataclass(frozen=True)
+class Drawing:
+    svg: str
+    width: int
+    for_phones: str | None = None
 
 
 @dataclass(frozen=True)
@@ -31,19 +55,31 @@ Block = str | Table | Figure
 class Section:
     title: str
     findings: Sequence[str]
-    """Plain sentences for the top of the page."""
+    """For the top of the page: each is a short claim, and then the sentences that give its figures."""
     blocks: Sequence[Block]
+    question: str = ""
+    """The heading that the findings go under."""
 
 
 def number(value: float | None, decimals: int = 1) -> str:
     if value is None or math.isnan(value):
         return "–"
+    if isinstance(value, PValue) and value < SMALLEST_P:
+        return f"< {SMALLEST_P}"
     return (f"{value:,}" if isinstance(value, int) else f"{value:z.{decimals}f}").replace("-", "−")
+
+
+def signed(change: Estimate) -> str:
+    return f"{'+' if round(change.value, 1) > 0 else ''}{change}"
 
 
 def listed(items: Iterable[str]) -> str:
     *most, last = items
     return f"{', '.join(most)} and {last}" if most else last
+
+
+def spoken(method: str) -> str:
+    return method.replace("_", " ")
 
 
 def compared(difference: Estimate, better: str, worse: str, unclear: str) -> str:

@@ -9,15 +9,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from emobias.core.estimates import Estimate
-from emobias.report.blocks import Figure, Section, Table, number
+from emobias.report.blocks import Figure, Section, Table
+from emobias.report.latex import as_latex
 
 NAME_WORDS = 7
-LATEX = str.maketrans(
-    {character: f"\\{character}" for character in "&%$#_{}"}
-    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"}
-    | {"<": r"\textless{}", ">": r"\textgreater{}", "[": "{[}", "]": "{]}", "*": "{*}"}
-    | {"−": "$-$", "²": "$^2$", "×": r"$\times$", "λ": r"$\lambda$"}
-)
 
 
 @dataclass(frozen=True)
@@ -34,7 +29,8 @@ def exports_of(sections: Sequence[Section], simulated: bool) -> dict[tuple[int, 
         for inner, block in enumerate(section.blocks):
             if isinstance(block, str):
                 continue
-            words = re.findall("[a-z0-9]+", block.caption.lower().replace("²", "2"))[:NAME_WORDS]
+            opening = re.split(r"[.:(]", block.caption)[0]
+            words = re.findall("[a-z0-9]+", opening.lower().replace("²", "2"))[:NAME_WORDS]
             stem = "-".join([f"{len(exports) + 1:02}", *(["simulated"] if simulated else []), *words])
             exports[outer, inner] = (
                 [Export("SVG", f"{stem}.svg", block.svg.encode())]
@@ -67,32 +63,7 @@ def _for_spreadsheet(cell: Any) -> Any:
     if isinstance(cell, str):
         # A spreadsheet would run it as a formula.
         return f"'{cell}" if cell.lstrip().startswith(("=", "+", "-", "@")) else cell
-    return "" if cell is None or math.isnan(cell) else round(cell, 4)
-
-
-def as_latex(table: Table, simulated: bool = False) -> str:
-    """It needs the package booktabs."""
-
-    def shown(cell: Any) -> str:
-        if isinstance(cell, Estimate):
-            value, low, high = (shown(part) for part in (cell.value, cell.low, cell.high))
-            return value if math.isnan(cell.value) else rf"{value} {{\scriptsize [{low}, {high}]}}"
-        return " ".join((cell if isinstance(cell, str) else number(cell, table.decimals)).split()).translate(LATEX)
-
-    def line(cells: Sequence[Any]) -> str:
-        return " & ".join(map(shown, cells)) + r" \\"
-
-    sides = "".join("l" if isinstance(cell, str) else "r" for cell in (table.rows or [table.header])[0])
-    lines = [
-        r"\begin{table}",
-        rf"\caption{{{'Simulated data. ' if simulated else ''}{shown(table.caption)}}}",
-        rf"\begin{{tabular}}{{{sides}}}",
-        r"\toprule",
-        line(table.header),
-        r"\midrule",
-        *map(line, table.rows),
-        r"\bottomrule",
-        r"\end{tabular}",
-        r"\end{table}",
-    ]
-    return "\n".join(lines) + "\n"
+    if cell is None or math.isnan(cell):
+        return ""
+    # Significant digits, so that a small p stays above zero.
+    return cell if isinstance(cell, int) else f"{cell:z.6g}"
