@@ -1,89 +1,85 @@
 """The audit of one layer: the topic paper's heat maps and its Tables 2 and 3, with the verdict and the advice."""
 
 from collections.abc import Sequence
+from typing import Any
 
+import numpy as np
 import polars as pl
 
-from emobias.core.estimates import Validation
+from emobias.core.estimates import Estimate, Validation
 from emobias.core.frames import estimate_in, where
 from emobias.report import figures
-from emobias.report.blocks import Block, Figure, Section, Table, listed
+from emobias.report.audit_findings import MITIGATIONS, audit_findings, share_of_topic
+from emobias.report.blocks import TOPIC_PAPER, TOPIC_QUESTION, Block, Figure, Section, Table, listed, number, spoken
+from emobias.report.drawing import with_hover
 from emobias.report.topics import topic_name
 from emobias.topics.audit import Audit
 from emobias.topics.mitigations import BASELINE, NAMES
 
 MEASURES = {
-    "cross_topic": "CrossTopic",
-    "in_topic": "InTopic",
+    "cross_topic": "new topic",
+    "in_topic": "known topics",
     "gap": "gap",
     "against_topic": "against the topic",
-    "on_topic": "on the topic",
+    "on_topic": "with the topic",
 }
-CLASSIFIERS = {"probe": "the probe", "finetune": "the fine-tuned classifier"}
+CLASSIFIERS = {
+    "probe": "a probe, that is, a linear model on the vectors of a language model that stays fixed",
+    "finetune": "a fine-tuned language model",
+}
 DENSE_LAYER = (
     "Gradient reversal needs a dense layer, which the probe's other rows don't have, so its difference is that "
-    "layer's too. A λ of 0 in the sweep shows the layer alone."
+    "layer's too. A strength of 0 shows the layer alone."
 )
 ADVICE_SHOWN, TEXT_SHOWN = 15, 300
-
-
-def spoken(method: str) -> str:
-    return method.replace("_", " ")
+# The same for every corpus, so that a weak tie looks pale.
+NPMI_COLOURS = (-0.6, 0.6)
 
 
 def unaudited_section(layer: str, reason: str, validation: Validation | None) -> Section:
     finding = f"'{layer}' has no topic audit. {reason}"
     if validation:
         finding += (
-            f" Its classifier has a validation F1 of {validation.score:.1f}, where the majority class has "
-            f"{validation.baseline_score:.1f}."
+            f" Its classifier has an F1 of {Estimate.of(np.array([validation.score, *validation.draws]))} on "
+            f"validation data; always giving the commonest answer scores {validation.baseline_score:.1f}."
         )
-    return Section(f"Topic bias in {layer}", [finding], [])
+    return Section(f"Topic bias in {layer}", [finding], [], TOPIC_QUESTION)
 
 
 def audit_section(layer: str, audit: Audit, names: Sequence[str], texts: Sequence[str], classifier: str) -> Section:
     methods = audit.scores["method"].unique(maintain_order=True).to_list()
-    cells = audit.associations.select(
-        row=topic_name("topic", names),
-        column="class",
-        value="npmi",
-        text=pl.col("npmi").round(2).cast(pl.String),
-        marked="significant",
-    )
     plotted = audit.scores.filter(
         pl.col("measure").is_in(["cross_topic", "in_topic", "against_topic"]), pl.col("method") != "majority"
     )
     plotted = plotted.with_columns(
         name=pl.col("method").str.replace("_", " "), group=pl.col("measure").replace(MEASURES)
     )
+    mitigations = [f"{spoken(name).capitalize()} {does}." for name, does in MITIGATIONS.items() if name in methods]
     blocks: list[Block] = [
-        Figure(
-            "How far each topic stands in for each label: 0 is independence, and −1 is never together. Outlined cells "
-            "pass a permutation test at a false-discovery rate of 5%.",
-            figures.heat_map(cells, "topic", "label", "NPMI", signed=True),
+        _associations(audit.associations, names),
+        f"The classifier is {CLASSIFIERS[classifier]}; these figures describe it, and no other. Each topic in turn is "
+        "left out of its training, and it is scored on that new topic and on the known ones. The gap is the "
+        "difference. A text goes against its topic if its label is rarer there than in the corpus.",
+        " ".join(
+            [
+                "The baseline is the classifier as it is, and majority always gives the commonest answer. The control "
+                "leaves out as many texts at random, so its gap is what the smaller training set alone costs.",
+                *mitigations,
+            ]
         ),
-        f"Each topic in turn is left out of training {CLASSIFIERS[classifier]}. CrossTopic is micro-F1 on that topic, "
-        "and InTopic on the others. The control leaves out as many texts at random, so its gap is what the smaller "
-        "training set alone costs. A text goes against its topic if the two have negative NPMI. These figures "
-        "describe this classifier, and no other.",
-        *([DENSE_LAYER] if classifier == "probe" and "gradient_reversal" in methods else []),
         Figure("What each method scores.", figures.intervals(plotted, "micro-F1 (%)")),
-        _measures_table("Micro-F1 (Table 2 of the paper).", audit.scores, methods),
-        *_mitigation_tables(audit),
-        *(
-            _matrix(audit, method, names)
-            for method in dict.fromkeys([BASELINE.name, "gradient_reversal", audit.mitigation.name])
-            if method in methods
+        _measures_table(
+            f"Micro-F1 of each method (as Table 2 in {TOPIC_PAPER}, where a new topic is CrossTopic and known topics "
+            "are InTopic).",
+            audit.scores,
+            methods,
         ),
+        *_mitigation_tables(audit),
+        *([DENSE_LAYER] if classifier == "probe" and "gradient_reversal" in methods else []),
+        *_matrices(audit, names),
     ]
     if len(audit.examples):
-        said = [method for method in methods if method in (BASELINE.name, *NAMES)]
-        rows = [
-            [shortened(texts[row["text_id"]]), names[row["topic"]], *(classes(row[name]) for name in ("truth", *said))]
-            for row in audit.examples.to_dicts()
-        ]
-        caption = "Texts of a held-out topic where a mitigation mends the prediction, or breaks it (Table 3)."
-        blocks.append(Table(caption, ["text", "topic", "label", *map(spoken, said)], rows, folded=True))
+        blocks.append(_examples(audit.examples, names, texts))
     if len(audit.advice):
         rows = [
             [names[topic], *rest]
@@ -95,15 +91,12 @@ def audit_section(layer: str, audit: Audit, names: Sequence[str], texts: Sequenc
             "What to collect: the new texts that would bring a label halfway, or all the way, to its share of the "
             "whole corpus."
         )
+        if len(audit.advice) > ADVICE_SHOWN:
+            caption += f" These are the {ADVICE_SHOWN} largest of {len(audit.advice)} shortfalls."
         blocks.append(
             Table(caption, ["topic", "label", "texts now", "add to halve the shortfall", "add to close it"], rows)
         )
-    findings = [
-        _association(layer, audit, names),
-        _verdict(layer, audit, CLASSIFIERS[classifier]),
-        _mitigation(layer, audit),
-    ]
-    return Section(f"Topic bias in {layer}", findings, blocks)
+    return Section(f"Topic bias in {layer}", audit_findings(layer, audit, names), blocks, TOPIC_QUESTION)
 
 
 def classes(names: Sequence[str]) -> str:
@@ -119,74 +112,102 @@ def _measures_table(caption: str, table: pl.DataFrame, methods: Sequence[str]) -
         [spoken(method), *(estimate_in(table, method=method, measure=measure) for measure in MEASURES)]
         for method in methods
     ]
-    return Table(caption, ["", *MEASURES.values()], rows)
+    return Table(caption, ["method", *MEASURES.values()], rows)
 
 
 def _mitigation_tables(audit: Audit) -> list[Table]:
     if audit.differences.is_empty():
         return []
     methods = audit.differences["method"].unique(maintain_order=True).to_list()
-    tables = [_measures_table("Each mitigation less the baseline.", audit.differences, methods)]
+    tables = [
+        _measures_table("What each mitigation changes: its micro-F1 less the baseline's.", audit.differences, methods)
+    ]
     swept = audit.sweeps.with_columns(method=pl.format("{} at {}", "method", "strength"))
     if swept["method"].n_unique() > len(methods):
         caption = (
-            "The sweeps. Above, each held-out topic takes the strength that the other topics' validation texts favour."
+            "Each mitigation at each strength. Above, a new topic takes the strength that the other topics' validation "
+            "texts favour."
         )
         tables.append(_measures_table(caption, swept, swept["method"].unique(maintain_order=True).to_list()))
     return tables
 
 
-def _matrix(audit: Audit, method: str, names: Sequence[str]) -> Figure:
-    cells = where(audit.matrices, method=method).select(
+def _examples(examples: pl.DataFrame, names: Sequence[str], texts: Sequence[str]) -> Table:
+    def changes(row: dict[str, Any]) -> str:
+        """In one column, since a column for each mitigation doesn't fit a page."""
+        methods: dict[str, list[str]] = {}
+        for name in NAMES:
+            if row.get(name) not in (None, row[BASELINE.name]):
+                methods.setdefault(_change(row[BASELINE.name], row[name]), []).append(spoken(name))
+        return "; ".join(f"{listed(who)}: {said}" for said, who in methods.items())
+
+    rows = [
+        [
+            shortened(texts[row["text_id"]]),
+            names[row["topic"]],
+            classes(row["truth"]),
+            classes(row[BASELINE.name]),
+            changes(row),
+        ]
+        for row in examples.to_dicts()
+    ]
+    caption = (
+        f"Texts of a new topic where a mitigation mends the prediction, or breaks it (as Table 3 in {TOPIC_PAPER})."
+    )
+    return Table(caption, ["text", "topic", "label", "baseline", "mitigations that differ"], rows, folded=True)
+
+
+def _change(before: Sequence[str], after: Sequence[str]) -> str:
+    """Of several labels, only those that change."""
+    if len(before) == len(after) == 1:
+        return after[0]
+    added = [f"adds {name}" for name in after if name not in before]
+    return ", ".join(added + [f"drops {name}" for name in before if name not in after])
+
+
+def _associations(cells: pl.DataFrame, names: Sequence[str]) -> Figure:
+    def describe(cell: dict[str, Any]) -> str:
+        return (
+            f"topic: {cell['row']}; label: {cell['class']}; NPMI: {number(cell['npmi'], 2)}; texts: {cell['texts']:,} "
+            f"of {cell['topic_texts']:,}; share of the topic: {share_of_topic(cell)}; "
+            f"share over all topics: {cell['corpus_share']:.0%}"
+        )
+
+    cells = cells.with_columns(row=topic_name("topic", names), column="class", value="npmi", marked="significant")
+    return Figure(
+        "How far each topic stands in for each label. Orange pairs meet more often than chance and blue pairs less, on "
+        "a scale from −1, never together, to 1, always (normalised pointwise mutual information, NPMI). Outlined "
+        f"cells ({cells['significant'].sum()} of {len(cells)}) pass a permutation test at a false-discovery rate of "
+        "5%.",
+        figures.heat_map(with_hover(cells, describe), "topic", "label", "NPMI", NPMI_COLOURS, decimals=2),
+    )
+
+
+def _matrices(audit: Audit, names: Sequence[str]) -> list[Figure]:
+    shown = [BASELINE.name, "gradient_reversal", audit.mitigation.name]
+    cells = audit.matrices.filter(pl.col("method").is_in(shown)).with_columns(
         row=topic_name("held_out", names),
-        column=topic_name("tested", names),
+        column=(pl.col("tested") + 1).cast(pl.String),
         value="f1",
-        text=pl.col("f1").round().cast(pl.Int32, strict=False).cast(pl.String).fill_null(""),
         marked=pl.col("held_out") == pl.col("tested"),
     )
-    caption = f"Micro-F1 of {spoken(method)} on each topic. The outlined diagonal is CrossTopic."
-    return Figure(caption, figures.heat_map(cells, "held-out topic", "tested topic", "F1", signed=False))
-
-
-def _association(layer: str, audit: Audit, names: Sequence[str]) -> str:
-    clear = audit.associations.filter("significant")
-    strongest = (
-        clear.filter(pl.col("npmi") > 0).sort("npmi", descending=True).head(3).select("topic", "class", "npmi").rows()
+    cells = with_hover(
+        cells,
+        lambda cell: (
+            f"left out: {cell['row']}; tested on: {cell['column']}. {names[cell['tested']]}; "
+            f"micro-F1: {number(cell['f1'])}"
+        ),
     )
-    if clear.is_empty():
-        return f"No topic is clearly tied to a label of '{layer}'."
-    ties = [f"“{names[topic]}” with {label} (NPMI {value:.2f})" for topic, label, value in strongest]
-    return f"In '{layer}', {len(clear)} of {len(audit.associations)} topic–label pairs are clearly tied" + (
-        f", above all {listed(ties)}." if ties else "."
-    )
-
-
-def _verdict(layer: str, audit: Audit, classifier: str) -> str:
-    excess = estimate_in(audit.verdicts)
-    cross, inside, majority = (
-        estimate_in(audit.scores, method=m, measure=s).value
-        for m, s in (("baseline", "cross_topic"), ("baseline", "in_topic"), ("majority", "cross_topic"))
-    )
-    verdict = "has a topic bias" if audit.verdicts["biased"].item() else "shows no clear topic bias"
-    if excess.low > 0 and not audit.verdicts["biased"].item():
-        verdict += ", since no topic stands in for a label, though new wording is harder for it"
-    return (
-        f"On '{layer}', {classifier} {verdict}: a new topic costs it "
-        f"{excess} points of F1 beyond the control. It scores {cross:.1f} on new topics and {inside:.1f} on known "
-        f"ones; the majority class scores {majority:.1f}."
-    )
-
-
-def _mitigation(layer: str, audit: Audit) -> str:
-    if audit.mitigation == BASELINE:
-        tried = "No mitigation helped on validation data" if len(audit.differences) else "No mitigation was tried"
-        return f"{tried}, so the registered classifier for '{layer}' has none."
-    against, inside, cross = (
-        estimate_in(audit.differences, method=audit.mitigation.name, measure=m)
-        for m in ("against_topic", "in_topic", "cross_topic")
-    )
-    return (
-        f"Validation data favoured {spoken(audit.mitigation.name)}, so the registered classifier for '{layer}' uses "
-        f"it. It changes F1 by {against} on texts that go against their topic, {inside} on known topics and {cross} "
-        "on new ones."
-    )
+    # One scale, so that a colour means the same for every method.
+    scores = cells["f1"].drop_nans()
+    domain = (min(scores, default=0), max(scores, default=100))
+    return [
+        Figure(
+            f"Micro-F1 of {spoken(method)} on each topic. Each row is a classifier trained without one topic, and its "
+            "outlined cell is the score on that topic.",
+            figures.heat_map(
+                where(cells, method=method), "topic left out", "topic tested, by number", "micro-F1 (%)", domain, 0
+            ),
+        )
+        for method in cells["method"].unique(maintain_order=True)
+    ]

@@ -45,7 +45,7 @@ class Drawing:
 @dataclass(frozen=True)
 class Figure:
     caption: str
-    svg: str
+    drawing: Drawing
 
 
 Block = str | Table | Figure

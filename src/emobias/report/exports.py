@@ -33,7 +33,7 @@ def exports_of(sections: Sequence[Section], simulated: bool) -> dict[tuple[int, 
             words = re.findall("[a-z0-9]+", opening.lower().replace("²", "2"))[:NAME_WORDS]
             stem = "-".join([f"{len(exports) + 1:02}", *(["simulated"] if simulated else []), *words])
             exports[outer, inner] = (
-                [Export("SVG", f"{stem}.svg", block.svg.encode())]
+                [Export("SVG", f"{stem}.svg", block.drawing.svg.encode())]
                 if isinstance(block, Figure)
                 else [
                     # The byte-order mark tells Excel that this is UTF-8.

@@ -14,5 +14,5 @@ def groups_section(groups: pl.DataFrame) -> Section:
         f"A group of under {SMALLEST_GROUP} readers is hidden, and so is any that would give one away. The intervals "
         "make no allowance for the number of groups."
     )
-    table = Table(caption, ["field", "group", "readers", "mean PEB"], rows, decimals=2, folded=len(rows) > 12)
+    table = Table(caption, ["field", "group", "readers", "above everyone"], rows, decimals=2, folded=len(rows) > 12)
     return Section("Groups of readers", [], [table] if rows else [])

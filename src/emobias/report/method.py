@@ -10,6 +10,10 @@ from emobias.report.blocks import Block, Section, Table
 
 USES = {"embed": "reader study", "topics": "topics", "audit": "classifier"}
 LIBRARIES = ("torch", "transformers", "bertopic", "umap-learn", "hdbscan")
+INTERVALS = (
+    "Intervals come from a bootstrap over texts, and over readers too where a model predicts ratings. A label's share "
+    "of a topic has Wilson's binomial interval, which takes every text as independent."
+)
 PAPERS = (
     "Methods: Miłkowski, Gruza, Kanclerz, Kazienko, Grimling and Kocoń (2021), Personal Bias in Prediction of Emotions "
     "Elicited by Textual Opinions; Wegge and Klinger (2024), Topic Bias in Emotion Classification."
@@ -31,17 +35,21 @@ def method_section(corpus: Corpus, encodings: Mapping[str, Any], checks: int, se
     libraries = ", ".join(f"{name} {version(name)}" for name in LIBRARIES)
     blocks: list[Block] = [
         Table(
-            "What was read. Of a repeated reader–text pair, the last rating is kept.",
-            ["", "count"],
+            "What was read."
+            + (" Of a repeated reader–text pair, the last rating is kept." if len(corpus.ratings) else "")
+            + ("" if any(corpus.origin.dropped.values()) else " Nothing was dropped."),
+            ["what", "count"],
             [row for row in counts.items() if row[1]],
         ),
         Table(
-            "Encoders. A text that is longer than the window is cut, and keeps its cloze.",
+            "The language models that encode the texts. A cloze is a sentence added to each text, with a gap for the "
+            "model to fill. A text that is too long for the model is cut, and keeps its cloze.",
             ["for", "model", "cloze", "texts cut"],
             encoders,
         ),
         f"All {checks} checks of the data, folds and models passed. Made by emobias {emobias.__version__} with seed "
         f"{seed}, on {libraries}.",
+        INTERVALS,
         PAPERS,
     ]
     if corpus.origin.citation:

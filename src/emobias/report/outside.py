@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from emobias.core.frames import estimate_in
 from emobias.report import figures
 from emobias.report.audit import classes, shortened
-from emobias.report.blocks import Block, Figure, Section, Table, compared
+from emobias.report.blocks import TOPIC_QUESTION, Block, Figure, Section, Table, compared
 from emobias.report.topics import topic_name
 from emobias.topics.outside import OutsideAudit
 
@@ -19,12 +19,12 @@ def _section(name: str, audit: OutsideAudit, names: Sequence[str], texts: Sequen
     overall, on, against, difference = (
         estimate_in(audit.scores, measure=m) for m in ("overall", "on_topic", "against_topic", "difference")
     )
-    finding = f"Your classifier ({name}) has an F1 of {overall}."
     if audit.topics.is_empty():
-        return Section(name, [finding], [])
-    finding += (
-        f" It does {compared(difference, 'worse', 'better', 'about as well')} on texts that go against their topic: "
-        f"{against}, where the rest have {on}."
+        return Section(name, [f"Your classifier ({name}) has an F1 of {overall}."], [], TOPIC_QUESTION)
+    finding = (
+        f"Your classifier ({name}) does {compared(difference, 'worse', 'better', 'neither clearly better nor worse')} "
+        f"on texts whose label is unusual for their topic. Its F1 is {against} on those, {on} on the others, and "
+        f"{overall} overall."
     )
     rows = [
         [shortened(texts[text]), names[topic], classes(truth), classes(said)]
@@ -39,4 +39,4 @@ def _section(name: str, audit: OutsideAudit, names: Sequence[str], texts: Sequen
         ),
         Table("The mistakes that follow the topic most.", ["text", "topic", "label", "predicted"], rows),
     ]
-    return Section(f"Your classifier: {name}", [finding], blocks)
+    return Section(f"Your classifier: {name}", [finding], blocks, TOPIC_QUESTION)

@@ -1,5 +1,6 @@
 """The page. The template escapes every string."""
 
+import re
 from base64 import b64encode
 from collections.abc import Sequence
 from pathlib import Path
@@ -13,13 +14,18 @@ from emobias.report.exports import exports_of
 
 def render(title: str, sections: Sequence[Section], simulated: bool) -> str:
     environment = Environment(loader=PackageLoader("emobias.report", "."), autoescape=True, trim_blocks=True)
-    environment.filters |= {"number": number, "link": _link}
+    environment.filters |= {"number": number, "link": _link, "claim_and_figures": _claim_and_figures}
     environment.tests |= {
         "table": lambda block: isinstance(block, Table),
         "estimate": lambda cell: isinstance(cell, Estimate),
     }
     page = environment.get_template("page.html")
-    return page.render(title=title, sections=sections, simulated=simulated, exports=exports_of(sections, simulated))
+    findings: dict[str, list[str]] = {}
+    for section in sections:
+        if section.findings:
+            findings.setdefault(section.question, []).extend(section.findings)
+    exports = exports_of(sections, simulated)
+    return page.render(title=title, findings=findings, sections=sections, simulated=simulated, exports=exports)
 
 
 def write_exports(sections: Sequence[Section], simulated: bool, folder: Path) -> None:
@@ -27,6 +33,13 @@ def write_exports(sections: Sequence[Section], simulated: bool, folder: Path) ->
     for files in exports_of(sections, simulated).values():
         for file in files:
             (folder / file.name).write_bytes(file.content)
+
+
+def _claim_and_figures(finding: str) -> tuple[str, str]:
+    """A figure stays on one line with its interval."""
+    whole = re.sub(r"(\d%?) \[(−?[\d.]+), ", "\\1\N{NO-BREAK SPACE}[\\2,\N{NO-BREAK SPACE}", finding)
+    claim, stop, figures = whole.partition(". ")
+    return claim + stop, figures
 
 
 def _link(content: bytes) -> str:

@@ -1,22 +1,19 @@
 """The registered reader model: where its gain comes from, and whether its intervals and audience view hold."""
 
-import math
-
 import polars as pl
 
 from emobias.core.frames import estimate_in, where
-from emobias.readers.profile.evaluation import CONSENSUS, CONSENSUS_PEB, NO_HISTORY, PROFILE
+from emobias.readers.profile.evaluation import CONSENSUS, CONSENSUS_PEB, PROFILE
 from emobias.readers.summary import HEADLINE, ReaderStudy
 from emobias.report import figures
-from emobias.report.blocks import Block, Figure, Section, Table, compared, number
+from emobias.report.blocks import READER_PAPER, Block, Figure, Section, Table, number
 
 STEPS = {
-    "TXT+PEB": "The paper's network",
+    "TXT+PEB": f"The network of {READER_PAPER}",
     CONSENSUS_PEB: "PEB on PROFILE's own text model and training data",
     PROFILE: "The reader's profile in place of PEB",
 }
 POINTS_SHOWN = 500
-MOST = 0.75
 
 
 def profile_section(study: ReaderStudy) -> Section:
@@ -28,15 +25,16 @@ def profile_section(study: ReaderStudy) -> Section:
     others = [name for name in scores["scenario"] if name not in (*HEADLINE, CONSENSUS_PEB)]
     blocks: list[Block] = [
         "PROFILE predicts a text's consensus, and then how far this reader will lie from it. It trusts a short history "
-        "less than a long one, and needs no retraining for a new reader.",
+        "less than a long one, and needs no retraining for a new reader. Each prediction comes with an 80% interval, "
+        f"and these hold {number(study.intervals['coverage'][0], 0)}% of the ratings that training never saw.",
         Table(
-            "Where the gain comes from: first the text model's share, then the profile's.",
-            ["", "", "R²", "gain"],
+            "Where the gain comes from: first the text model's share, then the profile's, each over the row above.",
+            ["scenario", "what it is", "R²", "gain"],
             steps,
         ),
         Table(
-            f"Other rows on the same folds. {CONSENSUS} is PROFILE's text model alone.",
-            ["", "R²"],
+            f"Other models and variants, on the same folds. {CONSENSUS} is PROFILE's text model alone.",
+            ["scenario", "R²"],
             [[name, estimate_in(scores, scenario=name)] for name in others],
         ),
         Table(
@@ -47,28 +45,7 @@ def profile_section(study: ReaderStudy) -> Section:
         ),
         *_audience_blocks(study.audience),
     ]
-    gain = estimate_in(gains, scenario=PROFILE, over="TXT+PEB")
-    finding = (
-        f"The registered model reaches R² {estimate_in(scores, scenario=PROFILE)}, "
-        f"{compared(gain, 'ahead of', 'behind', 'not clearly apart from')} the paper's method ({gain} points). "
-        f"Its 80% intervals hold {study.intervals['coverage'][0]:.0f}% of held-out ratings."
-    )
-    findings = [] if math.isnan(gain.value) else [finding, _history_finding(study)]
-    return Section("The registered reader model", findings, blocks)
-
-
-def _history_finding(study: ReaderStudy) -> str:
-    gain = estimate_in(study.gains, task="regression", scenario=PROFILE, over=NO_HISTORY)
-    finding = f"A reader's history {compared(gain, 'helps it', 'hurts it', 'makes no clear difference')}: {gain} points"
-    stranger = estimate_in(study.scores, task="regression", scenario=NO_HISTORY, dimension=None).value
-    curve = where(study.sizes, scenario=PROFILE, rule="random", dimension=None)
-    enough = curve.filter(pl.col("value") >= stranger + MOST * gain.value)["length"]
-    if not gain.low > 0:
-        return f"{finding}."
-    if enough.is_empty():
-        return f"{finding}, which takes more than {curve['length'].to_numpy().max()} ratings to approach."
-    ratings = enough.to_numpy().min()
-    return f"{finding}. It gets {MOST:.0%} of that or more from {ratings} rating{'s' * int(ratings != 1)}."
+    return Section("The saved reader model", [], blocks)
 
 
 def _audience_blocks(audience: pl.DataFrame) -> list[Block]:
@@ -77,7 +54,7 @@ def _audience_blocks(audience: pl.DataFrame) -> list[Block]:
     rank = audience.select(pl.corr("predicted", "observed", method="spearman")).item()
     shown = audience.gather_every(len(audience) // POINTS_SHOWN + 1).select(x="predicted", y="observed")
     caption = (
-        f"The audience view on {len(audience):,} held-out texts: controversy as predicted from the text alone, and as "
-        f"its readers showed it. Their rank correlation is {number(rank, 2)}."
+        f"Predicting which texts divide readers. On {len(audience):,} texts that training never saw, the spread of "
+        f"ratings predicted from the text alone has a rank correlation of {number(rank, 2)} with the spread observed."
     )
     return [Figure(caption, figures.scatter(shown, "predicted standard deviation", "observed standard deviation"))]

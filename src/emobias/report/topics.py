@@ -5,14 +5,16 @@ from collections.abc import Sequence
 import numpy as np
 import polars as pl
 
-from emobias.report.blocks import Section, Table
+from emobias.report.blocks import TOPIC_PAPER, Section, Table
 from emobias.topics.topics import OUTLIER, Topics
 
 WORDS_SHOWN = 10
 
 
 def topic_name(column: str, names: Sequence[str]) -> pl.Expr:
-    return pl.col(column).replace_strict(dict(enumerate(names)), return_dtype=pl.String)
+    """With its number, which still tells topics apart where a figure has to cut their names."""
+    numbered = {place: f"{place + 1}. {name}" for place, name in enumerate(names)}
+    return pl.col(column).replace_strict(numbered, return_dtype=pl.String)
 
 
 def topics_section(topics: Topics) -> Section:
@@ -27,8 +29,8 @@ def topics_section(topics: Topics) -> Section:
     )
     if topics.stability is not None:
         summary += (
-            f" Other seeds group the texts alike with an adjusted Rand index of {topics.stability:.2f}, where 1 is "
-            "the same."
+            f" Runs with other random seeds agree on the grouping at {topics.stability:.2f}, where 1 is the same and 0 "
+            "is chance (adjusted Rand index)."
         )
     rows = [
         [
@@ -40,5 +42,8 @@ def topics_section(topics: Topics) -> Section:
         ]
         for place, name in enumerate(topics.names)
     ]
-    header = ["", "topic", "texts", *(["overlap under other seeds"] if topics.persistence else []), "top words"]
-    return Section(title, [], [summary, Table("The topics (Table 1 of the topic paper).", header, rows, decimals=2)])
+    header = ["no.", "topic", "texts", *(["stability"] if topics.persistence else []), "top words"]
+    caption = f"The topics (as Table 1 in {TOPIC_PAPER})."
+    if topics.persistence:
+        caption += " Stability is a topic's overlap with its nearest match under other seeds, from 0 to 1."
+    return Section(title, [], [summary, Table(caption, header, rows, decimals=2)])

@@ -3,8 +3,7 @@
 import polars as pl
 
 from emobias.core.frames import estimate_in
-from emobias.report.audit import spoken
-from emobias.report.blocks import Section, Table, listed
+from emobias.report.blocks import Section, Table, listed, signed, spoken
 
 
 def transfer_section(scores: pl.DataFrame, train: str, test: str) -> Section:
@@ -15,18 +14,15 @@ def transfer_section(scores: pl.DataFrame, train: str, test: str) -> Section:
         ]
         for method, strength in scores.select("method", "strength").unique(maintain_order=True).rows()
     ]
-    helped = [
-        spoken(name)
-        for name in scores.filter(pl.col("low") > 0, pl.col("method") != "majority", measure="difference")[
-            "method"
-        ].unique(maintain_order=True)
-    ]
+    gains = scores.filter(pl.col("low") > 0, pl.col("method") != "majority", measure="difference")
+    best = gains.sort("value", descending=True).unique("method", keep="first", maintain_order=True)
+    helped = [f"{spoken(name)} ({signed(estimate_in(best, method=name))} points)" for name in best["method"]]
     findings = [
-        f"Trained on {train}, the baseline has an F1 of {estimate_in(scores, method='baseline', measure='f1')} on "
+        f"A classifier trained on {train} has an F1 of {estimate_in(scores, method='baseline', measure='f1')} on "
         f"{test}.",
         f"It is clearly improved by {listed(helped)}." if helped else "No mitigation clearly improves on it.",
     ]
     caption = (
         f"Micro-F1 on {scores['texts'][0]:,} texts of {test}, over the shared classes: {listed(scores['classes'][0])}."
     )
-    return Section("Across corpora", findings, [Table(caption, ["", "F1", "less the baseline"], rows)])
+    return Section("Across corpora", findings, [Table(caption, ["method", "F1", "less the baseline"], rows)])

@@ -2,7 +2,7 @@
 
 from emobias.core.frames import estimate_in, where
 from emobias.readers.variants import Comparison
-from emobias.report.blocks import Block, Section, Table
+from emobias.report.blocks import READER_PAPER, READER_QUESTION, Block, PValue, Section, Table
 from emobias.report.readers import MEASURES
 
 
@@ -29,18 +29,15 @@ def _section(comparison: Comparison, kind: str) -> Section:
         ]
     tests = [row for row in comparison.tests.to_dicts() if row.get("test")]
     rows = [
-        [MEASURES[row["task"]], row["scenario"], f"{row['first']} and {row['second']}", row["test"], row["p"]]
+        [MEASURES[row["task"]], row["scenario"], f"{row['first']} and {row['second']}", row["test"], PValue(row["p"])]
         for row in tests
     ]
     caption = (
-        f"The paper's tests between {kind}s: {sum(row['significant'] for row in tests)} of {len(tests)} are "
-        "significant."
+        f"Tests between {kind}s (as in {READER_PAPER}): {sum(row['significant'] for row in tests)} of {len(tests)} "
+        "are significant."
     )
     blocks.append(Table(caption, ["measure", "scenario", f"{kind}s", "test", "p"], rows, decimals=3, folded=True))
     personal = where(scores, task="regression", scenario="TXT+PEB").sort("value")
-    (worst, low), (best, high) = (personal.select("variant", "value").row(place) for place in (0, -1))
-    return Section(
-        f"Other {kind}s",
-        [f"Across {kind}s, TXT+PEB's R² runs from {low:.1f} ({worst}) to {high:.1f} ({best})."],
-        blocks,
-    )
+    worst, best = (f"{estimate_in(personal, variant=name)} ({name})" for name in personal["variant"].gather([0, -1]))
+    finding = f"Across {kind}s, R² with the Personal Emotional Bias runs from {worst} to {best}."
+    return Section(f"Other {kind}s", [finding], blocks, READER_QUESTION)

@@ -4,7 +4,7 @@ from emobias.readers.summary import ReaderStudy
 from emobias.readers.variants import Comparison
 from emobias.registry.saved import load_card
 from emobias.report.audit import audit_section, unaudited_section
-from emobias.report.blocks import Section
+from emobias.report.blocks import READER_QUESTION, Section
 from emobias.report.groups import groups_section
 from emobias.report.joined import joined_section
 from emobias.report.method import method_section
@@ -27,7 +27,7 @@ def report(job: Job) -> None:
         if any(job.work("compare").iterdir()):
             sections += comparison_sections(Comparison.read(job.work("compare")))
     elif len(corpus.ratings):
-        sections.append(Section("Who read the text", [skipped["all"]], []))
+        sections.append(Section("Who read the text", [skipped["all"]], [], READER_QUESTION))
     sections.append(topics_section(topics))
     if any(job.work("join").iterdir()):
         sections.append(joined_section(Joined.read(job.work("join")), topics.names))
