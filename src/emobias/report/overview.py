@@ -4,14 +4,26 @@ from collections.abc import Mapping
 
 from emobias.core.estimates import Estimate
 from emobias.core.frames import estimate_in, from_rows
-from emobias.readers.profile.evaluation import NO_HISTORY, PROFILE
+from emobias.readers.profile.evaluation import PROFILE
 from emobias.readers.summary import ReaderStudy
 from emobias.report import figures
-from emobias.report.audit import spoken
-from emobias.report.blocks import Block, Figure, Section, Table, listed
+from emobias.report.audit_findings import is_biased
+from emobias.report.blocks import (
+    READER_PAPER,
+    READER_QUESTION,
+    TOPIC_QUESTION,
+    Block,
+    Figure,
+    Section,
+    Table,
+    listed,
+    spoken,
+)
+from emobias.report.reader_findings import history_gain
 from emobias.topics.audit import Audit
 
-SCENARIOS = ("TXT", "TXT+PEB", PROFILE)
+SCENARIOS = {"TXT": "text alone", "TXT+PEB": "text and Personal Emotional Bias", PROFILE: "emobias model"}
+NAMED = 3
 
 
 def overview_sections(studies: Mapping[str, ReaderStudy], audits: Mapping[str, Audit]) -> list[Section]:
@@ -24,24 +36,30 @@ def _readers(studies: Mapping[str, ReaderStudy]) -> Section:
         name: [estimate_in(study.scores, task="regression", scenario=one, dimension=None) for one in SCENARIOS]
         for name, study in studies.items()
     }
-    gains = {
-        name: estimate_in(study.gains, task="regression", scenario=PROFILE, over=NO_HISTORY)
-        for name, study in studies.items()
-    }
+    gains = {name: history_gain(study) for name, study in studies.items()}
     points = from_rows(
         {"name": name, "group": scenario, **vars(score)}
         for name in studies
-        for scenario, score in zip(SCENARIOS, scores[name], strict=True)
+        for scenario, score in zip(SCENARIOS.values(), scores[name], strict=True)
     )
     rows = [
-        [name, f"{estimate_in(study.agreement, dimension=None).value:.2f}", *scores[name], gains[name]]
+        [name, estimate_in(study.agreement, dimension=None), *scores[name], gains[name]]
         for name, study in studies.items()
     ]
+    header = ["corpus", "alpha", *SCENARIOS.values(), "gain from past ratings"]
     blocks: list[Block] = [
+        "R² is the share of the variation in ratings that a model explains, for readers and texts that it never saw. "
+        "Personal Emotional Bias is how far above or below others a reader rates. Krippendorff's alpha is the readers' "
+        "agreement, where 1 is unanimity and 0 is chance. The first two scores are those of the network of "
+        f"{READER_PAPER}; the gain is the emobias model's over itself without past ratings.",
         Figure("R² for new readers and texts.", figures.intervals(points, "R² (%)")),
-        Table("Agreement and R² of each corpus.", ["corpus", "alpha", *SCENARIOS, "gain from a history"], rows),
+        Table("Agreement and R² of each corpus.", header, rows, column_decimals={"alpha": 2}),
     ]
-    return Section("Who read the text", [_where_clear("Knowing the reader clearly helps", gains)], blocks)
+    helped = {name: gain for name, gain in gains.items() if gain.low > 0}
+    finding = f"Knowing the reader clearly helps in {len(helped)} of {len(gains)} corpora."
+    if helped:
+        finding += f" Past ratings raise the share of variation explained (R²) by {_each(helped)}."
+    return Section("Who read the text", [finding], blocks, READER_QUESTION)
 
 
 def _topics(audits: Mapping[str, Audit]) -> Section:
@@ -52,19 +70,28 @@ def _topics(audits: Mapping[str, Audit]) -> Section:
             name,
             *(estimate_in(audit.scores, method=method, measure=measure) for method, measure in shown),
             costs[name],
+            "yes" if is_biased(audit) else "not clear",
             spoken(audit.mitigation.name).replace("baseline", "none"),
         ]
         for name, audit in audits.items()
     ]
     points = from_rows({"name": name, **vars(cost)} for name, cost in costs.items())
-    header = ["corpus and layer", "majority", "CrossTopic", "InTopic", "cost of a new topic", "mitigation"]
+    header = ["corpus and layer", "majority", "new topic", "known topics", "cost", "topic bias", "mitigation"]
     blocks: list[Block] = [
-        Figure("What a new topic costs beyond the control.", figures.intervals(points, "points of micro-F1")),
+        "Each topic in turn is left out of training a classifier. The cost is how much lower it scores on that new "
+        "topic than on the known ones, allowing for the smaller training set. That is a topic bias if the cost is "
+        "clear and some topic is clearly tied to a label. Majority always gives the commonest answer.",
+        Figure("What a new topic costs.", figures.intervals(points, "points of micro-F1", mark_zero=True)),
         Table("Micro-F1 of each layer. Classes differ between corpora, so compare the costs.", header, rows),
     ]
-    return Section("What the corpus is about", [_where_clear("A new topic clearly costs F1", costs)], blocks)
+    biased = {name: costs[name] for name, audit in audits.items() if is_biased(audit)}
+    finding = f"The classifier has a topic bias on {len(biased)} of {len(costs)} sets of labels."
+    if biased:
+        finding += f" In F1, a score out of 100, a topic that it never saw costs it {_each(biased)}."
+    return Section("What the corpus is about", [finding], blocks, TOPIC_QUESTION)
 
 
-def _where_clear(claim: str, effects: Mapping[str, Estimate]) -> str:
-    clear = [f"{name} ({effect} points)" for name, effect in effects.items() if effect.low > 0]
-    return f"{claim} in {len(clear)} of {len(effects)}" + (f". These are {listed(clear)}." if clear else ".")
+def _each(effects: Mapping[str, Estimate]) -> str:
+    """Of many, only the least and the most."""
+    said = [f"{effects[name]} points in “{name}”" for name in sorted(effects, key=lambda name: effects[name].value)]
+    return listed(said) if len(said) <= NAMED else f"between {said[0]} and {said[-1]}"
