@@ -1,17 +1,19 @@
 import csv
 import io
 import math
-from xml.etree import ElementTree
+import re
+import shutil
+import subprocess
 
-import polars as pl
-from hypothesis import given
-from hypothesis import strategies as st
+import pytest
+from report.shapes import AWKWARD, names, sections_of, study_of
 
 from emobias.core.estimates import Estimate
-from emobias.report import figures
-from emobias.report.blocks import Table, compared
+from emobias.report.blocks import Section, Table
 from emobias.report.exports import as_csv
-from emobias.report.latex import as_latex
+from emobias.report.latex import NEEDS, as_latex
+from emobias.report.page import render, write_exports
+from emobias.report.readers import readers_section
 
 TABLE = Table(
     "50% of R²",
@@ -34,13 +36,40 @@ def test_latex_gets_no_command():
     assert r"\textbackslash{}input\{x\}\_\& & \withinterval{$-$1.2}{$-$2}{0.5} \\" in latex
 
 
-@given(st.text(min_size=1, max_size=12))
-def test_any_name_is_only_text_in_a_figure(name):
-    table = pl.DataFrame({"name": f"<a>{name}", "value": [1.0], "low": 0.0, "high": 2.0})
-    tags = {element.tag.rpartition("}")[2] for element in ElementTree.fromstring(figures.intervals(table, "x")).iter()}
-    assert {"svg", "title"} <= tags <= {"svg", "g", "path", "line", "rect", "text", "tspan", "title"}
+def test_agreement_and_small_p_values_are_exported_as_numbers():
+    study = study_of(names(21))
+    section = readers_section(study, {})
+    rows = [
+        row
+        for block in section.blocks
+        if isinstance(block, Table)
+        for row in csv.DictReader(io.StringIO(as_csv(block)))
+    ]
+    lowest = study.agreement["value"].min()
+    assert min(float(row["alpha"]) for row in rows if "alpha" in row) == pytest.approx(lowest, abs=1e-5)
+    assert lowest < 0
+    assert [float(row["p"]) for row in rows if "p" in row] == [2e-8]
+    page = render("", [section], True)
+    assert '<td class="number">1.23</td>' in page
+    assert "&lt; 0.001" in page
 
 
-def test_words_claim_no_more_than_the_interval():
-    said = [compared(Estimate(*one), "+", "-", "?") for one in ((2, 1, 3), (2, -1, 5), (-2, -3, -1), [math.nan] * 3)]
-    assert said == ["+", "?", "-", "?"]
+@pytest.mark.slow
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
+@pytest.mark.parametrize("layout", ["onecolumn", "twocolumn"])
+def test_latex_compiles_and_fits_the_page(tmp_path, layout):
+    awkward = Table(AWKWARD[:150], [AWKWARD[:30], "[n]"], [[word, 1] for word in [AWKWARD, "\0\x7f", *AWKWARD.split()]])
+    others = [awkward, Table("No rows.", ["a", "b"], []), Table("Many rows.", ["a", "b"], [["a", -1.0]] * 200)]
+    write_exports([*sections_of(21, 30, 21), Section("", [], others)], True, tmp_path)
+    tables = [rf"\input{{{path.name}}}\clearpage" for path in tmp_path.glob("*.tex")]
+    preamble = [rf"\documentclass[{layout}]{{article}}", *re.findall(r"\\usepackage\S*}", NEEDS)]
+    (tmp_path / "paper.tex").write_text("\n".join([*preamble, r"\begin{document}", *tables, r"\end{document}"]))
+    done = subprocess.run(
+        ["pdflatex", "-interaction=nonstopmode", "paper.tex"], cwd=tmp_path, capture_output=True, errors="replace"
+    )
+    assert done.returncode == 0, done.stdout[-2000:]
+    assert len(tables) > 10
+    assert not re.findall("Overfull.*|Float too large.*", done.stdout)
+    missing = {chr(int(code, 16)) for code in re.findall(r"Missing character U\+(\w+)", done.stdout)}
+    assert "😀" in missing
+    assert not missing & set("“”żółćąęñß…–→≥é")

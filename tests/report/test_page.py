@@ -1,7 +1,30 @@
 import pytest
 from browsing import browser_page
+from report.shapes import sections_of
+
+from emobias.report.page import render
 
 pytestmark = pytest.mark.slow
+# The upright labels of each visible figure: those that overlap or leave it, and the size of the smallest on the screen.
+LABELS = """() => {
+  const faults = [], sizes = [];
+  for (const svg of [...document.querySelectorAll("svg")].filter(svg => svg.checkVisibility())) {
+    const frame = svg.getBoundingClientRect();
+    const labels = [...svg.querySelectorAll("text:not([opacity='0'])")]
+      .filter(text => text.getScreenCTM().b === 0)
+      .map(text => ({text, box: text.getBoundingClientRect()}));
+    labels.forEach(({text, box}, place) => {
+      sizes.push(parseFloat(text.getAttribute("font-size")) * text.getScreenCTM().a);
+      if (box.left < frame.left - 1 || box.right > frame.right + 1) faults.push(text.textContent);
+      for (const other of labels.slice(0, place)) {
+        const across = Math.min(box.right, other.box.right) - Math.max(box.left, other.box.left);
+        const down = Math.min(box.bottom, other.box.bottom) - Math.max(box.top, other.box.top);
+        if (across > 1 && down > 3) faults.push(`${text.textContent} on ${other.text.textContent}`);
+      }
+    });
+  }
+  return [faults, Math.min(...sizes)];
+}"""
 
 
 @pytest.mark.parametrize("name", ["results/study/report.html", "overview.html"])
@@ -31,3 +54,30 @@ def test_users_names_stay_text_and_downloads_are_the_exports(workspace):
                 page.get_by_role("link", name=kind, exact=True).first.click()
             exported = workspace / "results/study/exports" / saving.value.suggested_filename
             assert saving.value.path().read_bytes() == exported.read_bytes()
+
+
+@pytest.mark.parametrize(("dimensions", "topics", "classes"), [(1, 3, 2), (21, 30, 21)])
+def test_labels_are_legible_and_apart_at_any_size(dimensions, topics, classes):
+    with browser_page() as page:
+        page.set_content(render("simulated", sections_of(dimensions, topics, classes), True))
+        figures = page.locator("figure:has(svg)").count()
+        for media, width, least in (("screen", 1000, 9), ("screen", 375, 8), ("print", 700, 7)):
+            page.emulate_media(media=media)
+            page.set_viewport_size({"width": width, "height": 900})
+            faults, smallest = page.evaluate(LABELS)
+            assert faults == []
+            assert round(smallest, 1) >= least
+            assert page.locator("svg:visible").count() == figures
+            assert page.evaluate("document.documentElement.scrollWidth") == width
+
+
+def test_hovering_on_a_cells_number_reaches_the_cell():
+    with browser_page() as page:
+        page.set_content(render("simulated", sections_of(1, 3, 2)[-1:], True))
+        label = page.locator("svg text", has_text="−0.20")
+        label.scroll_into_view_if_needed()
+        under = label.evaluate(
+            "text => { const box = text.getBoundingClientRect();"
+            "return document.elementFromPoint(box.x + box.width / 2, box.y + box.height / 2).textContent }"
+        )
+        assert "NPMI: −0.20" in under
