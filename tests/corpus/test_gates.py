@@ -35,17 +35,17 @@ def test_every_failure_names_its_file_column_count_and_rows(corpus, gate):
     with pytest.raises(GateError) as failure:
         gate(corpus_rules(broken))
     assert [line.partition("). ")[0] for line in str(failure.value).splitlines()] == [
-        "corpus.parquet, column 'text': 1 row has an empty text (row 1",
-        "corpus.parquet, column 'text': 1 row has no text to join to (row 5",
-        "corpus.parquet, column 'joy': 2 rows have a rating outside 0 to 4 (row 3, 8",
-        "corpus.parquet, column 'translation into de': 1 row has no translation (row 2",
+        "corpus.parquet, column 'text': 1 row with an empty text (row 1",
+        "corpus.parquet, column 'text': 1 row with no text to join to (row 5",
+        "corpus.parquet, column 'joy': 2 rows with a rating outside 0 to 4 (rows 3, 8",
+        "corpus.parquet, column 'translation into de': 1 row with no translation (row 2",
     ]
 
 
 def test_a_text_on_two_sides_stops_the_run(corpus):
     design = design_study(corpus, repeats=1)
     copies = replace(corpus, texts=corpus.texts.with_columns(text=pl.lit("Same.")))
-    with pytest.raises(GateError, match="200 rows have a text on two sides"):
+    with pytest.raises(GateError, match="200 rows with a text on two sides"):
         run_gate(fold_rules(copies, design))
 
 
@@ -56,7 +56,7 @@ def test_a_reader_on_two_sides_stops_the_run(corpus):
 
 
 def test_infinite_features_and_wrong_types_stop_the_run():
-    with pytest.raises(GateError, match=r"(?s)t has the columns.*1 row has a value that isn't finite \(row 2\)"):
+    with pytest.raises(GateError, match=r"(?s)t has the columns.*1 row with a value that isn't finite \(row 2\)"):
         run_gate(
             finite_rules({"PEB": np.array([[0, 1], [np.inf, 0]])}),
             {"t": (pl.Schema({"a": pl.String}), pl.Schema({"a": pl.Int32}))},

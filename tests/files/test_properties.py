@@ -58,7 +58,7 @@ def long(study, name):
     return ["reader", name.column, *DIMENSIONS], [[who, name(text), *values] for (who, text), values in study.items()]
 
 
-def fully_long(study, name):
+def stacked(study, name):
     rows = [[who, name(text), DIMENSIONS[at], values[at]] for (who, text), values in study.items() for at in (0, 1)]
     return ["reader", name.column, "dimension", "value"], rows
 
@@ -81,7 +81,7 @@ class Naming:
 
 
 @pytest.mark.parametrize("by_id", [False, True], ids=["one file", "two files"])
-@pytest.mark.parametrize("layout", [long, fully_long, wide])
+@pytest.mark.parametrize("layout", [long, stacked, wide])
 @settings(max_examples=12)
 @given(study=studies(), saving=savings)
 def test_any_layout_of_the_same_ratings(layout, by_id, study, saving):
@@ -93,7 +93,7 @@ def test_any_layout_of_the_same_ratings(layout, by_id, study, saving):
         texts_file = save(folder / "texts.csv", ["text_id", "text"], listed, **saving) if by_id else None
         source = Source(file=file, texts_file=texts_file, ratings=("fear=1:5", "joy=1:5"))
         corpus, reading = read_source(source, folder)
-    assert reading.layout == layout.__name__.replace("_", " ")
+    assert reading.layout == layout.__name__
     # Ids count in sorted order, so equal content in equal order means equal tables.
     assert list(ratings(corpus).items()) == sorted(study.items())
     assert corpus.texts_in() == sorted(name.ids)

@@ -69,7 +69,7 @@ def test_faults_for_the_gates_stay_in_the_tables(load, write):
     assert (corpus.origin.files["texts"], corpus.origin.files["ratings"]) == ("texts.csv", "study.csv")
 
 
-def test_a_fully_long_pair_points_at_the_row_that_is_off_its_scale(load):
+def test_a_stacked_pair_points_at_the_row_that_is_off_its_scale(load):
     corpus = load("reader,text,dimension,value\na,t,joy,1\na,t,fear,99\n", ratings=("fear=1:5", "joy=1:5"))
     assert corpus.ratings["row"].to_list() == [3]
 

@@ -11,14 +11,14 @@ from emobias.corpus.files.roles import REPEATS, Roles
 from emobias.corpus.files.scales import Declared, Rated, refuse_many_dimensions
 from emobias.corpus.files.sheet import Sheet
 from emobias.corpus.files.stacked import Pairs
-from emobias.corpus.files.texts import Texts
+from emobias.corpus.files.texts import TextColumn
 from emobias.corpus.source import Source
 
 
 @dataclass(frozen=True)
 class Layout:
     name: str
-    texts: Texts
+    texts: TextColumn
     keys: pl.Series | None = None
     """The text of each row of the main file, where a row has only one."""
     reader_column: str | None = None
@@ -80,7 +80,7 @@ class LayoutFinder:
             return self.main.require(self.source.reader, "--reader")
         return self.roles.only(self.main, infer.reader_candidates(self.main, self.roles), "reader")
 
-    def _wide(self, listed: Texts, asked: wide.Questions) -> Layout:
+    def _wide(self, listed: TextColumn, asked: wide.Questions) -> Layout:
         main, roles = self.main, self.roles
         for column in asked:
             roles.give(main, column, "rating", inferred=not self.source.ratings)
@@ -89,7 +89,7 @@ class LayoutFinder:
         pairs = wide.read_wide(main, asked, self.declared, readers, self.ratings)
         return Layout("wide", listed, None, reader or "reader", readers, pairs)
 
-    def _long(self, found: Texts, keys: pl.Series | None) -> Layout:
+    def _long(self, found: TextColumn, keys: pl.Series | None) -> Layout:
         main, source, roles = self.main, self.source, self.roles
         reader = self._reader() if self._has_readers(found.keys if keys is None else keys) else None
         if reader is None:
@@ -103,7 +103,7 @@ class LayoutFinder:
         layout = Layout("long", found, keys, reader, readers)
         if column := stacked.find_dimension_column(main, source, roles, readers, keys, self.ratings):
             pairs = stacked.read_stacked(main, column, source, roles, readers, keys, self.ratings)
-            return replace(layout, name="fully long", pairs=pairs)
+            return replace(layout, name="stacked", pairs=pairs)
         rated = self._rating_columns(readers, keys)
         labels = [] if source.ratings or source.labels else self._label_columns()
         if not (rated or labels or source.labels):

@@ -8,8 +8,8 @@ import numpy as np
 import polars as pl
 
 from emobias.core.errors import EmobiasError
+from emobias.corpus.faults import describe_rows
 from emobias.corpus.files import limits
-from emobias.corpus.files.sheet import describe_rows
 from emobias.corpus.schema import Dimension
 
 CODES = {-9999, -999, -99, -98, -88, -77, -9, -8, 9, 77, 88, 97, 98, 99, 999, 9999}

@@ -10,9 +10,8 @@ import polars as pl
 
 from emobias.core.errors import EmobiasError
 from emobias.core.settings import Settings
+from emobias.corpus.faults import describe_rows
 from emobias.corpus.files import names
-
-SHOWN = 5
 
 
 class Form(Settings):
@@ -114,7 +113,7 @@ class Sheet:
         return ", ".join(map(self.show, columns[:most])) + more if columns else "none"
 
     def refuse(self, faulty: pl.Series | np.ndarray, column: str | None, fault: str, remedy: str) -> None:
-        """Raise if any row is faulty. `fault` completes "3 rows with …"."""
+        """Raise if any row is faulty."""
         if faulty.any():
             place = self.name if column is None else f"{self.name}, column {self.show(column)}"
             raise EmobiasError(f"{place}: {describe_rows(self.rows.filter(pl.Series(faulty)), fault)}. {remedy}")
@@ -124,10 +123,3 @@ class Sheet:
             needed = max((place for place, name in enumerate(self.headers, 1) if name in used), default=0)
             remedy = "Look for a line break in an unquoted text, a note below the table, or a wrong --separator."
             self.refuse(self.widths < needed, None, "fewer cells than the header", remedy)
-
-
-def describe_rows(rows: pl.Series, fault: str) -> str:
-    rows = rows.unique().sort()
-    first = ", ".join(map(str, rows.head(SHOWN))) + (", …" if len(rows) > SHOWN else "")
-    noun = "row" if len(rows) == 1 else "rows"
-    return f"{len(rows):,} {noun} with {fault} ({noun} {first})"

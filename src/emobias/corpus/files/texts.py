@@ -12,7 +12,7 @@ from emobias.corpus.source import Source
 
 
 @dataclass(frozen=True)
-class Texts:
+class TextColumn:
     sheet: Sheet
     column: str
     content: pl.Series
@@ -22,20 +22,20 @@ class Texts:
     """None where the keys are made up, and so are no part of the result."""
 
 
-def read_texts(sheet: Sheet, source: Source, roles: Roles) -> Texts:
+def read_texts(sheet: Sheet, source: Source, roles: Roles) -> TextColumn:
     """Keyed by content. An empty text is a text of its own, so that the gate can name each such row."""
     column = roles.claim([sheet], source.text, "text")[1] if source.text else find_text(sheet, roles)
     content = cells.texts(sheet, column)
     number = content.unique().drop_nulls().sort()
     keys = content.replace_strict(number, pl.int_range(len(number), eager=True), default=None, return_dtype=pl.Int64)
-    return Texts(sheet, column, content, keys.fill_null(-sheet.rows).cast(pl.String))
+    return TextColumn(sheet, column, content, keys.fill_null(-sheet.rows).cast(pl.String))
 
 
-def with_ids(texts: Texts, column: str) -> Texts:
-    return Texts(texts.sheet, texts.column, texts.content, cells.ids(texts.sheet[column]), column)
+def with_ids(texts: TextColumn, column: str) -> TextColumn:
+    return TextColumn(texts.sheet, texts.column, texts.content, cells.ids(texts.sheet[column]), column)
 
 
-def keyed_by_id(texts: Texts, source: Source, roles: Roles) -> Texts:
+def keyed_by_id(texts: TextColumn, source: Source, roles: Roles) -> TextColumn:
     """In a flat file with readers. A column called `id` may as well count rows or trials, so the data must agree."""
     sheet = texts.sheet
     if source.text_id:
@@ -51,7 +51,7 @@ def keyed_by_id(texts: Texts, source: Source, roles: Roles) -> Texts:
     return texts
 
 
-def keyed_by_row(texts: Texts, source: Source, roles: Roles) -> Texts:
+def keyed_by_row(texts: TextColumn, source: Source, roles: Roles) -> TextColumn:
     """Each row is a text. Rows are ranked by what they hold, so that their order in the file changes nothing."""
     sheet = texts.sheet
     if source.text_id:
@@ -59,7 +59,7 @@ def keyed_by_row(texts: Texts, source: Source, roles: Roles) -> Texts:
         if keyed.keys.drop_nulls().n_unique() == len(sheet):
             return keyed
     used = [column for (file, column) in roles.given if file == sheet.name]
-    return Texts(sheet, texts.column, texts.content, ranks([sheet[column] for column in used]))
+    return TextColumn(sheet, texts.column, texts.content, ranks([sheet[column] for column in used]))
 
 
 def ranks(columns: list[pl.Series]) -> pl.Series:
@@ -68,7 +68,7 @@ def ranks(columns: list[pl.Series]) -> pl.Series:
     return rank.cast(pl.String).str.zfill(len(str(len(order))))
 
 
-def listed_texts(sheet: Sheet, main: Sheet, source: Source, roles: Roles) -> Texts:
+def listed_texts(sheet: Sheet, main: Sheet, source: Source, roles: Roles) -> TextColumn:
     """The texts of a file of their own, keyed by its id column."""
     named = sheet.find(source.text_id) if source.text_id else None
     if named:
@@ -88,7 +88,7 @@ def listed_texts(sheet: Sheet, main: Sheet, source: Source, roles: Roles) -> Tex
     return with_ids(texts, column)
 
 
-def referring_column(main: Sheet, texts: Texts, source: Source, roles: Roles) -> str | None:
+def referring_column(main: Sheet, texts: TextColumn, source: Source, roles: Roles) -> str | None:
     """The column of the main file that holds the ids of a texts file."""
     if named := main.find(source.text_id) if source.text_id else None:
         return roles.give(main, named, "text id")
@@ -98,7 +98,7 @@ def referring_column(main: Sheet, texts: Texts, source: Source, roles: Roles) ->
     return roles.only(main, [same] if same in candidates and same else candidates, "text id")
 
 
-def for_each_text(texts: Texts, column: str, values: pl.Series) -> pl.DataFrame:
+def for_each_text(texts: TextColumn, column: str, values: pl.Series) -> pl.DataFrame:
     """key, value and first row. The rows of one text must agree, though some may leave the cell blank."""
     remedy = "Make them agree" + (
         f", or --ignore '{texts.id_column}' if that is no text id." if texts.id_column else "."
@@ -108,7 +108,7 @@ def for_each_text(texts: Texts, column: str, values: pl.Series) -> pl.DataFrame:
     return table.group_by("key", maintain_order=True).agg(pl.col("value").drop_nulls().first(), pl.col("row").first())
 
 
-def texts_table(texts: Texts, source: Source) -> pl.DataFrame:
+def texts_table(texts: TextColumn, source: Source) -> pl.DataFrame:
     table = for_each_text(texts, texts.column, texts.content).rename({"value": "text"})
     if source.topic is None:
         return table
@@ -117,7 +117,7 @@ def texts_table(texts: Texts, source: Source) -> pl.DataFrame:
     return table.with_columns(topic=topics["value"])
 
 
-def translations_table(texts: Texts, source: Source, language: str) -> pl.DataFrame | None:
+def translations_table(texts: TextColumn, source: Source, language: str) -> pl.DataFrame | None:
     parts = []
     for code, wanted in source.translations.items():
         if code == language:

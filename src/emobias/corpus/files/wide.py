@@ -14,7 +14,7 @@ from emobias.corpus.files.roles import Roles
 from emobias.corpus.files.scales import Declared
 from emobias.corpus.files.sheet import Sheet
 from emobias.corpus.files.stacked import Pairs, choose_dimensions, unstack
-from emobias.corpus.files.texts import Texts
+from emobias.corpus.files.texts import TextColumn
 
 Questions = dict[str, tuple[str, str]]
 """The text's key and the dimension, by column. The dimension is blank where headers name none."""
@@ -31,7 +31,7 @@ def _open(sheet: Sheet, roles: Roles) -> list[str]:
     return [column for column in roles.free(sheet) if column not in taken]
 
 
-def questions_by_id(sheet: Sheet, texts: Texts, roles: Roles) -> Questions:
+def questions_by_id(sheet: Sheet, texts: TextColumn, roles: Roles) -> Questions:
     """Headers such as `t1`, `t1_joy` or `joy.t1`, where `t1` is an id in the texts file."""
     ids = {cells.category(key): key for key in texts.keys.drop_nulls().sort()}
     columns = _open(sheet, roles)
@@ -144,11 +144,11 @@ def _grid(wording: dict[str, str], pattern: re.Pattern[str], flip: bool) -> Ques
     return grid if 2 * sum(names.is_prose(text) for text, _ in grid.values()) > len(grid) else {}
 
 
-def header_texts(sheet: Sheet, questions: Questions) -> Texts:
+def header_texts(sheet: Sheet, questions: Questions) -> TextColumn:
     content = pl.Series(sorted({text for text, _ in questions.values()}))
     row = (sheet.form.header_row or 1) + (sheet.form.format == "Qualtrics")
     holder = Sheet(sheet.name, {"text": content}, pl.repeat(row, len(content), dtype=pl.Int32, eager=True), sheet.form)
-    return Texts(holder, "text", cells.texts(holder, "text"), content)
+    return TextColumn(holder, "text", cells.texts(holder, "text"), content)
 
 
 def read_wide(

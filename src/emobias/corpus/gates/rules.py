@@ -7,8 +7,8 @@ import numpy as np
 import polars as pl
 
 from emobias.core.errors import EmobiasError
+from emobias.corpus.faults import describe_rows
 
-ROWS_SHOWN = 5
 REBUILD = "Run `dvc repro --force`."
 
 
@@ -37,10 +37,7 @@ class Rule:
     def complaint(self, broken: list[int]) -> str:
         """`broken` holds positions in `values`."""
         rows = pl.Series(broken) + 1 if self.rows is None else self.rows.gather(broken)
-        first = rows.drop_nulls().unique().sort()
-        shown = ", ".join(map(str, first.head(ROWS_SHOWN))) + (", …" if len(first) > ROWS_SHOWN else "")
-        count = "1 row has" if len(broken) == 1 else f"{len(broken):,} rows have"
-        return f"{self.file}, column '{self.column}': {count} {self.fault} (row {shown}). {self.remedy}"
+        return f"{self.file}, column '{self.column}': {describe_rows(rows, self.fault)}. {self.remedy}"
 
 
 def stop_on(complaints: Sequence[str]) -> None:
