@@ -83,6 +83,15 @@ def test_the_last_of_a_repeated_pair_is_kept(load, content):
     assert (ratings(corpus), corpus.origin.dropped) == ({("a", "t"): [2], ("b", "t"): [3]}, {REPEATED_PAIR: 1})
 
 
+def test_a_pair_may_have_its_dimensions_on_separate_rows(load):
+    content = "reader,text,joy,fear\na,t,1,\nb,t,3,\na,t,,2\nb,t,,4\n"
+    corpus = load(content)
+    assert (ratings(corpus), corpus.origin.dropped) == ({("a", "t"): [2, 1], ("b", "t"): [4, 3]}, {})
+    corpus = load(content + "a,t,2,\n")
+    assert (ratings(corpus)["a", "t"], corpus.origin.dropped) == ([2, 2], {REPEATED_PAIR: 1})
+    assert load(content, ratings=("joy=1:2", "fear=1:5")).ratings["row"].to_list() == [4, 3]
+
+
 def test_inference_leaves_out_what_only_describes_a_row_a_reader_or_a_text(read):
     rows = [
         f"{4 * r + t},p{r},Here is text {t}.,{(r + t) % 5},{r * t},{r},{t},{20 + r},{'ab'[t % 2]}"

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import polars as pl
 
 from emobias.corpus import tables
-from emobias.corpus.schema import Schema
+from emobias.corpus.schema import Dimension, Schema
 from emobias.corpus.tables import Corpus, Origin
 
 EMPTY_ROW = "empty row"
@@ -50,8 +50,8 @@ def assemble(keyed: Keyed, schema: Schema, origin: Origin) -> Corpus:
     if keyed.ratings is not None:
         rated = pl.any_horizontal(pl.col("values").arr.get(i).is_not_nan() for i in range(len(schema.dimensions)))
         ratings = drop(keyed.ratings, keyed.ratings.filter(rated), EMPTY_ROW)
-        unnamed = pl.col("reader").is_null() | pl.col("key").is_null()
-        ratings = drop(ratings, ratings.filter(pl.struct("reader", "key").is_last_distinct() | unnamed), REPEATED_PAIR)
+        ratings, repeats = _merge_pairs(ratings, schema.dimensions)
+        dropped[REPEATED_PAIR] = dropped.get(REPEATED_PAIR, 0) + repeats
 
     used = pl.concat([ratings["key"], (no_keys if keyed.labels is None else keyed.labels)["key"]])
     texts = drop(keyed.texts, keyed.texts.filter(pl.col("key").is_in(used.implode())), UNUSED_TEXT)
@@ -80,6 +80,35 @@ def assemble(keyed: Keyed, schema: Schema, origin: Origin) -> Corpus:
         predictions=numbered(keyed.predictions, tables.PREDICTIONS),
         translations=numbered(keyed.translations, tables.TRANSLATIONS),
     )
+
+
+def _merge_pairs(ratings: pl.DataFrame, dimensions: tuple[Dimension, ...]) -> tuple[pl.DataFrame, int]:
+    """A row for each pair, with its last rating on each dimension; and how often a pair was rated again."""
+    pair = ["reader", "key"]
+    # Rows without a reader or a text stay apart, for the gate to report.
+    split = ratings.select(pl.struct(pair).is_duplicated() & pl.all_horizontal(pl.col(pair).is_not_null())).to_series()
+    if not split.any():
+        return ratings, 0
+    given = {str(place): pl.col("values").arr.get(place).fill_nan(None) for place in range(len(dimensions))}
+    # A pair has one row number, so it is that of the rating which the gate will complain of.
+    outside = [
+        pl.when(~pl.col(name).drop_nulls().last().is_between(dimension.low, dimension.high)).then(
+            pl.col("row").filter(pl.col(name).is_not_null()).last()
+        )
+        for name, dimension in zip(given, dimensions, strict=True)
+    ]
+    merged = (
+        ratings.filter(split)
+        .with_columns(**given)
+        .group_by(pair)
+        .agg(
+            pl.col(list(given)).drop_nulls().last(),
+            row=pl.coalesce(*outside, pl.col("row").last()),
+            repeats=pl.max_horizontal(pl.col(list(given)).count()) - 1,
+        )
+    )
+    packed = merged.with_columns(pack(*map(pl.col, given))).select(ratings.columns)
+    return pl.concat([ratings.filter(~split), packed]), int(merged["repeats"].sum())
 
 
 def _number_texts(texts: pl.DataFrame, labels: pl.DataFrame | None) -> pl.DataFrame:
