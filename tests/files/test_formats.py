@@ -189,6 +189,19 @@ def test_mturk():
     assert corpus.origin.dropped == {exports.REJECTED: 2}
 
 
+@pytest.mark.parametrize("name", ["rows.parquet", "rows.jsonl"])
+@pytest.mark.parametrize("sample", ["mturk.csv", "qualtrics.csv"])
+def test_an_export_reads_the_same_in_every_format(load, sample, name):
+    table = pl.read_csv(SAMPLES / sample, infer_schema=False)
+    table = pl.concat([table, pl.DataFrame([table.columns], table.columns, orient="row")])
+    expected, corpus = (
+        load(table.write_csv()),
+        load(parquet(table) if "parquet" in name else table.write_ndjson(), name),
+    )
+    assert (ratings(corpus), corpus.origin.dropped) == (ratings(expected), expected.origin.dropped)
+    assert corpus.ratings["row"].equals(expected.ratings["row"] - 1)
+
+
 def test_mturk_forms_packed_in_one_cell(load):
     forms = [json.dumps([{"joy": {"1": low, "5": not low}}]) for low in (True, False)]
     table = {"WorkerId": ["W1", "W2"], "AssignmentStatus": "Approved", "Input.text": "a", "Answer.taskAnswers": forms}

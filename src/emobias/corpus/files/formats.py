@@ -1,13 +1,16 @@
 """Opens a file by its format."""
 
 from collections.abc import Collection
+from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 from typing import Any
 
+import polars as pl
+
 from emobias.core.errors import EmobiasError
 from emobias.corpus.files import delimited, exports, limits, records
-from emobias.corpus.files.grid import below_header, find_header, refuse_missing_header
+from emobias.corpus.files.grid import Grid, below_header, find_header, refuse_missing_header, without_repeated_headers
 from emobias.corpus.files.sheet import Form, Sheet
 from emobias.corpus.source import Source
 
@@ -32,7 +35,7 @@ def open_sheet(path: Path, expected: Collection[str], options: Source) -> Sheet:
         )
     try:
         if suffix in {".parquet", ".pq"}:
-            return records.read_parquet(path)
+            return _as_export(records.read_parquet(path))
         if suffix in {".json", ".jsonl", ".ndjson"}:
             return _open_json(path, options.encoding)
         return _open_grid(path, expected, options)
@@ -76,4 +79,19 @@ def _open_json(path: Path, encoding: str | None) -> Sheet:
     first: Any = next(items, {})
     if exports.is_label_studio(first):
         return exports.label_studio(path.name, [first, *items], form)
-    return records.records_sheet(path.name, chain([first], items), form)
+    return _as_export(records.records_sheet(path.name, chain([first], items), form))
+
+
+def _as_export(sheet: Sheet) -> Sheet:
+    """An export is still one after it went through a frame, Parquet or JSON."""
+    headed = [pl.concat([pl.Series([sheet.headers[name]]), cells]) for name, cells in sheet.columns.items()]
+    grid = Grid(sheet.name, pl.DataFrame({str(place): cells for place, cells in enumerate(headed)}), sheet.form)
+    survey = exports.qualtrics(grid)
+    if survey is None:
+        return exports.mturk(without_repeated_headers(sheet))
+    return replace(
+        survey,
+        rows=sheet.rows.gather(survey.rows - 2),  # The grid's second row is the first record.
+        form=survey.form.model_copy(update={"header_row": None}),
+        dropped=sheet.dropped | survey.dropped,
+    )

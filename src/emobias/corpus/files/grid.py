@@ -66,10 +66,15 @@ def below_header(grid: Grid, header: int, header_rows: int = 1) -> Sheet:
         named = max(place for place, name in enumerate(headers, 1) if name.strip())
         beyond = _filled(body.get_columns()[named:]) & (widths > width)
         Sheet(grid.name, {}, rows, form).refuse(beyond, None, f"more cells than the header in row {header + 1}", remedy)
-    sheet = named_sheet(grid.name, headers[:width], body.get_columns()[:width], rows, form, widths)
+    return without_repeated_headers(
+        named_sheet(grid.name, headers[:width], body.get_columns()[:width], rows, form, widths)
+    )
+
+
+def without_repeated_headers(sheet: Sheet) -> Sheet:
+    """Files that were pasted together bring their headers along."""
     if len(sheet.columns) < 2:
         return sheet
-    # Files that were pasted together bring their headers along.
     repeated = pl.repeat(True, len(sheet), eager=True)
     for column, cells in sheet.columns.items():
         repeated &= cells.eq_missing(sheet.headers[column] or None)
