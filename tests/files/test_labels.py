@@ -5,9 +5,9 @@ from emobias.core.errors import EmobiasError
 
 
 def test_each_row_is_a_text_and_classes_keep_their_usual_spelling(load):
-    corpus = load("user,text,Emotion\n1,a,Joy\n2,a,joy \n3,b,joy\n4,c,No emotion\n5,d,no_emotion\n6,e,\n7,None,NA\n")
+    corpus = load("user,text,Emotion\n1,a,Joy\n2,a,joy \n3,b,joy\n4,c,No emotion\n5,d,no_emotion\n6,e,\n7,None,None\n")
     assert corpus.texts_in() == ["None", "a", "a", "b", "c", "d"]
-    assert (corpus.schema.layers[0].name, corpus.schema.layers[0].classes) == ("Emotion", ("NA", "No emotion", "joy"))
+    assert (corpus.schema.layers[0].name, corpus.schema.layers[0].classes) == ("Emotion", ("No emotion", "None", "joy"))
     assert corpus.origin.dropped == {"text without a label in Emotion": 1}
 
 

@@ -32,7 +32,7 @@ savings = st.fixed_dictionaries(
 @st.composite
 def studies(draw):
     texts = draw(st.lists(sentences, min_size=2, max_size=4, unique=True))
-    readers = draw(st.lists(st.sampled_from(["007", "7", "NA", "ann", "1e3"]), min_size=2, max_size=4, unique=True))
+    readers = draw(st.lists(st.sampled_from(["007", "7", "Nan", "ann", "1e3"]), min_size=2, max_size=4, unique=True))
     rating = st.sampled_from([1, 2, 2.5, 4, 5])
     study = {(reader, text): [draw(rating), draw(rating | st.none())] for reader in readers for text in texts}
     study[readers[0], texts[0]] = [1, 5]

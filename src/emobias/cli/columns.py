@@ -36,6 +36,7 @@ OPTIONS: dict[str, tuple[str, Any, str, str]] = {
     "value": ("--value", ONE, "COL", "With a row for each dimension, the column of ratings."),
     "words": ("--word", MANY, "WORD=N", "The rating that a word of the scale stands for. Repeatable."),
     "missing": ("--missing", MANY, "CODE", "A code for no answer, such as 99. Repeatable."),
+    "literal": ("--literal", MANY, "WORD", "A word such as NA that is a class, topic or id, and no blank. Repeatable."),
     "label_separator": ("--label-separator", ONE, "MARK", "What stands between a cell's labels, or 'none'."),
     "ignore": ("--ignore", MANY, "COL", "A column to leave out; * stands for any characters. Repeatable."),
     "sheet": ("--sheet", ONE, "NAME", "The workbook's sheet."),

@@ -21,6 +21,8 @@ class Source(Settings):
     """The rating that each word of a worded scale stands for."""
     missing: tuple[Annotated[str, Field(coerce_numbers_to_str=True)], ...] = ()
     """Codes, such as 99, that stand for no rating."""
+    literal: tuple[str, ...] = ()
+    """Words, such as NA, that are a class, a topic or an id here, and no blank."""
     dimension: str | None = None
     """In a file with a row for each dimension, the column that names it."""
     value: str | None = None

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import polars as pl
 
 from emobias.core.errors import EmobiasError
-from emobias.corpus.files import cells, names
+from emobias.corpus.files import blanks, cells, names
 from emobias.corpus.files.roles import Roles, find_join, varies_within
 from emobias.corpus.files.sheet import Sheet
 
@@ -22,7 +22,7 @@ def listed_readers(sheet: Sheet, reader_column: str, readers: pl.Series, roles: 
             f"Call that column '{reader_column}', and write the ids alike in both files."
         )
     roles.give(sheet, found[0], "reader")
-    return ids
+    return ids.set(ids.is_in(blanks.IN_IDS) & ~ids.is_in(readers.unique().implode()), None)
 
 
 def demographic_columns(sheet: Sheet) -> list[str]:
@@ -47,8 +47,7 @@ def demographics_table(
         for column in columns:
             if names.fold(column) in fields:
                 continue
-            answers = cells.categories(sheet[column])
-            answers = cells.convert(answers, lambda cell: None if cell.casefold() in cells.NOT_AVAILABLE else cell)
+            answers = cells.categories(blanks.answers(sheet, column))
             varying = varies_within(readers, answers)
             if named:
                 remedy = "A demographic has one value for each reader: correct them, or leave it out of --demographic."

@@ -8,7 +8,7 @@ from typing import Any
 import polars as pl
 
 from emobias.core.errors import EmobiasError
-from emobias.corpus.files import cells, names
+from emobias.corpus.files import blanks, cells, names
 from emobias.corpus.files.grid import Grid, below_header
 from emobias.corpus.files.records import Record, parse_json, records_sheet
 from emobias.corpus.files.sheet import Form, Sheet
@@ -63,7 +63,7 @@ def mturk(sheet: Sheet) -> Sheet:
         return sheet
     sheet = sheet.without(cells.convert(sheet[status], cells.category) == "rejected", REJECTED)
     if reason := sheet.find("Reject"):
-        sheet = sheet.without(cells.ids(sheet[reason]).is_not_null(), REJECTED)
+        sheet = sheet.without(blanks.answers(sheet, reason).is_not_null(), REJECTED)
     if packed := sheet.find("Answer.taskAnswers"):
         forms = [_form_answers(cell, sheet.name, row) for cell, row in zip(sheet[packed], sheet.rows, strict=True)]
         fields = dict.fromkeys(field for form in forms for field in form)

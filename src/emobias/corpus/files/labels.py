@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import polars as pl
 
 from emobias.core.errors import EmobiasError
-from emobias.corpus.files import cells, limits
+from emobias.corpus.files import blanks, cells, limits
 from emobias.corpus.files.roles import Roles
 from emobias.corpus.files.sheet import Sheet
 from emobias.corpus.schema import Layer
@@ -45,7 +45,7 @@ def from_columns(sheet: Sheet, name: str, columns: Sequence[str]) -> Labelling:
     _refuse_many_classes(sheet, name, len(columns))
     ticks = []
     for column in columns:
-        marks = cells.convert(sheet[column], lambda cell: cells.category(cell) if cell.strip() else None)
+        marks = cells.convert(blanks.answers(sheet, column), cells.category)
         # Survey tools tick a box by repeating its name.
         meanings = TICKS | {cells.category(column): True}
         ticks.append(cells.convert(marks, meanings.get, pl.Boolean))
@@ -60,9 +60,10 @@ def from_columns(sheet: Sheet, name: str, columns: Sequence[str]) -> Labelling:
 
 def from_cells(sheet: Sheet, column: str, separator: str | None, known: Sequence[str] = ()) -> Labelling:
     """`known` classes lend their spelling."""
-    counts = [(cell, count) for cell, count in cells.counted(sheet[column]) if cell.strip()]
+    counts = [(cell, count) for cell, count in cells.counted(sheet[column]) if not blanks.is_blank(sheet, cell)]
     marks = _separators(sheet, column, [cell for cell, _ in counts]) if separator is None else [separator]
-    parts = {cell: _split(cell, [] if separator == "none" else marks) for cell, _ in counts}
+    marks = [] if separator == "none" else marks
+    parts = {cell: [part for part in _split(cell, marks) if not blanks.is_blank(sheet, part)] for cell, _ in counts}
     usual = cells.usual_spellings((part, count) for cell, count in counts for part in parts[cell])
     _refuse_many_classes(sheet, column, len(usual))
     usual |= {cells.category(name): name for name in known}

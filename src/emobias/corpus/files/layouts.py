@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 import polars as pl
 
 from emobias.core.errors import EmobiasError
-from emobias.corpus.files import cells, names, stacked, texts, wide
+from emobias.corpus.files import blanks, cells, names, stacked, texts, wide
 from emobias.corpus.files import roles as infer
 from emobias.corpus.files.roles import REPEATS, Roles
 from emobias.corpus.files.scales import Declared, Rated, refuse_many_dimensions
@@ -57,7 +57,7 @@ class LayoutFinder:
         column = texts.referring_column(main, listed, source, roles)
         if column is None:
             raise infer.unclear(main, "text id", roles.free(main))
-        return self._long(listed, cells.ids(main[column]))
+        return self._long(listed, blanks.ids(main, column))
 
     def _may_be_wide(self) -> bool:
         main, source = self.main, self.source
@@ -85,7 +85,7 @@ class LayoutFinder:
         for column in asked:
             roles.give(main, column, "rating", inferred=not self.source.ratings)
         reader = self._reader() or roles.only(main, roles.free(main, main.called({"id"})), "reader")
-        readers = cells.ids(main[reader]) if reader else texts.ranks([main[name] for name in sorted(main.columns)])
+        readers = blanks.ids(main, reader) if reader else texts.ranks([main[name] for name in sorted(main.columns)])
         pairs = wide.read_wide(main, asked, self.declared, readers, self.ratings)
         return Layout("wide", listed, None, reader or "reader", readers, pairs)
 
@@ -99,7 +99,7 @@ class LayoutFinder:
         if keys is None:
             found = texts.keyed_by_id(found, source, roles)
             keys = found.keys
-        readers = cells.ids(main[reader])
+        readers = blanks.ids(main, reader)
         layout = Layout("long", found, keys, reader, readers)
         if column := stacked.find_dimension_column(main, source, roles, readers, keys, self.ratings):
             pairs = stacked.read_stacked(main, column, source, roles, readers, keys, self.ratings)
@@ -131,7 +131,7 @@ class LayoutFinder:
         columns = roles.free(main, main.called(names.LABEL))
         if main.answers is not None:
             columns = infer.class_columns(main, roles, self.ratings)
-        columns = [column for column in sorted(columns) if main[column].null_count() < len(main)]
+        columns = [column for column in sorted(columns) if blanks.answers(main, column).count()]
         return [roles.give(main, column, "label", inferred=True) for column in columns]
 
     def _labels_without_readers(self) -> list[str]:

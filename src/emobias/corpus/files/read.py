@@ -8,7 +8,7 @@ import polars as pl
 
 from emobias.core.errors import EmobiasError
 from emobias.corpus.assemble import EMPTY_ROW, REPEATED_PAIR, Keyed, assemble, pack
-from emobias.corpus.files import labels, names
+from emobias.corpus.files import blanks, labels, names
 from emobias.corpus.files.demographics import demographics_table, listed_readers
 from emobias.corpus.files.formats import open_sheet
 from emobias.corpus.files.layouts import Layout, LayoutFinder
@@ -95,7 +95,7 @@ def _open_files(source: Source, folder: Path) -> Files:
         if not len(sheet):
             left_out = "".join(f" Left out as {reason}: {count:,}." for reason, count in sheet.dropped.items() if count)
             raise EmobiasError(f"{sheet.name} has a header but no rows of data.{left_out}")
-        return sheet
+        return replace(sheet, literal=source.literal)
 
     main = opened(source.file, source)
     ignored = {column for pattern in source.ignore for column in main.matching(pattern, "--ignore")}
@@ -166,6 +166,8 @@ def _layers(
 ) -> tuple[tuple[Layer, ...], pl.DataFrame | None]:
     layers, tables = [], []
     for sheet, name, columns in claimed:
+        if not columns:
+            blanks.refuse_null_class(sheet, name, source.missing)
         said = (
             labels.from_columns(sheet, name, columns)
             if columns

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import polars as pl
 
 from emobias.core.errors import EmobiasError
-from emobias.corpus.files import cells, limits, names
+from emobias.corpus.files import blanks, cells, limits, names
 from emobias.corpus.files.sheet import Sheet
 
 REPEATS = 1.5
@@ -136,7 +136,8 @@ def class_columns(sheet: Sheet, roles: Roles, ratings: cells.Ratings) -> list[st
     return [
         column
         for column in answer_columns(sheet, roles)
-        if 1 < sheet[column].drop_nulls().n_unique() <= min(most, limits.CLASSES)
+        if sheet[column].drop_nulls().n_unique() <= min(most, limits.CLASSES)
+        and blanks.answers(sheet, column).drop_nulls().n_unique() > 1
         and not ratings.fits(sheet[column])
         and not holds_prose(sheet[column])
     ]

@@ -43,6 +43,8 @@ class Sheet:
     """An export's reader column."""
     private: Collection[str] = ()
     """Headers that are known to be texts, and so stay out of messages."""
+    literal: Collection[str] = ()
+    """Words such as NA that the user says are no blanks."""
 
     def __getitem__(self, column: str) -> pl.Series:
         return self.columns[column]

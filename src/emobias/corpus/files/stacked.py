@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from emobias.core.errors import EmobiasError
-from emobias.corpus.files import cells, limits, names
+from emobias.corpus.files import blanks, cells, limits, names
 from emobias.corpus.files.roles import REPEATS, Roles, answer_columns, distinct, unclear
 from emobias.corpus.files.scales import Declared, Rated, refuse_many_dimensions
 from emobias.corpus.files.sheet import Sheet
@@ -81,7 +81,7 @@ def read_stacked(
         if found is None:
             raise unclear(sheet, "value", roles.free(sheet))
         value = found
-    dimensions = cells.categories(sheet[column])
+    dimensions = cells.categories(blanks.answers(sheet, column))
     chosen = choose_dimensions(sheet.name, dimensions.drop_nulls().unique().to_list(), declared, whole)
     # Rows of other dimensions may hold anything, such as a free comment.
     wanted = dimensions.is_in([dimension.name for dimension in chosen]).fill_null(True)

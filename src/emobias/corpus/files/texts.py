@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import polars as pl
 
 from emobias.core.errors import EmobiasError
-from emobias.corpus.files import cells, names
+from emobias.corpus.files import blanks, cells, names
 from emobias.corpus.files.roles import REPEATS, Roles, find_join, find_text, unclear, varies_within
 from emobias.corpus.files.sheet import Sheet
 from emobias.corpus.source import Source
@@ -32,7 +32,7 @@ def read_texts(sheet: Sheet, source: Source, roles: Roles) -> TextColumn:
 
 
 def with_ids(texts: TextColumn, column: str) -> TextColumn:
-    return TextColumn(texts.sheet, texts.column, texts.content, cells.ids(texts.sheet[column]), column)
+    return TextColumn(texts.sheet, texts.column, texts.content, blanks.ids(texts.sheet, column), column)
 
 
 def keyed_by_id(texts: TextColumn, source: Source, roles: Roles) -> TextColumn:
@@ -80,7 +80,7 @@ def listed_texts(sheet: Sheet, main: Sheet, source: Source, roles: Roles) -> Tex
     referring = main.find(source.text_id) if source.text_id else None
     called = roles.free(sheet, sheet.called(names.TEXT_ID)) or roles.free(sheet, sheet.called(names.LIKELY_TEXT_ID))
     shared = [column for column in free if main.find(column)]
-    candidates = find_join(sheet, free, cells.ids(main[referring])) if referring else []
+    candidates = find_join(sheet, free, blanks.ids(main, referring)) if referring else []
     candidates = candidates or [column for column in called if column in shared] or called or shared
     column = roles.only(sheet, candidates or (free if len(free) == 1 else []), "text id")
     if column is None:
@@ -113,7 +113,7 @@ def texts_table(texts: TextColumn, source: Source) -> pl.DataFrame:
     if source.topic is None:
         return table
     column = texts.sheet.require(source.topic, "--topic")
-    topics = for_each_text(texts, column, cells.categories(texts.sheet[column]))
+    topics = for_each_text(texts, column, cells.categories(blanks.answers(texts.sheet, column)))
     return table.with_columns(topic=topics["value"])
 
 

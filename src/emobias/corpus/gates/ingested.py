@@ -7,6 +7,8 @@ import polars as pl
 from emobias.corpus.gates.rules import Rule
 from emobias.corpus.tables import Corpus
 
+LITERAL = "An id such as NA is a blank, unless you pass --literal NA."
+
 
 def corpus_rules(corpus: Corpus) -> Iterator[Rule]:
     schema, texts, ratings = corpus.schema, corpus.texts, corpus.ratings
@@ -34,7 +36,7 @@ def corpus_rules(corpus: Corpus) -> Iterator[Rule]:
     )
     for name, table in (("ratings", ratings), ("labels", corpus.labels)):
         if len(table):
-            remedy = f"Add their texts to {file['texts']}, or remove them."
+            remedy = f"Add their texts to {file['texts']}, or remove them. {LITERAL}"
             yield Rule(
                 file[name],
                 schema.text_column,
@@ -54,7 +56,7 @@ def corpus_rules(corpus: Corpus) -> Iterator[Rule]:
             0,
             max(last, 0),
             "no reader",
-            "Say whose ratings they are, or remove them.",
+            f"Say whose ratings they are, or remove them. {LITERAL}",
             ratings["row"],
         )
     for dimension, column in zip(schema.dimensions, corpus.rating_values().T, strict=False):
