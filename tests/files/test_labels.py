@@ -33,6 +33,21 @@ def test_every_way_to_write_several_labels(load, content, options):
     assert corpus.schema.layers[0].multi_label
 
 
+@pytest.mark.parametrize(
+    ("header", "one", "both", "blank", "layer"),
+    [("label", "joy", "joy;fear", "", "label"), ("joy,fear", "x,", "x,x", ",", "label=joy,fear")],
+)
+def test_one_cell_of_two_classes_does_not_decide_what_blanks_mean(load, header, one, both, blank, layer):
+    labelled = f"text,{header}\nboth,{both}\n" + f"one,{one}\n" * 30
+    assert load(labelled, labels=(layer,)).schema.layers[0].multi_label
+    content = labelled + f"blank,{blank}\n"
+    with pytest.raises(EmobiasError, match=r"\(row 2\).*--blank-labels"):
+        load(content, labels=(layer,))
+    assert labels(load(content, labels=(layer,), blank_labels="no-class"))[0] == ("blank", [])
+    corpus = load(content, labels=(layer,), blank_labels="unlabelled")
+    assert (len(corpus.texts), corpus.origin.dropped) == (31, {"text without a label in label": 1})
+
+
 def test_one_tick_in_each_row_is_a_single_label(load):
     assert not load("text,joy,fear\na,1,0\nb,0,1\n", labels=("emotion=joy,fear",)).schema.layers[0].multi_label
 

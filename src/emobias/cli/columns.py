@@ -38,6 +38,7 @@ OPTIONS: dict[str, tuple[str, Any, str, str]] = {
     "missing": ("--missing", MANY, "CODE", "A code for no answer, such as 99. Repeatable."),
     "literal": ("--literal", MANY, "WORD", "A word such as NA that is a class, topic or id, and no blank. Repeatable."),
     "label_separator": ("--label-separator", ONE, "MARK", "What stands between a cell's labels, or 'none'."),
+    "blank_labels": ("--blank-labels", ONE, "no-class|unlabelled", "What a blank means on a multi-label layer."),
     "ignore": ("--ignore", MANY, "COL", "A column to leave out; * stands for any characters. Repeatable."),
     "sheet": ("--sheet", ONE, "NAME", "The workbook's sheet."),
     "encoding": ("--encoding", ONE, "NAME", "The file's encoding, if it is ambiguous."),

@@ -1,6 +1,6 @@
 """Where a corpus comes from, and how to read it: one entry of `corpora` in params.yaml."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import Field
 
@@ -31,6 +31,8 @@ class Source(Settings):
     """Each is COL, or LAYER=COL,COL,... where each class has a column of its own."""
     label_separator: str | None = None
     """What stands between the classes of a multi-label cell; "none" keeps every cell whole."""
+    blank_labels: Literal["no-class", "unlabelled"] | None = None
+    """What a blank means on a multi-label layer."""
     demographics: tuple[str, ...] = ()
     topic: str | None = None
     predicted: tuple[str, ...] = ()

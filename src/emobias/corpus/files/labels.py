@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import polars as pl
 
@@ -15,8 +15,10 @@ from emobias.corpus.files import blanks, cells, limits
 from emobias.corpus.files.roles import Roles
 from emobias.corpus.files.sheet import Sheet
 from emobias.corpus.schema import Layer
+from emobias.corpus.source import Source
 
 CLASSES = pl.List(pl.String)
+RARELY = 0.05
 TICKS = dict.fromkeys(["1", "true", "yes", "y", "x", "✓"], True) | dict.fromkeys(["0", "false", "no", "n"], False)
 
 
@@ -28,6 +30,8 @@ class Labelling:
     sheet: Sheet
     classes: pl.Series
     multi_label: bool
+    blank_may_be_none: bool = True
+    """False where rows have their own way to say no, as with 0 beside 1."""
 
 
 def claim_layer(sheets: Sequence[Sheet], given: str, roles: Roles) -> tuple[Sheet, str, list[str]]:
@@ -55,7 +59,9 @@ def from_columns(sheet: Sheet, name: str, columns: Sequence[str]) -> Labelling:
     chosen = pl.concat_list(pl.when(str(place)).then(pl.lit(column)) for place, column in enumerate(columns))
     answered = pl.any_horizontal(pl.all().is_not_null())
     classes = table.select(pl.when(answered).then(chosen.list.drop_nulls().list.sort())).to_series()
-    return _labelling(name, sheet, classes, blank_is_none=all(ticked.all() for ticked in ticks))
+    return Labelling(
+        name, sheet, classes, _not_one(classes).any(), blank_may_be_none=all(ticked.all() for ticked in ticks)
+    )
 
 
 def from_cells(sheet: Sheet, column: str, separator: str | None, known: Sequence[str] = ()) -> Labelling:
@@ -68,14 +74,30 @@ def from_cells(sheet: Sheet, column: str, separator: str | None, known: Sequence
     _refuse_many_classes(sheet, column, len(usual))
     usual |= {cells.category(name): name for name in known}
     said = {cell: sorted({usual[cells.category(part)] for part in parts[cell]}) for cell in parts}
-    return _labelling(column, sheet, cells.convert(sheet[column], said.get, CLASSES), blank_is_none=True)
+    classes = cells.convert(sheet[column], said.get, CLASSES)
+    return Labelling(column, sheet, classes, _not_one(classes).any())
 
 
-def _labelling(name: str, sheet: Sheet, classes: pl.Series, blank_is_none: bool) -> Labelling:
-    multi_label = bool((classes.list.len() != 1).any())
-    if multi_label and blank_is_none:
-        classes = classes.fill_null(pl.lit([], CLASSES))
-    return Labelling(name, sheet, classes, multi_label)
+def _not_one(classes: pl.Series) -> pl.Series:
+    return (classes.list.len() != 1).fill_null(False)
+
+
+def read_layer(sheet: Sheet, name: str, columns: Sequence[str], source: Source) -> Labelling:
+    """On a multi-label layer a blank is no class, unless a slip in a few cells may be all that makes it one."""
+    if not columns:
+        blanks.refuse_null_class(sheet, name, source.missing)
+    said = from_columns(sheet, name, columns) if columns else from_cells(sheet, name, source.label_separator)
+    if not (said.multi_label and said.blank_may_be_none) or source.blank_labels == "unlabelled":
+        return said
+    several, labelled = _not_one(said.classes), said.classes.count()
+    rare = labelled >= 10 and several.sum() <= max(1, labelled * RARELY)
+    if rare and said.classes.has_nulls() and not (source.blank_labels or source.label_separator):
+        remedy = (
+            f"They alone make '{name}' multi-label, where its {said.classes.null_count():,} blank rows would be texts "
+            "of no class. Correct them, or pass --blank-labels no-class or --blank-labels unlabelled."
+        )
+        sheet.refuse(several, None if columns else name, "other than one class", remedy)
+    return replace(said, classes=said.classes.fill_null(pl.lit([], CLASSES)))
 
 
 def _refuse_many_classes(sheet: Sheet, name: str, count: int) -> None:

@@ -8,7 +8,7 @@ import polars as pl
 
 from emobias.core.errors import EmobiasError
 from emobias.corpus.assemble import EMPTY_ROW, REPEATED_PAIR, Keyed, assemble, pack
-from emobias.corpus.files import blanks, labels, names
+from emobias.corpus.files import labels, names
 from emobias.corpus.files.demographics import demographics_table, listed_readers
 from emobias.corpus.files.formats import open_sheet
 from emobias.corpus.files.layouts import Layout, LayoutFinder
@@ -166,13 +166,7 @@ def _layers(
 ) -> tuple[tuple[Layer, ...], pl.DataFrame | None]:
     layers, tables = [], []
     for sheet, name, columns in claimed:
-        if not columns:
-            blanks.refuse_null_class(sheet, name, source.missing)
-        said = (
-            labels.from_columns(sheet, name, columns)
-            if columns
-            else labels.from_cells(sheet, name, source.label_separator)
-        )
+        said = labels.read_layer(sheet, name, columns, source)
         table, unlabelled, repeated = _decide(said, layout)
         dropped.update(unlabelled)
         if layout.pairs is None:
