@@ -1,7 +1,11 @@
+import numpy as np
 import pytest
 from files.studies import labels
 
 from emobias.core.errors import EmobiasError
+from emobias.core.frames import estimate_in
+from emobias.topics.outside import audit_column
+from emobias.topics.topics import OUTLIER, Topics
 
 
 def test_each_row_is_a_text_and_classes_keep_their_usual_spelling(load):
@@ -78,6 +82,14 @@ def test_topics_and_predictions(load):
     )
     assert labels(corpus, corpus.predictions) == [("a", ["Joy"]), ("b", ["Joy"])]
     assert corpus.texts["topic"].to_list() == ["work"] * 3
+
+
+def test_a_predicted_class_that_no_text_has_is_a_mistake(load):
+    rows = [f"{index},{label},{label if index < 30 else 'neutral'}" for index, label in enumerate(["joy", "fear"] * 30)]
+    corpus = load("\n".join(["text,label,guess", *rows]), predicted=("guess",))
+    outliers = np.full(60, OUTLIER)
+    audit = audit_column(corpus, corpus.schema.layers[0], Topics(outliers, outliers), 0)
+    assert estimate_in(audit.scores, measure="overall").value == pytest.approx(50)
 
 
 def test_labels_in_the_texts_file_beside_ratings(load, write):

@@ -72,6 +72,11 @@ class Corpus:
         """Rows of `ratings` × dimensions, on the file's scales."""
         return self.ratings["values"].to_numpy()
 
+    def with_predicted_classes(self, layer: Layer) -> Layer:
+        """The layer, and after its own classes those that are only predicted, so that these count as mistakes."""
+        said = self.predictions.filter(pl.col("layer") == layer.name)["classes"].explode().drop_nulls().unique()
+        return layer.model_copy(update={"classes": (*layer.classes, *sorted(set(said) - set(layer.classes)))})
+
     def label_matrix(self, layer: Layer, table: pl.DataFrame | None = None) -> tuple[np.ndarray, np.ndarray]:
         """The ids of the texts labelled on a layer, and a true/false matrix of them × the layer's classes."""
         rows = (self.labels if table is None else table).filter(pl.col("layer") == layer.name).sort("text_id")

@@ -9,12 +9,14 @@ import polars as pl
 
 from emobias.core.errors import EmobiasError
 from emobias.core.frames import Tables, estimated, from_rows
+from emobias.corpus.schema import Layer
+from emobias.corpus.tables import Corpus
 from emobias.encoders import hub
 from emobias.encoders.spec import EncoderSpec
 from emobias.topics.association import npmi
-from emobias.topics.labelled import Labelled, class_lists
+from emobias.topics.labelled import Labelled, class_lists, labelled_texts
 from emobias.topics.scores import Judge
-from emobias.topics.topics import OUTLIER
+from emobias.topics.topics import OUTLIER, Topics
 
 WORST_EXAMPLES = 10
 
@@ -24,6 +26,16 @@ class OutsideAudit(Tables):
     scores: pl.DataFrame
     topics: pl.DataFrame
     examples: pl.DataFrame
+
+
+def audit_column(corpus: Corpus, layer: Layer, topics: Topics, seed: int) -> OutsideAudit | None:
+    """Of the predictions that came with the corpus, if a labelled text has one."""
+    layer = corpus.with_predicted_classes(layer)
+    data = labelled_texts(corpus, layer, topics, seed)
+    ids, predicted = corpus.label_matrix(layer, corpus.predictions)
+    if not len(both := np.intersect1d(ids, data.text_ids)):
+        return None
+    return audit_predictions(data[np.isin(data.text_ids, both)], predicted[np.isin(ids, both)], seed)
 
 
 def audit_predictions(data: Labelled, predicted: np.ndarray, seed: int = 0) -> OutsideAudit:

@@ -1,9 +1,7 @@
-import numpy as np
-
 from emobias.core.errors import EmobiasError
 from emobias.pipeline.job import Job
 from emobias.topics.labelled import labelled_texts
-from emobias.topics.outside import OutsideAudit, audit_predictions, predict_with_model
+from emobias.topics.outside import OutsideAudit, audit_column, audit_predictions, predict_with_model
 
 
 def outside(job: Job) -> None:
@@ -12,13 +10,11 @@ def outside(job: Job) -> None:
     if names and settings.layer not in (None, *names):
         raise EmobiasError(f"outside.layer is '{settings.layer}', but {job.name} has the layers {', '.join(names)}.")
     for layer in corpus.schema.layers:
-        data = labelled_texts(corpus, layer, job.topics, seed)
-        ids, predicted = corpus.label_matrix(layer, corpus.predictions)
-        if len(both := np.intersect1d(ids, data.text_ids)):
-            audit = audit_predictions(data[np.isin(data.text_ids, both)], predicted[np.isin(ids, both)], seed)
+        if audit := audit_column(corpus, layer, job.topics, seed):
             audits[f"the column of predictions for {layer.name}"] = audit
         if settings.model and layer.name == (settings.layer or names[0]):
             job.record_weights("outside", [settings.model])
+            data = labelled_texts(corpus, layer, job.topics, seed)
             audit = audit_predictions(*predict_with_model(data, settings.model, settings.classes), seed)
             audits[f"{settings.model} on {layer.name}"] = audit
     OutsideAudit.joined(audits, "classifier").write(job.work("outside"))
