@@ -184,3 +184,31 @@ def test_cawi2_as_three_files(mirror, tmp_path):
     corpus, _ = read_source(Source(**{key: f"cawi2_selected_{part}.csv" for key, part in parts.items()}), tmp_path)
     assert (len(corpus.texts), len(corpus.readers), corpus.rating_values().shape) == (100, 3_169, (5_348, 10))
     assert corpus.origin.dropped == {EMPTY_ROW: 12, REPEATED_PAIR: 5}
+
+
+SLIDER = [
+    "reader,text,joy,slider\na,It was fine.,99,99\nb,It was fine.,1,0\na,We lost it.,5,80\nb,We lost it.,,40\n",
+    "reader,text,dimension,value\na,It was fine.,joy,99\na,It was fine.,slider,99\nb,It was fine.,joy,1\n"
+    "b,It was fine.,slider,0\na,We lost it.,joy,5\na,We lost it.,slider,80\nb,We lost it.,slider,40\n",
+    "reader,It was fine. [joy],It was fine. [slider],We lost it. [joy],We lost it. [slider]\na,99,99,5,80\nb,1,0,,40\n",
+]
+
+
+@pytest.mark.parametrize("content", SLIDER, ids=["long", "stacked", "wide"])
+@pytest.mark.parametrize(
+    "options", [{"missing": ("99",), "ratings": ("joy=1:5", "slider=0:100")}, {"missing": ("Joy=99",)}]
+)
+def test_a_code_spares_a_scale_that_it_lies_on(load, content, options):
+    corpus = load(content, **options)
+    assert ratings(corpus)["a", "It was fine."] == [None, 99]
+    assert [dimension.missing for dimension in corpus.schema.dimensions] == [("99",), ()]
+
+
+@pytest.mark.parametrize("content", SLIDER, ids=["long", "stacked", "wide"])
+@pytest.mark.parametrize("declared", [(), ("slider=0:100",)])
+def test_a_code_that_may_be_a_rating_needs_its_dimension(load, content, declared):
+    with pytest.raises(EmobiasError, match="--missing 'slider=99'"):
+        load(content, ratings=declared, missing=("99",))
+    assert ("a", "It was fine.") not in ratings(load(content, ratings=declared, missing=("99", "slider=99")))
+    with pytest.raises(EmobiasError, match="no dimension 'slidr'"):
+        load(content, ratings=declared, missing=("slidr=99",))

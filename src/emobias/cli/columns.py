@@ -35,7 +35,7 @@ OPTIONS: dict[str, tuple[str, Any, str, str]] = {
     "dimension": ("--dimension", ONE, "COL", "With a row for each dimension, the column that names it."),
     "value": ("--value", ONE, "COL", "With a row for each dimension, the column of ratings."),
     "words": ("--word", MANY, "WORD=N", "The rating that a word of the scale stands for. Repeatable."),
-    "missing": ("--missing", MANY, "CODE", "A code for no answer, such as 99. Repeatable."),
+    "missing": ("--missing", MANY, "[COL=]CODE", "A code for no answer, such as 99. Repeatable."),
     "literal": ("--literal", MANY, "WORD", "A word such as NA that is a class, topic or id, and no blank. Repeatable."),
     "label_separator": ("--label-separator", ONE, "MARK", "What stands between a cell's labels, or 'none'."),
     "blank_labels": ("--blank-labels", ONE, "no-class|unlabelled", "What a blank means on a multi-label layer."),

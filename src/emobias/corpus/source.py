@@ -20,7 +20,7 @@ class Source(Settings):
     words: dict[str, float] = {}
     """The rating that each word of a worded scale stands for."""
     missing: tuple[Annotated[str, Field(coerce_numbers_to_str=True)], ...] = ()
-    """Codes, such as 99, that stand for no rating."""
+    """Codes, such as 99, that stand for no rating. Each is CODE, or COL=NUMBER for one dimension."""
     literal: tuple[str, ...] = ()
     """Words, such as NA, that are a class, a topic or an id here, and no blank."""
     dimension: str | None = None

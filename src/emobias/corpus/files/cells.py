@@ -102,14 +102,19 @@ def refuse_long_texts(sheet: Sheet, column: str) -> None:
     sheet.refuse(lengths > most, column, f"a text above the limit of {most:,} characters", "Shorten or remove them.")
 
 
+def code_number(code: str) -> float | None:
+    plain = category(code)
+    return float(plain.replace(",", ".")) if _NUMBER.fullmatch(plain) else None
+
+
 class Ratings:
     """Reads cells as ratings, given a worded scale and the codes for no rating."""
 
     def __init__(self, words: Mapping[str, float], missing: Collection[str] = ()) -> None:
         self.given = {category(word): rating for word, rating in words.items()}
-        self.given |= dict.fromkeys(map(category, missing), math.nan)
-        # As numbers too, since 99 may have been stored as one, or written as 99.0.
-        self.codes = [float(code.replace(",", ".")) for code in map(category, missing) if _NUMBER.fullmatch(code)]
+        self.given |= {category(code): math.nan for code in missing if code_number(code) is None}
+        # As numbers, since 99 may have been stored as one, or written as 99.0.
+        self.codes = [number for number in map(code_number, missing) if number is not None]
 
     def number(self, cell: str) -> float | None:
         """NaN is no rating, and None a cell that can't be read."""
@@ -128,16 +133,18 @@ class Ratings:
         if cells.dtype.is_numeric():
             return True
         numbers = [(self.number(cell), count) for cell, count in counted(cells) if cell.strip()]
+        numbers = [(number, count) for number, count in numbers if number not in self.codes]
         readable = [count for number, count in numbers if number is not None and not math.isnan(number)]
         unreadable = [count for number, count in numbers if number is None]
         return sum(readable) > sum(unreadable) or (len(readable) > 1 and len(unreadable) <= MOST_WORDS)
 
     def read(self, sheet: Sheet, column: str, remedy: str = "") -> pl.Series:
         """Floats, with null or NaN for no rating."""
-        numbers = self._numbers(sheet, column, remedy)
+        numbers = self.numbers(sheet, column, remedy)
         return numbers.set(numbers.is_in(self.codes), None) if self.codes else numbers
 
-    def _numbers(self, sheet: Sheet, column: str, remedy: str) -> pl.Series:
+    def numbers(self, sheet: Sheet, column: str, remedy: str = "") -> pl.Series:
+        """As `read`, but with the numeric codes still in."""
         cells = sheet[column]
         if cells.dtype.is_numeric():
             return cells.cast(pl.Float64)
@@ -149,7 +156,7 @@ class Ratings:
         numbers = convert(cells, self.number, pl.Float64)
         remedy = remedy or "Correct them, give a word its rating with --word WORD=N, or pass --missing CODE."
         sheet.refuse(numbers.is_null() & cells.is_not_null(), column, "a rating that isn't a number", remedy)
-        if (numbers.fill_nan(None).abs() >= 100).any():
+        if (numbers.filter(~numbers.is_in(self.codes)).fill_nan(None).abs() >= 100).any():
             thousands = cells.str.contains(r"^\s*-?[1-9]\d{0,2},\d{3}\s*$")
             fault = "a comma that may mark decimals or thousands"
             sheet.refuse(thousands, column, fault, "Write these numbers with a decimal point, or with no mark.")

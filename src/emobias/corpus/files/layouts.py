@@ -7,6 +7,7 @@ import polars as pl
 from emobias.core.errors import EmobiasError
 from emobias.corpus.files import blanks, cells, names, stacked, texts, wide
 from emobias.corpus.files import roles as infer
+from emobias.corpus.files.missing import without_codes
 from emobias.corpus.files.roles import REPEATS, Roles
 from emobias.corpus.files.scales import Declared, Rated, refuse_many_dimensions
 from emobias.corpus.files.sheet import Sheet
@@ -86,7 +87,7 @@ class LayoutFinder:
             roles.give(main, column, "rating", inferred=not self.source.ratings)
         reader = self._reader() or roles.only(main, roles.free(main, main.called({"id"})), "reader")
         readers = blanks.ids(main, reader) if reader else texts.ranks([main[name] for name in sorted(main.columns)])
-        pairs = wide.read_wide(main, asked, self.declared, readers, self.ratings)
+        pairs = wide.read_wide(main, asked, self.declared, readers, self.ratings, self.source.missing)
         return Layout("wide", listed, None, reader or "reader", readers, pairs)
 
     def _long(self, found: TextColumn, keys: pl.Series | None) -> Layout:
@@ -124,7 +125,8 @@ class LayoutFinder:
             columns = infer.rating_candidates(main, roles, self.ratings, [readers, keys])
             chosen = [Declared(roles.give(main, column, "rating", inferred=True)) for column in columns]
         refuse_many_dimensions(main.name, chosen)
-        return [Rated(item.name, item.bounds, self.ratings.read(main, item.name), main.rows) for item in chosen]
+        rated = [Rated(item.name, item.bounds, self.ratings.numbers(main, item.name), main.rows) for item in chosen]
+        return without_codes(main, rated, self.source.missing)
 
     def _label_columns(self) -> list[str]:
         main, roles = self.main, self.roles

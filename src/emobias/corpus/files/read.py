@@ -53,10 +53,7 @@ def read_source(source: Source, folder: Path = Path()) -> tuple[Corpus, Reading]
         language=source.language or Schema().language,
         text_column=layout.texts.column,
         reader_column=layout.reader_column,
-        dimensions=tuple(
-            find_scale(files.main.name, item, source.words).model_copy(update={"missing": source.missing})
-            for item in rated
-        ),
+        dimensions=tuple(find_scale(files.main.name, item, source.words) for item in rated),
         layers=layers,
     )
     texts = texts_table(layout.texts, source)

@@ -45,6 +45,8 @@ class Rated:
     bounds: tuple[float, float] | None
     values: pl.Series
     rows: pl.Series
+    missing: tuple[str, ...] = ()
+    """The codes for no rating that hold on it."""
 
 
 def refuse_many_dimensions(file: str, dimensions: Sequence[object]) -> None:
@@ -72,7 +74,8 @@ def find_scale(file: str, rated: Rated, words: dict[str, float]) -> Dimension:
                 f"If that stands for no rating, pass --missing={strays[0]:g}; if it is on the scale, pass {declare}."
             )
     low, high = rated.bounds or (points[0], points[-1])
-    return Dimension(name=rated.name, low=low, high=high, step=_step(points, low, high), words=words)
+    step = _step(points, low, high)
+    return Dimension(name=rated.name, low=low, high=high, step=step, words=words, missing=rated.missing)
 
 
 def _step(points: np.ndarray, low: float, high: float) -> float | None:

@@ -1,13 +1,14 @@
 """Ratings with a row for each dimension too, and their way to a row for each reader and text."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
 
 from emobias.core.errors import EmobiasError
 from emobias.corpus.files import blanks, cells, limits, names
+from emobias.corpus.files.missing import without_codes
 from emobias.corpus.files.roles import REPEATS, Roles, answer_columns, distinct, unclear
 from emobias.corpus.files.scales import Declared, Rated, refuse_many_dimensions
 from emobias.corpus.files.sheet import Sheet
@@ -86,10 +87,26 @@ def read_stacked(
     # Rows of other dimensions may hold anything, such as a free comment.
     wanted = dimensions.is_in([dimension.name for dimension in chosen]).fill_null(True)
     kept = sheet.without(~wanted, "other dimension")
-    values = ratings.read(kept, value).fill_nan(None)
+    values = ratings.numbers(kept, value).fill_nan(None)
     table = pl.DataFrame({"reader": readers, "key": keys, "dimension": dimensions, "row": sheet.rows}).filter(wanted)
-    kept.refuse(table["dimension"].is_null() & values.is_not_null(), column, "a rating but no dimension", "Name it.")
-    return unstack(table.with_columns(value=values), chosen)
+    unnamed = table["dimension"].is_null() & ~values.is_in(ratings.codes).fill_null(True)
+    kept.refuse(unnamed, column, "a rating but no dimension", "Name it.")
+    return unstack(*clear_codes(sheet, table.with_columns(value=values), chosen, source.missing))
+
+
+def clear_codes(
+    sheet: Sheet, table: pl.DataFrame, dimensions: Sequence[Declared], missing: Sequence[str]
+) -> tuple[pl.DataFrame, list[Rated]]:
+    """Before the last of a repeated pair is picked, so that a code takes no rating's place."""
+    parts = table.select("dimension", "value", "row").partition_by("dimension", as_dict=True, include_key=False)
+    blank = table.select("value", "row").clear()
+    rated = [Rated(item.name, item.bounds, *parts.get((item.name,), blank).get_columns()) for item in dimensions]
+    rated = without_codes(sheet, rated, missing)
+    coded = pl.any_horizontal(
+        (pl.col("dimension") == item.name) & pl.col("value").is_in(cells.Ratings({}, item.missing).codes)
+        for item in rated
+    )
+    return table.with_columns(value=pl.when(~coded).then("value")), rated
 
 
 def choose_dimensions(
@@ -109,7 +126,7 @@ def choose_dimensions(
     return chosen
 
 
-def unstack(table: pl.DataFrame, dimensions: Sequence[Declared]) -> Pairs:
+def unstack(table: pl.DataFrame, dimensions: Sequence[Rated]) -> Pairs:
     """From reader, key, dimension, value and row. Of a repeated reader, text and dimension the last is kept."""
     # Rows without a reader or a text stay apart, for the gate to report.
     apart = pl.when(pl.col("reader").is_null() | pl.col("key").is_null()).then("row").alias("apart")
@@ -126,7 +143,7 @@ def unstack(table: pl.DataFrame, dimensions: Sequence[Declared]) -> Pairs:
         part = part.filter(pl.col("pair").is_last_distinct())
         values, rows, at = np.full(len(pairs), np.nan), shown.copy(), part["pair"].to_numpy()
         values[at], rows[at] = part["value"].to_numpy(), part["row"].to_numpy()
-        rated.append(Rated(dimension.name, dimension.bounds, pl.Series(values), pl.Series(rows)))
+        rated.append(replace(dimension, values=pl.Series(values), rows=pl.Series(rows)))
         if dimension.bounds:
             # A pair has one row number, so it is that of the rating which the gate will complain of.
             outside = (values < dimension.bounds[0]) | (values > dimension.bounds[1])

@@ -13,7 +13,7 @@ from emobias.corpus.files.demographics import demographic_columns
 from emobias.corpus.files.roles import Roles
 from emobias.corpus.files.scales import Declared
 from emobias.corpus.files.sheet import Sheet
-from emobias.corpus.files.stacked import Pairs, choose_dimensions, unstack
+from emobias.corpus.files.stacked import Pairs, choose_dimensions, clear_codes, unstack
 from emobias.corpus.files.texts import TextColumn
 
 Questions = dict[str, tuple[str, str]]
@@ -152,7 +152,12 @@ def header_texts(sheet: Sheet, questions: Questions) -> TextColumn:
 
 
 def read_wide(
-    sheet: Sheet, questions: Questions, declared: Sequence[Declared], readers: pl.Series, ratings: cells.Ratings
+    sheet: Sheet,
+    questions: Questions,
+    declared: Sequence[Declared],
+    readers: pl.Series,
+    ratings: cells.Ratings,
+    missing: Sequence[str],
 ) -> Pairs:
     usual = cells.usual_spellings((dimension, 1) for _, dimension in questions.values())
     if len(usual) <= 1 and len(declared) == 1 and cells.category(declared[0].name) not in usual:
@@ -162,11 +167,12 @@ def read_wide(
     chosen = choose_dimensions(sheet.name, list({name for _, name in asked.values()}), declared)
     wanted = {dimension.name for dimension in chosen}
     parts = [
-        pl.DataFrame({"reader": readers, "value": ratings.read(sheet, column).fill_nan(None), "row": sheet.rows})
+        pl.DataFrame({"reader": readers, "value": ratings.numbers(sheet, column).fill_nan(None), "row": sheet.rows})
         .drop_nulls("value")
         .with_columns(key=pl.lit(key), dimension=pl.lit(name))
         for column, (key, name) in asked.items()
         if name in wanted
     ]
-    table = pl.concat(parts).sort("row", maintain_order=True)
-    return replace(unstack(table, chosen), empty=len(sheet) - table["row"].n_unique())
+    table, rated = clear_codes(sheet, pl.concat(parts).sort("row", maintain_order=True), chosen, missing)
+    table = table.drop_nulls("value")
+    return replace(unstack(table, rated), empty=len(sheet) - table["row"].n_unique())
