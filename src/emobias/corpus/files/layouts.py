@@ -7,6 +7,7 @@ import polars as pl
 from emobias.core.errors import EmobiasError
 from emobias.corpus.files import blanks, cells, names, stacked, texts, wide
 from emobias.corpus.files import roles as infer
+from emobias.corpus.files.doubts import refuse_doubtful_ratings
 from emobias.corpus.files.missing import without_codes
 from emobias.corpus.files.roles import REPEATS, Roles
 from emobias.corpus.files.scales import Declared, Rated, refuse_many_dimensions
@@ -126,7 +127,10 @@ class LayoutFinder:
             chosen = [Declared(roles.give(main, column, "rating", inferred=True)) for column in columns]
         refuse_many_dimensions(main.name, chosen)
         rated = [Rated(item.name, item.bounds, self.ratings.numbers(main, item.name), main.rows) for item in chosen]
-        return without_codes(main, rated, self.source.missing)
+        rated = without_codes(main, rated, self.source.missing)
+        if not self.declared:
+            refuse_doubtful_ratings(main, rated)
+        return rated
 
     def _label_columns(self) -> list[str]:
         main, roles = self.main, self.roles

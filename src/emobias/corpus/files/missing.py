@@ -7,7 +7,7 @@ from dataclasses import replace
 from emobias.core.errors import EmobiasError
 from emobias.corpus.faults import describe_rows
 from emobias.corpus.files import cells, names
-from emobias.corpus.files.scales import Rated
+from emobias.corpus.files.scales import SLIDER_TOP, Rated
 from emobias.corpus.files.sheet import Sheet
 
 
@@ -44,7 +44,8 @@ def _scale(item: Rated, codes: list[float]) -> tuple[float, float]:
         return item.bounds
     seen = item.values.filter(~item.values.is_in(codes)).fill_nan(None).drop_nulls().to_numpy()
     low, high = seen.min(initial=math.inf), seen.max(initial=-math.inf)
-    return low, 100 if 50 < high < 100 else high  # A slider's last points may all be unused.
+    # A slider's last points may all be unused.
+    return low, SLIDER_TOP if SLIDER_TOP / 2 < high < SLIDER_TOP else high
 
 
 def _holds(sheet: Sheet, code: str, item: Rated, scales: dict[str, tuple[float, float]]) -> bool:

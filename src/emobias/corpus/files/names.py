@@ -44,7 +44,8 @@ DEMOGRAPHIC = _names(
 )
 BOOKKEEPING = _names(
     "id index idx row unnamed no nr number order position trial run round session block batch fold split version "
-    "time timestamp date year duration seconds secs ms rt onset latency count length progress"
+    "time timestamp date year duration seconds secs ms rt onset latency count length progress elapsed "
+    "milliseconds msec started stopped"
 )
 """A column with one of these words in its name is no rating unless the user says so."""
 KNOWN = TEXT | LIKELY_TEXT | TEXT_ID | LIKELY_TEXT_ID | READER | LABEL | DIMENSION | VALUE | DEMOGRAPHIC

@@ -14,6 +14,7 @@ from emobias.corpus.schema import Dimension
 
 CODES = {-9999, -999, -99, -98, -88, -77, -9, -8, 9, 77, 88, 97, 98, 99, 999, 9999}
 """What survey tools and codebooks write for "no answer"."""
+SLIDER_TOP = 100
 MOST_POINTS = {1.0: 1001, 0.5: 41, 0.25: 41, 0.2: 21, 0.1: 21}
 """By step. A finer grid than this is a slider's rounding, and not a scale's points."""
 
