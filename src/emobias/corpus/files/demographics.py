@@ -1,5 +1,6 @@
 """What is known about readers, from their rows in the main file or from a file of their own."""
 
+import re
 from collections.abc import Sequence
 
 import polars as pl
@@ -8,6 +9,8 @@ from emobias.core.errors import EmobiasError
 from emobias.corpus.files import blanks, cells, names
 from emobias.corpus.files.roles import Roles, find_join, varies_within
 from emobias.corpus.files.sheet import Sheet
+
+_PROMPT = re.compile(r"(?:please )?(?:(?:what is|enter|indicate|select|specify|state|type) )?your (.+?)(?: in years)?")
 
 
 def listed_readers(sheet: Sheet, reader_column: str, readers: pl.Series, roles: Roles) -> pl.Series:
@@ -26,7 +29,7 @@ def listed_readers(sheet: Sheet, reader_column: str, readers: pl.Series, roles: 
 
 
 def demographic_columns(sheet: Sheet) -> list[str]:
-    """Those with a well-known name, and a survey's short questions such as "What is your age?"."""
+    """Those with a well-known name, and a survey's short questions, such as "Your age?" or "Enter your age"."""
     asked = [
         column
         for column in sheet.open_columns()
@@ -34,7 +37,13 @@ def demographic_columns(sheet: Sheet) -> list[str]:
         and len(words := names.words(question)) <= 8
         and (words[:2] == ["how", "old"] or ("your" in words and not names.DEMOGRAPHIC.isdisjoint(words)))
     ]
-    return list(dict.fromkeys([*sheet.called(names.DEMOGRAPHIC), *asked]))
+    prompted = [
+        column
+        for column in sheet.open_columns()
+        if (prompt := _PROMPT.fullmatch(" ".join(names.words(sheet.aliases.get(column, column)))))
+        and names.fold(prompt[1]) in names.DEMOGRAPHIC
+    ]
+    return list(dict.fromkeys([*sheet.called(names.DEMOGRAPHIC), *asked, *prompted]))
 
 
 def demographics_table(

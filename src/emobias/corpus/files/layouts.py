@@ -88,7 +88,7 @@ class LayoutFinder:
             roles.give(main, column, "rating", inferred=not self.source.ratings)
         reader = self._reader() or roles.only(main, roles.free(main, main.called({"id"})), "reader")
         readers = blanks.ids(main, reader) if reader else texts.ranks([main[name] for name in sorted(main.columns)])
-        pairs = wide.read_wide(main, asked, self.declared, readers, self.ratings, self.source.missing)
+        pairs = wide.read_wide(main, asked, self.source, readers)
         return Layout("wide", listed, None, reader or "reader", readers, pairs)
 
     def _long(self, found: TextColumn, keys: pl.Series | None) -> Layout:

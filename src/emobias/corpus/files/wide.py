@@ -10,11 +10,13 @@ import polars as pl
 from emobias.core.errors import EmobiasError
 from emobias.corpus.files import cells, names
 from emobias.corpus.files.demographics import demographic_columns
+from emobias.corpus.files.questions import is_consent, refuse_other_scales, refuse_repeated_headers
 from emobias.corpus.files.roles import Roles
 from emobias.corpus.files.scales import Declared
 from emobias.corpus.files.sheet import Sheet
 from emobias.corpus.files.stacked import Pairs, choose_dimensions, clear_codes, unstack
 from emobias.corpus.files.texts import TextColumn
+from emobias.corpus.source import Source
 
 Questions = dict[str, tuple[str, str]]
 """The text's key and the dimension, by column. The dimension is blank where headers name none."""
@@ -78,6 +80,7 @@ def questions_by_wording(sheet: Sheet, roles: Roles, declared: Sequence[Declared
     """Headers that are texts, alone or joined to a dimension as in `text [joy]` and `How sad? - text`."""
     headers = sheet.headers | sheet.aliases
     wording = {column: header for column in _open(sheet, roles) if (header := cells.text(headers[column]))}
+    wording = {column: header for column, header in wording.items() if not is_consent(header, sheet[column])}
     if sum(map(names.is_prose, wording.values())) < 2:
         return {}
     wanted = {cells.category(dimension.name) for dimension in declared}
@@ -151,14 +154,8 @@ def header_texts(sheet: Sheet, questions: Questions) -> TextColumn:
     return TextColumn(holder, "text", cells.texts(holder, "text"), content)
 
 
-def read_wide(
-    sheet: Sheet,
-    questions: Questions,
-    declared: Sequence[Declared],
-    readers: pl.Series,
-    ratings: cells.Ratings,
-    missing: Sequence[str],
-) -> Pairs:
+def read_wide(sheet: Sheet, questions: Questions, source: Source, readers: pl.Series) -> Pairs:
+    declared, ratings = [Declared.parse(given) for given in source.ratings], cells.Ratings(source.words, source.missing)
     usual = cells.usual_spellings((dimension, 1) for _, dimension in questions.values())
     if len(usual) <= 1 and len(declared) == 1 and cells.category(declared[0].name) not in usual:
         # The headers name no dimension, or only ask one question, so the user's name stands.
@@ -166,13 +163,19 @@ def read_wide(
     asked = {column: (key, usual.get(cells.category(name), "rating")) for column, (key, name) in questions.items()}
     chosen = choose_dimensions(sheet.name, list({name for _, name in asked.values()}), declared)
     wanted = {dimension.name for dimension in chosen}
+    asked = {column: (key, name) for column, (key, name) in asked.items() if name in wanted}
+    numbers = {column: ratings.numbers(sheet, column).fill_nan(None) for column in asked}
     parts = [
-        pl.DataFrame({"reader": readers, "value": ratings.numbers(sheet, column).fill_nan(None), "row": sheet.rows})
+        pl.DataFrame({"reader": readers, "value": numbers[column], "row": sheet.rows})
         .drop_nulls("value")
         .with_columns(key=pl.lit(key), dimension=pl.lit(name))
         for column, (key, name) in asked.items()
-        if name in wanted
     ]
-    table, rated = clear_codes(sheet, pl.concat(parts).sort("row", maintain_order=True), chosen, missing)
+    table, rated = clear_codes(sheet, pl.concat(parts).sort("row", maintain_order=True), chosen, source.missing)
+    if source.texts_file is None:
+        refuse_repeated_headers(sheet, asked)
+        for item in rated:
+            own = {column: numbers[column] for column, (_, name) in asked.items() if name == item.name}
+            refuse_other_scales(sheet, own, item)
     table = table.drop_nulls("value")
     return replace(unstack(table, rated), empty=len(sheet) - table["row"].n_unique())
