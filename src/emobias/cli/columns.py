@@ -92,4 +92,6 @@ def resolve(source: str, columns: dict[str, Any]) -> tuple["Source", str | None]
         return source_of(source, fields)
     except ValidationError as error:
         option, _, form, _ = OPTIONS[str(error.errors()[0]["loc"][0])]
-        raise EmobiasError(f"{option} takes {form}. {error.errors()[0]['msg']}.") from error
+        raise EmobiasError(
+            f"{option} takes {form}. {error.errors()[0]['msg'].removeprefix('Value error, ')}."
+        ) from error

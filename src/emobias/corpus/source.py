@@ -1,10 +1,21 @@
 """Where a corpus comes from, and how to read it: one entry of `corpora` in params.yaml."""
 
+import re
 from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
 from emobias.core.settings import Settings
+
+
+def _language_code(code: str) -> str:
+    # Three letters are for languages that have no two. "eng" would get the encoders of a language other than English.
+    if not re.fullmatch(r"(?i)(?!eng(?![a-z]))[a-z]{2,3}([-_][a-z0-9]+)*", code):
+        raise ValueError(f"'{code}' is no language code, such as en, de or pt-BR")
+    return code
+
+
+Language = Annotated[str, AfterValidator(_language_code)]
 
 
 class Source(Settings):
@@ -37,9 +48,10 @@ class Source(Settings):
     topic: str | None = None
     predicted: tuple[str, ...] = ()
     """Columns of another classifier's predictions. Each is COL, or LAYER=COL where there are several layers."""
-    translations: dict[str, str] = {}
+    translations: dict[Language, str] = {}
     """The column of each language code."""
-    language: str | None = None
+    language: Language | None = None
+    """None is English, unless the texts are clearly not."""
     ignore: tuple[str, ...] = ()
     """Columns of `file` to leave out; `*` stands for any characters."""
     sheet: str | None = None

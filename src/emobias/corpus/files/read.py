@@ -11,6 +11,7 @@ from emobias.corpus.assemble import EMPTY_ROW, REPEATED_PAIR, Keyed, assemble, p
 from emobias.corpus.files import labels, names
 from emobias.corpus.files.demographics import demographics_table, listed_readers
 from emobias.corpus.files.formats import open_sheet
+from emobias.corpus.files.language import refuse_other_language
 from emobias.corpus.files.layouts import Layout, LayoutFinder
 from emobias.corpus.files.reading import Reading, describe
 from emobias.corpus.files.roles import Roles
@@ -77,6 +78,8 @@ def read_source(source: Source, folder: Path = Path()) -> tuple[Corpus, Reading]
     corpus = assemble(keyed, schema, Origin(files=origins))
     if layout.texts.id_column is None:
         corpus = replace(corpus, texts=corpus.texts.with_columns(key=pl.lit(None, pl.String)))
+    if source.language is None:
+        refuse_other_language(layout.texts.sheet.name, corpus.texts["text"])
     undeclared = [item.name for item in rated if item.bounds is None]
     return corpus, describe(sheets, layout.name, roles, schema.dimensions, undeclared)
 
