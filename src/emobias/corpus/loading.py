@@ -42,10 +42,16 @@ def inspect_corpus(source: Source, name: str | None) -> dict[str, Any]:
 
 
 def load_corpus(name: str, source: Source, folder: Path) -> Corpus:
+    return load_explained(name, source, folder)[0]
+
+
+def load_explained(name: str, source: Source, folder: Path) -> tuple[Corpus, tuple[str, ...]]:
+    """With lines that say how a user's files were read: roles, scales and unused columns. They quote no text."""
     if source.file:
         from emobias.corpus.files.read import read_source
 
-        return read_source(source, folder)[0]
+        corpus, reading = read_source(source, folder)
+        return corpus, reading.lines
     from emobias.corpus.catalog.load import load
 
     if name not in catalog.names():
@@ -56,7 +62,7 @@ def load_corpus(name: str, source: Source, folder: Path) -> Corpus:
         raise EmobiasError(
             f"'{name}' is a catalog corpus, whose columns are fixed. Leave out: {', '.join(sorted(extra))}."
         )
-    return in_language(load(name, folder), source.language)
+    return in_language(load(name, folder), source.language), ()
 
 
 def in_language(corpus: Corpus, language: str | None) -> Corpus:

@@ -1,6 +1,10 @@
 """How a file was read, for the user to check."""
 
+import re
 from collections.abc import Sequence
+from dataclasses import replace
+
+from pydantic import Field
 
 from emobias.corpus.files.roles import Roles
 from emobias.corpus.files.sheet import Form, Sheet
@@ -19,6 +23,8 @@ class Reading(Form):
     scales: dict[str, str]
     inferred: tuple[str, ...]
     """The roles and scales that the user didn't give."""
+    lines: tuple[str, ...] = Field(exclude=True)
+    """The same in a few lines, fit for a log: a header that may be a text is given by its number."""
 
 
 def describe(
@@ -47,7 +53,33 @@ def describe(
         unused=tuple(unused),
         scales={dimension.name: _scale(dimension) for dimension in dimensions},
         inferred=(*roles.inferred, *(f"scale of {name}" for name in undeclared)),
+        lines=(
+            *(line for sheet in sheets for line in _column_lines(sheet, layout if sheet is main else None, roles)),
+            *_scale_lines(dimensions, undeclared),
+        ),
     )
+
+
+def _column_lines(sheet: Sheet, layout: str | None, roles: Roles) -> list[str]:
+    if layout == "wide":
+        sheet = replace(sheet, private={column for column in sheet.columns if not re.fullmatch(r"[\w.]+", column)})
+    by_role: dict[str, list[str]] = {}
+    for column in sheet.columns:
+        by_role.setdefault(roles.given.get((sheet.name, column), "unused"), []).append(column)
+    lines = [f"{sheet.name}: {sheet.form.format}" + (f", {layout} layout" if layout else "")]
+    for role in sorted(by_role, key=lambda role: role == "unused"):
+        columns = by_role[role]
+        listed = f"{len(columns):,} columns" if (layout, role) == ("wide", "rating") else sheet.listing(columns, 12)
+        lines.append(f"  {role}{' (inferred)' * (role in roles.inferred)}: {listed}")
+    return lines
+
+
+def _scale_lines(dimensions: Sequence[Dimension], undeclared: Sequence[str]) -> list[str]:
+    by_scale: dict[str, list[str]] = {}
+    for dimension in dimensions:
+        scale = _scale(dimension) + " (inferred)" * (dimension.name in undeclared)
+        by_scale.setdefault(scale, []).append(f"'{dimension.name}'")
+    return [f"Scale of {', '.join(named)}: {scale}" for scale, named in by_scale.items()]
 
 
 def _scale(dimension: Dimension) -> str:

@@ -1,0 +1,28 @@
+from emobias.corpus.loading import load_explained
+from emobias.corpus.source import Source
+
+
+def lines_of(folder, content, **options):
+    (folder / "study.csv").write_text(content)
+    return load_explained("study", Source(file="study.csv", **options), folder)[1]
+
+
+def test_the_lines_say_what_was_inferred_and_left_unused(tmp_path):
+    assert lines_of(tmp_path, "who,rt,text,joy,fear\nann,9,One,1,5\nbob,8,One,5,1\n", reader="who") == (
+        "study.csv: delimited, long layout",
+        "  reader: 'who'",
+        "  text (inferred): 'text'",
+        "  rating (inferred): 'joy', 'fear'",
+        "  unused: 'rt'",
+        "Scale of 'fear', 'joy': 1 to 5, in steps of 1 (inferred)",
+    )
+
+
+def test_the_lines_quote_no_text_of_a_survey(tmp_path):
+    content = "We won it [joy],We won it [fear],We lost it [joy],We lost it [fear],Wow!\n1,2,3,4,x\n4,3,2,1,y\n"
+    assert lines_of(tmp_path, content, ratings=("joy=1:5",)) == (
+        "study.csv: delimited, wide layout",
+        "  rating: 4 columns",
+        "  unused: no. 5",
+        "Scale of 'joy': 1 to 5, in steps of 1",
+    )
