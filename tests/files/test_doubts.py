@@ -27,8 +27,8 @@ def test_numbers_called_a_label_are_asked_about(load, name):
     assert load(content, labels=(name,)).schema.layers[0].name == name
 
 
-@pytest.mark.parametrize(("name", "values"), [("dwell", drawn(500, 9000)), ("key_resp.keys", drawn(1, 3))])
-def test_a_column_on_a_scale_of_its_own_is_asked_about(load, name, values):
+@pytest.mark.parametrize(("name", "values"), [("dwell", drawn(500, 9000)), ("key_resp.keys", drawn(1, 5, seed=1))])
+def test_a_timing_or_key_press_beside_ratings_is_asked_about(load, name, values):
     content = long(joy=drawn(1, 5), **{name: values})
     with pytest.raises(EmobiasError, match=f"'{name}'.*--ignore"):
         load(content)

@@ -21,11 +21,10 @@ def refuse_doubtful_ratings(sheet: Sheet, rated: Sequence[Rated]) -> None:
             "classes. Name each column to study with --rating COL or --label COL."
         )
     odd = [column for column, seen in points.items() if _is_large(seen) or _is_keypress(column)]
-    usual = {(seen[0], seen[-1]) for column, seen in points.items() if column not in odd}
-    if usual and (odd := [column for column in odd if (points[column][0], points[column][-1]) not in usual]):
+    if 0 < len(odd) < len(points):
         raise EmobiasError(
-            f"{sheet.name}: it isn't clear whether the numbers in {sheet.listing(odd)} are ratings, since their scale "
-            "is unlike the other columns'. Leave them out with --ignore COL, or name each rating with --rating COL."
+            f"{sheet.name}: it isn't clear whether the numbers in {sheet.listing(odd)} are ratings, since they are "
+            "unlike the other columns. Leave them out with --ignore COL, or name each rating with --rating COL."
         )
 
 

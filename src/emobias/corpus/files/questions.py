@@ -23,7 +23,8 @@ def is_consent(header: str, answers: pl.Series) -> bool:
     """All who took part gave one answer. So they may to a text, which is why the wording must fit too."""
     words = names.words(header)
     about_study = not _TO_A_STUDY.isdisjoint(words) or "take part" in " ".join(words) or words == ["i", "consent"]
-    return about_study and not _CONSENTING.isdisjoint(words) and answers.drop_nulls().n_unique() == 1
+    consenting = about_study and not _CONSENTING.isdisjoint(words)
+    return consenting and 2 * answers.count() > len(answers) and answers.drop_nulls().n_unique() == 1
 
 
 def refuse_repeated_headers(sheet: Sheet, asked: Mapping[str, tuple[str, str]]) -> None:

@@ -98,9 +98,10 @@ def clear_codes(
     sheet: Sheet, table: pl.DataFrame, dimensions: Sequence[Declared], missing: Sequence[str]
 ) -> tuple[pl.DataFrame, list[Rated]]:
     """Before the last of a repeated pair is picked, so that a code takes no rating's place."""
-    parts = table.select("dimension", "value", "row").partition_by("dimension", as_dict=True, include_key=False)
-    blank = table.select("value", "row").clear()
-    rated = [Rated(item.name, item.bounds, *parts.get((item.name,), blank).get_columns()) for item in dimensions]
+    rated = []
+    for item in dimensions:
+        own = table["dimension"] == item.name
+        rated.append(Rated(item.name, item.bounds, table["value"].filter(own), table["row"].filter(own)))
     rated = without_codes(sheet, rated, missing)
     coded = pl.any_horizontal(
         (pl.col("dimension") == item.name) & pl.col("value").is_in(cells.Ratings({}, item.missing).codes)
