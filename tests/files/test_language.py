@@ -19,9 +19,8 @@ def labelled(text):
         "包裹提前到了。",
     ],
 )
-def test_another_language_needs_its_code(load, text):
-    with pytest.raises(EmobiasError, match="--language CODE"):
-        load(labelled(text))
+def test_another_language_is_not_taken_for_english(load, text):
+    assert load(labelled(text)).schema.language == "und"
     assert load(labelled(text), language="en").schema.language == "en"
 
 

@@ -27,6 +27,7 @@ def test_a_run_ends_with_findings_models_and_the_report(first_run):
     assert "study-labels version 1 is champion" in done.stdout
     assert done.stdout.endswith(f"Report: {workspace / 'results/study/report.html'}\n")
     assert "Warning" not in done.stderr
+    assert "Scale of 'fear', 'joy': 0 to 4" in done.stderr
 
 
 def test_results_have_their_public_shape(workspace):
@@ -160,7 +161,7 @@ def test_a_gate_stops_dvc_before_any_training(copied):
     )
     done = cli("dvc", "repro", "scenarios@study", cwd=copied, fails=True)
     assert ran(done) == ["ingest", "check_corpus"]
-    assert re.search(r"study.csv, column 'joy': \d+ rows have a rating outside 0 to 3 \(row \d+, ", done.stderr)
+    assert re.search(r"study.csv, column 'joy': \d+ rows with a rating outside 0 to 3 \(rows \d+, ", done.stderr)
 
 
 def test_the_shipped_params_are_the_defaults():

@@ -24,7 +24,7 @@ OPTIONS: dict[str, tuple[str, Any, str, str]] = {
         "COL",
         "A column of labels, or LAYER=COL,COL with a column for each class. Repeatable.",
     ),
-    "language": ("--language", ONE, "CODE", "The texts' language. [default: en]"),
+    "language": ("--language", ONE, "CODE", "The texts' language. [default: en, unless they clearly aren't English]"),
     "demographics": ("--demographic", MANY, "COL", "A column about the reader. Repeatable."),
     "topic": ("--topic", ONE, "COL", "Your own topics, in place of discovered ones."),
     "predicted": ("--predicted", MANY, "[LAYER=]COL", "Another classifier's predictions, to audit. Repeatable."),

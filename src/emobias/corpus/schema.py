@@ -2,6 +2,9 @@
 
 from emobias.core.settings import Settings
 
+# ISO 639's code. Such texts get the multilingual encoders.
+UNDETERMINED = "und"
+
 
 class Dimension(Settings):
     name: str

@@ -10,7 +10,7 @@ from emobias.core.progress import note
 from emobias.core.writing import write_whole
 from emobias.corpus.gates.ingested import corpus_rules
 from emobias.corpus.gates.rules import check_quickly
-from emobias.corpus.loading import load_corpus
+from emobias.corpus.loading import load_corpus, load_explained
 from emobias.corpus.source import Source
 from emobias.encoders.revisions import revision_of
 from emobias.pipeline.job import Job
@@ -56,7 +56,9 @@ def brought_in(given: Source, name: str | None, root: Path, settings: Mapping[st
         originals = {field: str(file.absolute()) for field, file in files.items()}
         source = job.params.corpora[name].model_copy(update=originals)
         if origin:
-            check_quickly(corpus_rules(load_corpus(name, source, job.data)))
+            corpus, how_read = load_explained(name, source, job.data)
+            check_quickly(corpus_rules(corpus))
+            note("\n".join(how_read))
 
         workspace.lay_out()
         workspace.add_data(name, origin, files)

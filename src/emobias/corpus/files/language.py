@@ -5,8 +5,8 @@ import unicodedata
 
 import polars as pl
 
-from emobias.core.errors import EmobiasError
 from emobias.corpus.files import names
+from emobias.corpus.schema import UNDETERMINED, Schema
 
 SAMPLE_TEXTS = 500
 SAMPLE_CHARACTERS = 500
@@ -22,16 +22,13 @@ FOREIGN = frozenset(
 )
 
 
-def refuse_other_language(file: str, texts: pl.Series) -> None:
+def infer_language(texts: pl.Series) -> str:
     """A lack of English words is no sign by itself: headlines, hashtags and single words have none either."""
     sample = texts.drop_nulls().unique().sort()
     sample = sample.gather_every(len(sample) // SAMPLE_TEXTS + 1).str.slice(0, SAMPLE_CHARACTERS)
     plain = [re.sub(r"https?://\S+|[@#]\w+", "", unicodedata.normalize("NFKC", text)) for text in sample]
-    if _in_another_script("".join(plain)) or _in_other_words(" ".join(filter(names.is_prose, plain))):
-        raise EmobiasError(
-            f"{file}: the texts don't look English, and their language picks the encoders. "
-            "Pass --language CODE, such as de or pl; or --language en if they are English."
-        )
+    other = _in_another_script("".join(plain)) or _in_other_words(" ".join(filter(names.is_prose, plain)))
+    return UNDETERMINED if other else Schema().language
 
 
 def _in_another_script(text: str) -> bool:

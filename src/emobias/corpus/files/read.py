@@ -11,7 +11,7 @@ from emobias.corpus.assemble import EMPTY_ROW, REPEATED_PAIR, Keyed, assemble, p
 from emobias.corpus.files import labels, names
 from emobias.corpus.files.demographics import demographics_table, listed_readers
 from emobias.corpus.files.formats import open_sheet
-from emobias.corpus.files.language import refuse_other_language
+from emobias.corpus.files.language import infer_language
 from emobias.corpus.files.layouts import Layout, LayoutFinder
 from emobias.corpus.files.reading import Reading, describe
 from emobias.corpus.files.roles import Roles
@@ -51,7 +51,7 @@ def read_source(source: Source, folder: Path = Path()) -> tuple[Corpus, Reading]
     dropped = sum((Counter(sheet.dropped) for sheet in sheets), Counter())
     layers, labelled = _layers(claimed, layout, source, dropped)
     schema = Schema(
-        language=source.language or Schema().language,
+        language=source.language or infer_language(layout.texts.content),
         text_column=layout.texts.column,
         reader_column=layout.reader_column,
         dimensions=tuple(find_scale(files.main.name, item, source.words) for item in rated),
@@ -78,10 +78,8 @@ def read_source(source: Source, folder: Path = Path()) -> tuple[Corpus, Reading]
     corpus = assemble(keyed, schema, Origin(files=origins))
     if layout.texts.id_column is None:
         corpus = replace(corpus, texts=corpus.texts.with_columns(key=pl.lit(None, pl.String)))
-    if source.language is None:
-        refuse_other_language(layout.texts.sheet.name, corpus.texts["text"])
     undeclared = [item.name for item in rated if item.bounds is None]
-    return corpus, describe(sheets, layout.name, roles, schema.dimensions, undeclared)
+    return corpus, describe(sheets, layout.name, roles, schema, undeclared)
 
 
 def _open_files(source: Source, folder: Path) -> Files:

@@ -8,8 +8,9 @@ from pydantic import Field
 
 from emobias.corpus.files.roles import Roles
 from emobias.corpus.files.sheet import Form, Sheet
-from emobias.corpus.schema import Dimension
+from emobias.corpus.schema import UNDETERMINED, Dimension, Schema
 
+NOT_ENGLISH = "The texts aren't English, so the encoders are multilingual. --language CODE adds a cloze in their words."
 MOST_LISTED = 30
 
 
@@ -27,10 +28,8 @@ class Reading(Form):
     """The same in a few lines, fit for a log: a header that may be a text is given by its number."""
 
 
-def describe(
-    sheets: Sequence[Sheet], layout: str, roles: Roles, dimensions: Sequence[Dimension], undeclared: Sequence[str]
-) -> Reading:
-    main = sheets[0]
+def describe(sheets: Sequence[Sheet], layout: str, roles: Roles, schema: Schema, undeclared: Sequence[str]) -> Reading:
+    main, dimensions = sheets[0], schema.dimensions
     given, unused = {}, []
     if layout == "wide":
         # There may be thousands, and their headers may be the texts.
@@ -56,6 +55,7 @@ def describe(
         lines=(
             *(line for sheet in sheets for line in _column_lines(sheet, layout if sheet is main else None, roles)),
             *_scale_lines(dimensions, undeclared),
+            *([NOT_ENGLISH] if schema.language == UNDETERMINED else []),
         ),
     )
 

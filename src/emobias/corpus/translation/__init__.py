@@ -7,7 +7,9 @@ from typing import Literal, Protocol
 import polars as pl
 
 from emobias.core.cache import Cache
+from emobias.core.errors import EmobiasError
 from emobias.core.settings import Settings
+from emobias.corpus.schema import UNDETERMINED
 from emobias.corpus.tables import Corpus
 
 
@@ -30,6 +32,8 @@ def add_translations(corpus: Corpus, languages: Sequence[str], translator: Trans
     """Each batch is kept as it arrives, so that nothing is paid for twice and a stopped run resumes."""
     source, texts, tables = corpus.schema.language, corpus.texts_in(), [corpus.translations]
     for target in (language for language in dict.fromkeys(languages) if language not in corpus.languages):
+        if source == UNDETERMINED:
+            raise EmobiasError("Translation needs the texts' own language. Pass --language CODE.")
         scope = f"translation {source} {target} {translator.identity(source, target)}"
         done = cache.get(scope, set(texts))
         if missing := sorted(set(texts) - set(done)):
