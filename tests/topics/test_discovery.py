@@ -6,9 +6,11 @@ from support import corpus_of
 from emobias.core.errors import EmobiasError
 from emobias.corpus.demo.simulation import simulate_texts
 from emobias.topics.audit import why_no_audit
+from emobias.topics.clustering import nearest_neighbours
 from emobias.topics.discovery import discover_topics
 from emobias.topics.labelled import labelled_texts
 from emobias.topics.model import fit_layer
+from emobias.topics.topics import unit_vectors
 from emobias.topics.words import remove_words, topic_words
 
 
@@ -19,6 +21,13 @@ def test_planted_topics_are_found_in_any_row_order(encoder):
     assert adjusted_rand_score(table.sort("text")["planted_topic"].to_numpy()[inside], found.of_text[inside]) > 0.8
     assert min(inside.mean(), found.stability, (found.by_rule == found.of_text).mean()) > 0.8
     assert (found.names, found.of_text.tolist()) == (again.names, again.of_text.tolist())
+
+
+def test_a_text_is_at_exactly_no_distance_from_itself():
+    units = unit_vectors(np.random.default_rng(0).standard_normal((200, 384), np.float32))
+    indices, distances = nearest_neighbours(units)
+    assert not distances[:, 0].any()
+    np.testing.assert_allclose(distances, 1 - np.take_along_axis(units @ units.T, indices, axis=1), atol=1e-6)
 
 
 def test_a_small_corpus_gets_a_note_and_still_a_classifier(encoder, probe):

@@ -1,29 +1,50 @@
 """UMAP and HDBSCAN, with the paper's tuning of the cluster size done by search."""
 
 import warnings
+from collections.abc import Sequence
+from functools import partial
 from tempfile import TemporaryDirectory
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from emobias.core.parallel import map_in_process, map_on_cores
 from emobias.topics.topics import OUTLIER
 
-NEIGHBOURS, AXES, EPOCHS = 15, 5, 200
+NEIGHBOURS, AXES, EPOCHS = 15, 5, 300
+SAME_TEXT = 1e-6
 # Three texts for each of a topic's five parts.
 SMALLEST_TOPIC = 15
 CORES, METHODS, SIZES_TRIED = (5, 15), ("eom", "leaf"), 14
+# With fewer texts, a seed takes less time than a new process needs to import UMAP.
+WORTH_A_PROCESS = 3000
+
+Neighbours = tuple[np.ndarray, np.ndarray]
 
 
-def nearest_neighbours(units: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def cluster(units: np.ndarray, seeds: Sequence[int], fewest: int, most: int) -> list[np.ndarray]:
+    """Each unit vector's cluster, under each seed."""
+    work = partial(_under_seed, units, nearest_neighbours(units), fewest, most)
+    map_seeds = map_on_cores if len(units) >= WORTH_A_PROCESS and len(seeds) > 1 else map_in_process
+    return list(map_seeds(work, seeds, "Finding topics"))
+
+
+def _under_seed(units: np.ndarray, neighbours: Neighbours, fewest: int, most: int, seed: int) -> np.ndarray:
+    return search_clusters(reduce(units, neighbours, seed), fewest, most)
+
+
+def nearest_neighbours(units: np.ndarray) -> Neighbours:
     """Exact, by matrix products: quicker than compiling UMAP's approximate search, and the same on every run."""
     from sklearn.neighbors import NearestNeighbors
 
     with threadpool_limits(1):
         distances, indices = NearestNeighbors(n_neighbors=NEIGHBOURS, algorithm="brute").fit(units).kneighbors(units)
-    return indices, (distances**2 / 2).astype(np.float32)  # Between unit vectors, this is the cosine distance.
+    cosine = (distances**2 / 2).astype(np.float32)  # As it is between unit vectors.
+    # UMAP measures from the first distance above 0, which mustn't be the rounding error of a text with itself.
+    return indices, np.where(cosine < SAME_TEXT, 0, cosine)
 
 
-def reduce(units: np.ndarray, neighbours: tuple[np.ndarray, np.ndarray], seed: int) -> np.ndarray:
+def reduce(units: np.ndarray, neighbours: Neighbours, seed: int) -> np.ndarray:
     from umap import UMAP
 
     reducer = UMAP(

@@ -6,11 +6,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from emobias.core.errors import EmobiasError
-from emobias.core.progress import progress
 from emobias.corpus.tables import Corpus
 from emobias.encoders.defaults import sentence_spec
 from emobias.encoders.spec import Encoder, EncoderSpec
-from emobias.topics.clustering import SMALLEST_TOPIC, nearest_neighbours, reduce, search_clusters
+from emobias.topics.clustering import SMALLEST_TOPIC, cluster
 from emobias.topics.settings import TopicSettings
 from emobias.topics.topics import MIN_TOPICS, OUTLIER, TopicRule, Topics, unit_vectors
 from emobias.topics.words import topic_words
@@ -37,9 +36,7 @@ def discover_topics(corpus: Corpus, encoder: Encoder, settings: TopicSettings | 
     if any(own):
         of_text, names = _own_topics(own)
     else:
-        neighbours = nearest_neighbours(units)
-        for offset in progress(range(1 + settings.stability_seeds), "Finding topics"):
-            runs.append(search_clusters(reduce(units, neighbours, seed + offset), settings.fewest, settings.most))
+        runs = cluster(units, range(seed, seed + 1 + settings.stability_seeds), settings.fewest, settings.most)
         of_text, names = runs[0][places], ()
     count = int(of_text.max()) + 1
     if count < MIN_TOPICS:
