@@ -1,5 +1,5 @@
 from benchmarks.common import run_parts
-from benchmarks.speed import audit, commands, discovery, encoding, grid, profile, scale, serving
+from benchmarks.speed import audit, commands, discovery, encoding, grid, interfaces, profile, scale, serving
 
 run_parts(
     {
@@ -9,6 +9,7 @@ run_parts(
         "discovery": discovery.run,
         "commands": commands.run,
         "serving": serving.run,
+        "interfaces": interfaces.run,
         "profile": profile.run,
         "jester": scale.jester,
         "tenfold": scale.tenfold,

@@ -1,4 +1,4 @@
-"""ISEAR's topics in a fresh process, from cached vectors, under five seeds."""
+"""A corpus's topics in a fresh process, from cached vectors, under five seeds."""
 
 from itertools import product
 
@@ -14,24 +14,25 @@ from emobias.topics.topics import unit_vectors
 # Of the adjusted Rand index.
 NOISE = 0.05
 SEEDS = 5
+CORPORA = ("isear", "envent", "ssec", "enisear")
 
 
 def run():
-    CachedEncoder.on_disk()(sentence_spec("en"), corpus("isear").texts_in())
-    mine, theirs = call(ours), call(stock)
-    quality = f"stability {mine.stability:.2f} and {theirs.stability:.2f}"
-    report("discovery", [("ISEAR's topics", mine, theirs, quality, mine.stability > theirs.stability - NOISE)])
+    lines = []
+    for name in CORPORA:
+        CachedEncoder.on_disk()(sentence_spec("en"), corpus(name).texts_in())
+        mine, theirs = call(ours, name), call(stock, name)
+        quality = f"stability {mine.stability:.2f} and {theirs.stability:.2f}"
+        lines.append((name, mine, theirs, quality, mine.stability > theirs.stability - NOISE))
+    report("discovery", lines)
 
 
-def ours():
-    return {
-        "stability": discover_topics(
-            corpus("isear"), CachedEncoder.on_disk(), TopicSettings(stability_seeds=SEEDS - 1)
-        ).stability
-    }
+def ours(name):
+    settings = TopicSettings(stability_seeds=SEEDS - 1)
+    return {"stability": discover_topics(corpus(name), CachedEncoder.on_disk(), settings).stability}
 
 
-def stock():
+def stock(name):
     """It reduces once for each seed and searches with HDBSCAN alone, and only then fits BERTopic."""
     from bertopic import BERTopic
     from bertopic.cluster import BaseCluster
@@ -39,7 +40,7 @@ def stock():
     from hdbscan import HDBSCAN
     from umap import UMAP
 
-    texts = sorted(set(corpus("isear").texts_in()))
+    texts = sorted(set(corpus(name).texts_in()))
     vectors, runs = unit_vectors(CachedEncoder.on_disk()(sentence_spec("en"), texts)), []
     for seed in range(SEEDS):
         points = UMAP(n_neighbors=15, n_components=5, min_dist=0.0, metric="cosine", random_state=seed).fit_transform(

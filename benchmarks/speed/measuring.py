@@ -6,9 +6,13 @@ import shutil
 import subprocess
 import sys
 import time
-from contextlib import contextmanager
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from tempfile import TemporaryFile
 from types import SimpleNamespace
+
+import psutil
 
 from benchmarks.common import OUT, ROOT, write_table
 from emobias.corpus.loading import source_of
@@ -16,34 +20,33 @@ from emobias.pipeline import running
 
 PAGE = "performance.md"
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
-# A process starts with its parent's peak, so a small one stands between.
-WATCH = """
-import resource, subprocess, sys, time
-started = time.monotonic()
-subprocess.run(sys.argv[1:], check=True)
-print("\\0", time.monotonic() - started, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
-"""
+SAMPLE_SECONDS = 0.2
 
 
-def command(*arguments, cwd=ROOT, **environment):
-    """Wall seconds, the peak gigabytes of its largest process, and its output."""
-    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-    done = subprocess.run(
-        [sys.executable, "-S", "-c", WATCH, *map(str, arguments)],
-        cwd=cwd,
-        stdout=subprocess.PIPE,
-        env=os.environ | {"PATH": path} | environment,
-        check=True,
-    )
-    output, _, measured = done.stdout.rpartition(b"\0")
-    seconds, kilobytes = map(float, measured.split())
-    return SimpleNamespace(seconds=seconds, peak=kilobytes / 1e6, output=output)
+def environment(**variables):
+    return os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"} | variables
 
 
-def call(function, *arguments):
+def command(*arguments, cwd=ROOT, **variables):
+    """Wall seconds, the peak gigabytes of all its processes together, and its output."""
+    with TemporaryFile() as output, timed() as clock:
+        process = psutil.Popen(list(map(str, arguments)), cwd=cwd, stdout=output, env=environment(**variables))
+        with ThreadPoolExecutor(1) as waiter:
+            ended, peak = waiter.submit(process.wait), 0
+            while not wait([ended], SAMPLE_SECONDS if peak else SAMPLE_SECONDS / 4).done:
+                with suppress(psutil.NoSuchProcess):
+                    peak = max(peak, sum(one.memory_info().rss for one in [process, *process.children(recursive=True)]))
+        output.seek(0)
+        printed = output.read()
+    if ended.result():
+        raise subprocess.CalledProcessError(ended.result(), arguments)
+    return SimpleNamespace(seconds=clock["seconds"], peak=peak / 1e9, output=printed)
+
+
+def call(function, *arguments, **variables):
     """The function returns a dictionary. Its `seconds`, if it has them, replace those of the whole process."""
     script = f"import json, {function.__module__} as m; print(json.dumps(m.{function.__name__}(*{arguments!r})))"
-    done = command(sys.executable, "-c", script)
+    done = command(sys.executable, "-c", script, **variables)
     return SimpleNamespace(**{"seconds": done.seconds, "peak": done.peak} | json.loads(done.output.splitlines()[-1]))
 
 

@@ -5,7 +5,7 @@ import numpy as np
 from benchmarks.common import write_table
 from benchmarks.speed.grid import paper_size
 from benchmarks.speed.measuring import PAGE, call, cost, empty, timed
-from benchmarks.speed.serving import median_ms
+from benchmarks.speed.serving import medians_ms
 from emobias.corpus.files.read import read_source
 from emobias.corpus.source import Source
 from emobias.readers.folds import design_study
@@ -35,4 +35,4 @@ def fit_and_update(file):
             population.histories(reader, texts[:20], design.ratings.values[:20], 1), reader[:1], texts[20:]
         )
 
-    return clock | {"update": median_ms(update, range(200))}
+    return clock | {"update": medians_ms([update], range(200))[0]}

@@ -1,12 +1,9 @@
 """One new text with a history of 20, on the demo's ten dimensions. It needs the part `commands` to have run."""
 
-import os
-import signal
 import socket
-import subprocess
-import sys
 import time
-from pathlib import Path
+from contextlib import contextmanager
+from functools import partial
 
 import httpx
 import numpy as np
@@ -14,48 +11,54 @@ import polars as pl
 
 from benchmarks.common import corpus, write_table
 from benchmarks.speed.commands import DEMO
-from benchmarks.speed.measuring import PAGE
+from benchmarks.speed.measuring import PAGE, environment
+from emobias.core.processes import process_group
 from emobias.encoders.transformer import encode
 from emobias.registry.predictor import load
 
-REQUESTS = 100
+REQUESTS = 200
+MODEL = DEMO / "models/demo/readers"
 
 
-def median_ms(answer, texts):
-    answer("A first text.")
-    seconds = []
-    for text in texts:
+def medians_ms(answers, texts):
+    """They take turns, so that a busy moment of the machine falls on all of them."""
+    seconds = np.empty((len(texts), len(answers)))
+    for (row, column), _ in np.ndenumerate(seconds):
+        time.sleep(0.01)  # Until the threads of the one before have stopped spinning.
         started = time.perf_counter()
-        answer(text)
-        seconds.append(time.perf_counter() - started)
-    return 1000 * float(np.median(seconds))
+        answers[column](texts[row])
+        seconds[row, column] = time.perf_counter() - started
+    return (1000 * np.median(seconds, axis=0)).tolist()
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+@contextmanager
+def served():
+    """Yields a function that posts records."""
+    port = free_port()
+    command = ["mlflow", "models", "serve", "-m", MODEL, "--env-manager", "local", "--port", str(port)]
+    client = httpx.Client(base_url=f"http://127.0.0.1:{port}", transport=httpx.HTTPTransport(retries=8), timeout=120)
+    with process_group(command, DEMO / "serving.log", env=environment()):
+        yield lambda records: client.post("invocations", json={"dataframe_records": records}).raise_for_status()
 
 
 def run():
-    folder, texts = DEMO / "models/demo/readers", sorted(set(corpus("isear").texts_in()))[::70][:REQUESTS]
-    predictor, history = load(folder), pl.read_csv(DEMO / "rows.csv").drop("age", "gender", "emotion", "planted_topic")
+    texts, predictor = sorted(set(corpus("isear").texts_in()))[::35][:REQUESTS], load(MODEL)
+    history = pl.read_csv(DEMO / "rows.csv").drop("age", "gender", "emotion", "planted_topic").to_dicts()
 
-    def records(text):
-        return [*history.to_dicts(), {"reader": history["reader"][0], "text": text}]
+    def ask(answer, text):
+        return answer([*history, {"reader": history[0]["reader"], "text": text}])
 
-    alone = median_ms(lambda text: encode((predictor.model.encoder, [text])), texts)
-    times = {"Python": median_ms(lambda text: predictor.answer(pl.DataFrame(records(text))), texts)}
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    server = subprocess.Popen(
-        ["mlflow", "models", "serve", "-m", folder, "--env-manager", "local", "--port", str(port)],
-        env=os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"},
-        stdout=subprocess.DEVNULL,
-        start_new_session=True,
-    )
-    try:
-        client = httpx.Client(
-            base_url=f"http://127.0.0.1:{port}", transport=httpx.HTTPTransport(retries=8), timeout=120
-        )
-        times["HTTP"] = median_ms(
-            lambda text: client.post("invocations", json={"dataframe_records": records(text)}).raise_for_status(), texts
-        )
-    finally:
-        os.killpg(server.pid, signal.SIGTERM)
-    rows = [[name, ms, alone, ms - alone] for name, ms in times.items()]
+    with served() as post:
+        answers = [
+            lambda text: encode((predictor.model.encoder, [text])),
+            partial(ask, lambda records: predictor.answer(pl.DataFrame(records))),
+            partial(ask, post),
+        ]
+        alone, *others = medians_ms(answers, texts)
+    rows = [[name, ms, alone, ms - alone] for name, ms in zip(("Python", "HTTP"), others, strict=True)]
     write_table(PAGE, "serving", ["through", "median (ms)", "the encoder alone", "on top"], rows)
