@@ -1,5 +1,5 @@
-# The whole pipeline, once for each corpus in params.yaml. A stage that has nothing to do for a corpus leaves its
-# folder empty. `code` links to the emobias package, so that a change to it re-runs the stages that depend on it.
+# The whole pipeline, once for each corpus in params.yaml. A stage that has nothing to do for a corpus leaves only
+# a note. `code` links to the emobias package, so that a change to it re-runs the stages that depend on it.
 vars:
 - code: .emobias/code
 

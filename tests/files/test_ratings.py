@@ -182,9 +182,8 @@ def test_cawi2_as_three_files(mirror, tmp_path):
         archive.extractall(tmp_path)
     parts = {"file": "annotations", "texts_file": "texts", "readers_file": "annotators"}
     files = {key: f"cawi2_selected_{part}.csv" for key, part in parts.items()}
-    with pytest.raises(EmobiasError, match="--language"):
-        read_source(Source(**files), tmp_path)
-    corpus, _ = read_source(Source(**files, language="pl"), tmp_path)
+    corpus, _ = read_source(Source(**files), tmp_path)
+    assert corpus.schema.language == "und"
     assert (len(corpus.texts), len(corpus.readers), corpus.rating_values().shape) == (100, 3_169, (5_348, 10))
     assert corpus.origin.dropped == {EMPTY_ROW: 12, REPEATED_PAIR: 5}
 

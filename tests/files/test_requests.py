@@ -88,19 +88,19 @@ def test_readers_under_another_name_are_never_pooled():
 @pytest.mark.parametrize("slip", ["jyo", "joyy", "jy", "faer", "Fea r s", "usre_id", "user_if"])
 def test_a_misspelt_column_is_never_passed_over(slip):
     with pytest.raises(EmobiasError, match=f"the column '{slip}', where this model has"):
-        parse_request(pl.DataFrame({"text": ["One."], slip: [1]}), SCHEMA)
+        parse_request(pl.DataFrame({"text": ["One."], slip: [1]}), SCHEMA, history=True)
 
 
 def test_other_columns_are_no_slips():
-    others = dict.fromkeys(["year", "job", "joy_low", "fear2", "user"], 1)
-    assert parse_request(pl.DataFrame({"text": ["One."], **others}), SCHEMA).texts == ["One."]
+    others = dict.fromkeys(["year", "fear_low", "fear2", "user"], 1)
+    assert parse_request(pl.DataFrame({"text": ["One."], "joy": 1, **others}), SCHEMA, history=True).texts == ["One."]
 
 
 def test_a_text_rated_in_two_ways_needs_its_readers():
     table = pl.DataFrame({"name": ["a", "a", "b"], "text": "One.", "joy": [1, None, 5], "fear": [None, 2, None]})
-    with pytest.raises(EmobiasError, match=r"but no reader \(row 3\).*'user_id'"):
-        parse_request(table, SCHEMA, history=True)
-    assert parse_request(table.head(2), SCHEMA, history=True).readers == [None, None]
+    with pytest.raises(EmobiasError, match=r"names no reader.*'user_id'"):
+        parse_request(table, SCHEMA, history=True).refuse_pooled_readers("user_id")
+    assert parse_request(table.head(2), SCHEMA, history=True).refuse_pooled_readers("user_id") is None
 
 
 def test_a_pandas_frame_keeps_its_index_and_odd_columns():

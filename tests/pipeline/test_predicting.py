@@ -111,6 +111,9 @@ def test_a_history_reaches_its_reader_however_its_rows_are_laid_out(capsys):
     assert_frame_equal(model.predict(ASKED, apart), model.predict(ASKED, HISTORY))
     assert model.ask(HISTORY, HISTORY.with_columns(reader=7), reader=7).is_empty()
 
+    with pytest.raises(emobias.EmobiasError, match="names no reader"):
+        model.predict(ASKED.drop("reader"), apart.rename({"reader": "name"}))
+
     anns = HISTORY.with_columns(reader=pl.lit("Ann"))
     with pytest.raises(emobias.EmobiasError, match="other capitals"):
         model.predict(ASKED.with_columns(reader=pl.lit("ann")), anns)

@@ -7,7 +7,7 @@ from typing import Annotated, Any, TypeVar
 import numpy as np
 from pydantic import PlainSerializer, PlainValidator, SerializationInfo, TypeAdapter, ValidationInfo
 from safetensors import SafetensorError
-from safetensors.numpy import load, save
+from safetensors.numpy import load_file, save
 
 from emobias.core.errors import EmobiasError
 
@@ -43,7 +43,7 @@ def restore(kind: type[Stored], stem: Path) -> Stored:
     try:
         stored = json.loads(stem.with_suffix(".json").read_bytes())
         refuse_newer(stored["format"], stem.parent)
-        arrays = load(stem.with_suffix(".safetensors").read_bytes())
+        arrays = load_file(stem.with_suffix(".safetensors"))
         return TypeAdapter(kind).validate_python(stored["content"], context=arrays)
     except (ValueError, KeyError, SafetensorError) as error:
         raise EmobiasError(f"The files {stem}.* are damaged. Restore them, or run the pipeline again.") from error

@@ -7,6 +7,7 @@ from itertools import compress
 import numpy as np
 
 from emobias.core.errors import EmobiasError
+from emobias.core.grouping import first_of_identical
 from emobias.core.progress import note
 
 
@@ -20,6 +21,17 @@ class Rows:
 
     def where(self, kept: np.ndarray) -> "Rows":
         return Rows(list(compress(self.texts, kept)), list(compress(self.readers, kept)), self.values[kept])
+
+    def refuse_pooled_readers(self, reader_column: str | None) -> None:
+        """Where no reader is named, all ratings are one reader's. A text that is rated in two ways says otherwise."""
+        if any(self.readers):
+            return
+        rated = self.where(~np.isnan(self.values).all(axis=1))
+        if (abs(rated.values - rated.values[first_of_identical(rated.texts)]) > 0).any():
+            raise EmobiasError(
+                "The history rates a text in two ways, but names no reader. "
+                f"Say whose ratings they are in a column '{reader_column or 'reader'}', or remove the repeats."
+            )
 
 
 def check_readers_meet(asked: Iterable[str | None], told: Iterable[str | None]) -> None:

@@ -17,12 +17,14 @@ WORTH_A_LINE = 1.0
 def run_stage(stage: str, name: str = "") -> None:
     module, function = stage.split(".")
     job = Job(name, parse(read_document(Path("params.yaml"))))
-    if name and function != "transfer":
-        # A stage that has nothing to do for this corpus still owes DVC its folder.
-        job.work(function).mkdir(parents=True, exist_ok=True)
+    folder = job.work(function) if name and function != "transfer" else None
+    if folder:
+        folder.mkdir(parents=True, exist_ok=True)
     started = time.monotonic()
     with Workspace(Path()).stage_lock():
         getattr(import_module(f"emobias.pipeline.stages.{module}"), function)(job)
+    if folder and not any(folder.iterdir()):  # DVC warns of an output that is empty.
+        (folder / "skipped.txt").write_text("This stage has nothing to keep for this corpus.\n")
     if (seconds := time.monotonic() - started) >= WORTH_A_LINE:
         note(f"✓ {'@'.join(filter(None, [function, name]))} ({seconds:.0f} s)")
 

@@ -13,7 +13,7 @@ from emobias.core.grouping import mean_of_given, ratio
 from emobias.readers.folds import Design
 from emobias.readers.scales import class_counts, class_indices
 
-ROWS_AT_ONCE = 20_000
+ROWS_AT_ONCE = 5_000
 Predictions = Mapping[str, Mapping[str, np.ndarray]]
 """By task, then by name; each for the rows of `design.held_out`."""
 
@@ -75,25 +75,24 @@ def score(
     held_out, classes = design.held_out, max(class_counts(design.dimensions))
     random = np.random.default_rng([design.seed, DRAWS])
     reader_draws, text_draws = (
-        bootstrap_weights(count, random).T for count in (design.ratings.reader_count, design.ratings.text_count)
+        bootstrap_weights(count, random).T.copy() for count in (design.ratings.reader_count, design.ratings.text_count)
     )
     fold_count = design.splits[0].fold_count
     by_repeat: dict[str, list[np.ndarray]] = {name: [] for name in predictions}
     for repeat in range(len(design.splits)):
         wanted = np.flatnonzero((held_out["repeat"] == repeat) & (held_out["is_test"] == (part == "test")))
-        totals: dict[str, np.ndarray] = {}
+        totals = np.zeros(())
         for places in np.array_split(wanted, len(wanted) // ROWS_AT_ONCE + 1):
             rows = design.ratings[held_out["row"].to_numpy()[places]]
             in_fold = held_out["fold"].to_numpy()[places, None] == np.arange(fold_count)
-            weights = np.hstack([in_fold, reader_draws[rows.readers] * text_draws[rows.texts]])
-            for name, predicted in predictions.items():
-                terms = (
-                    r2_terms(rows.values, predicted[places])
-                    if task == "regression"
-                    else f1_terms(class_indices(rows.values, design.dimensions), predicted[places], classes)
-                )
-                totals[name] = totals.get(name, 0) + (terms.T @ weights).T
-        for name, total in totals.items():
+            weights = np.hstack([in_fold, reader_draws[rows.readers] * text_draws[rows.texts]], dtype=float)
+            if task == "regression":
+                terms = np.hstack([r2_terms(rows.values, predicted[places]) for predicted in predictions.values()])
+            else:
+                truth = class_indices(rows.values, design.dimensions)
+                terms = sparse.hstack([f1_terms(truth, one[places], classes) for one in predictions.values()], "csr")
+            totals = totals + (terms.T @ weights).T
+        for name, total in zip(predictions, np.split(totals, len(predictions), axis=1), strict=True):
             by_repeat[name].append(r2_from(total) if task == "regression" else f1_from(total, classes))
     scores = {}
     for name, repeats in by_repeat.items():

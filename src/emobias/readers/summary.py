@@ -17,7 +17,6 @@ from emobias.readers.groups import group_biases
 from emobias.readers.peb import text_statistics
 from emobias.readers.profile.bins import fit_bins
 from emobias.readers.profile.evaluation import CLASSES, CONSENSUS_PEB, EXTRAS, HIGH, LOW, NO_HISTORY, PROFILE, SPREAD
-from emobias.readers.scales import class_steps
 from emobias.readers.scores import Predictions, Score, by_dimension, score, score_rows
 from emobias.readers.significance import pairwise_tests
 
@@ -162,25 +161,3 @@ def _correlations(task: str, scores: Mapping[str, Score], alpha: np.ndarray) -> 
         columns = np.stack(pair)[:, np.isfinite(pair).all(axis=0)]
         if columns.shape[1] >= 3 and np.ptp(columns, axis=1).all():
             yield {"task": task, "between": name, "r": np.corrcoef(columns)[0, 1], "dimensions": columns.shape[1]}
-
-
-def prediction_tables(design: Design, predictions: Predictions) -> Iterator[pl.DataFrame]:
-    """Every dev and test prediction, on the file's scales, in pieces that fit in memory."""
-    rows = design.ratings[design.held_out["row"].to_numpy()]
-    places, dimensions = np.nonzero(~np.isnan(rows.values))
-    shared = design.held_out[places].select(
-        "repeat",
-        "fold",
-        part=pl.when("is_test").then(pl.lit("test")).otherwise(pl.lit("dev")),
-        reader_id=pl.Series(rows.readers[places], dtype=pl.Int32),
-        text_id=pl.Series(rows.texts[places], dtype=pl.Int32),
-        dimension=pl.Series([dimension.name for dimension in design.dimensions]).gather(dimensions),
-        rating=rows.values[places, dimensions],
-    )
-    for task, named in predictions.items():
-        for name, values in named.items():
-            values = values if task == "regression" else design.lows + class_steps(design.dimensions) * values
-            predicted = pl.Series(values[places, dimensions], dtype=pl.Float32)
-            yield shared.with_columns(task=pl.lit(task), scenario=pl.lit(name), predicted=predicted).drop_nans(
-                "predicted"
-            )

@@ -22,11 +22,15 @@ def mean_pooled(vectors: np.ndarray, spec: EncoderSpec) -> np.ndarray:
 
 
 def normalised(vectors: np.ndarray) -> np.ndarray:
-    """Standardised, with a mean length of 1. No rating is involved.
+    """No rating is involved.
 
     The paper's learning rate suits this size; raw vectors cost its networks R² on dev data.
     """
+    centre, scale = standardising(vectors)
+    return (vectors - centre) / scale
+
+
+def standardising(vectors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The centre and scale that give vectors a mean length near 1. A nearly constant feature isn't blown up."""
     spread = vectors.std(axis=0)
-    return (vectors - vectors.mean(axis=0)) / (
-        (spread + 0.1 * spread.mean() + 1e-9) * np.float32(np.sqrt(vectors.shape[1]))
-    )
+    return vectors.mean(axis=0), (spread + 0.1 * spread.mean() + 1e-9) * np.float32(np.sqrt(vectors.shape[1]))

@@ -13,7 +13,7 @@ from emobias.topics.association import associations, what_to_collect
 from emobias.topics.classifiers.choice import Classifier
 from emobias.topics.labelled import PARTS, Labelled, class_lists
 from emobias.topics.mitigations import BASELINE, NAMES, Mitigation, mitigations_in
-from emobias.topics.protocol import CONTROL, MAJORITY, Predictions, run_protocol
+from emobias.topics.protocol import CONTROL, MAJORITY, HeldOutLabels, run_protocol
 from emobias.topics.scores import Judge
 from emobias.topics.settings import AuditSettings
 from emobias.topics.topics import MIN_TOPICS, OUTLIER, Topics
@@ -125,7 +125,7 @@ def audit_layer(
     )
 
 
-def best_of_sweep(sweep: Sequence[Predictions], validator: Judge, held_out: Sequence[int]) -> np.ndarray:
+def best_of_sweep(sweep: Sequence[HeldOutLabels], validator: Judge, held_out: Sequence[int]) -> np.ndarray:
     """Each held-out topic's strength is chosen on the validation texts of the other topics."""
     chosen = []
     for index, topic in enumerate(held_out):

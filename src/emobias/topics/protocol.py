@@ -17,7 +17,7 @@ MAJORITY, CONTROL = Mitigation("majority"), Mitigation("control")
 
 
 @dataclass(frozen=True)
-class Predictions:
+class HeldOutLabels:
     """Held-out topics × texts × classes. A text is tested in one rotation, and validates in the one before."""
 
     test: np.ndarray
@@ -55,7 +55,7 @@ def run_protocol(
     topic_words: Sequence[Sequence[str]],
     held_out: Sequence[int],
     seed: int,
-) -> dict[Mitigation, Predictions]:
+) -> dict[Mitigation, HeldOutLabels]:
     """`data` has no outliers. `methods` may hold MAJORITY and CONTROL beside the baseline and the mitigations."""
     usual = held_out_lessons(data, held_out, classifier.rotations)
     trained = {method.trained_as for method in methods} - {MAJORITY}
@@ -76,7 +76,7 @@ def run_protocol(
             tested = data.parts[lesson.scored] == lesson.rotation
             test[index % len(held_out), lesson.scored[tested]] = labels[tested]
             validation[index % len(held_out), lesson.scored[~tested]] = labels[~tested]
-        predictions[method] = Predictions(test, validation)
+        predictions[method] = HeldOutLabels(test, validation)
     return predictions
 
 

@@ -107,7 +107,7 @@ def code_number(code: str) -> float | None:
     return float(plain.replace(",", ".")) if _NUMBER.fullmatch(plain) else None
 
 
-class Ratings:
+class RatingParser:
     """Reads cells as ratings, given a worded scale and the codes for no rating."""
 
     def __init__(self, words: Mapping[str, float], missing: Collection[str] = ()) -> None:

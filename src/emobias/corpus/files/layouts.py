@@ -39,8 +39,8 @@ class LayoutFinder:
     roles: Roles
 
     @property
-    def ratings(self) -> cells.Ratings:
-        return cells.Ratings(self.source.words, self.source.missing)
+    def ratings(self) -> cells.RatingParser:
+        return cells.RatingParser(self.source.words, self.source.missing)
 
     @property
     def declared(self) -> list[Declared]:

@@ -16,13 +16,13 @@ def without_codes(sheet: Sheet, rated: Sequence[Rated], missing: Sequence[str]) 
     if not (missing and rated):
         return list(rated)
     given = [_parse(sheet, code, rated) for code in missing]
-    numbers = cells.Ratings({}, [code for _, code in given]).codes
+    numbers = cells.RatingParser({}, [code for _, code in given]).codes
     scales = {item.name: _scale(item, numbers) for item in rated}
     settled = []
     for item in rated:
         own = [code for name, code in given if name == item.name]
         shared = [code for name, code in given if not name and code not in own and _holds(sheet, code, item, scales)]
-        gone = item.values.is_in(cells.Ratings({}, shared + own).codes)
+        gone = item.values.is_in(cells.RatingParser({}, shared + own).codes)
         settled.append(replace(item, values=item.values.set(gone, None), missing=(*shared, *own)))
     return settled
 

@@ -49,7 +49,7 @@ def refuse_repeated_headers(sheet: Sheet, asked: Mapping[str, tuple[str, str]]) 
 def refuse_other_scales(sheet: Sheet, ratings: Mapping[str, pl.Series], dimension: Rated) -> None:
     """`ratings` are the dimension's, by column."""
     # A column of 99s is a text that few rated, which the scale reports.
-    codes = [code for code in CODES if abs(code) > cells.MOST_WORDS] + cells.Ratings({}, dimension.missing).codes
+    codes = [code for code in CODES if abs(code) > cells.MOST_WORDS] + cells.RatingParser({}, dimension.missing).codes
     given = {column: values.to_numpy() for column, values in ratings.items()}
     given = {column: seen[~np.isnan(seen) & ~np.isin(seen, codes)] for column, seen in given.items()}
     answers = {column: seen for column, seen in given.items() if len(seen)}

@@ -8,7 +8,6 @@ import numpy as np
 import polars as pl
 
 from emobias.core.errors import EmobiasError
-from emobias.core.grouping import first_of_identical
 from emobias.corpus.files import cells, names
 from emobias.corpus.files.sheet import Form, Sheet
 from emobias.corpus.rows import Rows
@@ -49,7 +48,7 @@ def _parse(sheet: Sheet, schema: Schema, history: bool) -> Rows:
 
     rated = [sheet.find(dimension.name) for dimension in schema.dimensions]
     stacked = _stacked_columns(sheet, schema) if history and not any(rated) else None
-    _refuse_misspelt_columns(sheet, schema)
+    _refuse_misspelt_columns(sheet, schema, history)
     if history and not (any(rated) or stacked):
         listed = ", ".join(f"'{dimension.name}'" for dimension in schema.dimensions)
         remedy = f"Give it a column for at least one of {listed}." if listed else "A model of labels takes no history."
@@ -74,8 +73,6 @@ def _parse(sheet: Sheet, schema: Schema, history: bool) -> Rows:
         readers = _listed(cells.as_strings(sheet[reader]), cells.identifier)
     if stacked:
         _gather_stacked(sheet, *stacked, schema, list(zip(readers, texts, strict=True)), values)
-    if reader is None and not stacked:
-        _refuse_pooled_readers(sheet, schema, texts, values)
     if None in readers and any(readers):
         # Otherwise strangers' ratings would pool into the history of every row without a reader.
         unowned = _is_none(readers) & ~np.isnan(values).all(axis=1)
@@ -83,10 +80,11 @@ def _parse(sheet: Sheet, schema: Schema, history: bool) -> Rows:
     return Rows(texts=list(filter(None, texts)), readers=readers, values=values)
 
 
-def _refuse_misspelt_columns(sheet: Sheet, schema: Schema) -> None:
+def _refuse_misspelt_columns(sheet: Sheet, schema: Schema, history: bool) -> None:
     """Every column but the text's may be left out, so a misspelt one would be passed over in silence."""
-    optional = [*filter(None, [schema.reader_column]), *(dimension.name for dimension in schema.dimensions)]
-    found = {name: sheet.find(name) for name in (schema.text_column, *optional, *(one.name for one in schema.layers))}
+    reader, rated = list(filter(None, [schema.reader_column])), [dimension.name for dimension in schema.dimensions]
+    labelled, optional = (layer.name for layer in schema.layers), reader + rated * history if rated else []
+    found = {name: sheet.find(name) for name in (schema.text_column, *reader, *rated, *labelled)}
     others = {names.fold(column): column for column in sheet.columns if column not in found.values()}
     for name in (name for name in optional if found[name] is None):
         for folded, column in others.items():
@@ -104,15 +102,6 @@ def _one_slip_apart(name: str, other: str) -> bool:
     shared = sum(block.size for block in SequenceMatcher(None, name, other).get_matching_blocks())
     slips = len(name) + len(other) - 2 * shared
     return slips == 1 or (slips == 2 and len(name) == len(other) and (len(name) > 4 or sorted(name) == sorted(other)))
-
-
-def _refuse_pooled_readers(sheet: Sheet, schema: Schema, texts: Sequence[str | None], values: np.ndarray) -> None:
-    """Without a reader column all ratings are one reader's. A text that is rated in two ways says otherwise."""
-    rows = np.flatnonzero(~np.isnan(values).all(axis=1))
-    firsts = rows[first_of_identical([texts[row] or "" for row in rows])]
-    differing = np.isin(np.arange(len(texts)), rows[(abs(values[rows] - values[firsts]) > 0).any(axis=1)])
-    remedy = f"Say whose ratings they are in a column '{schema.reader_column or 'reader'}', or remove the repeats."
-    sheet.refuse(differing, None, "another rating of an earlier text, but no reader", remedy)
 
 
 def _stacked_columns(sheet: Sheet, schema: Schema) -> tuple[pl.Series, str] | None:
@@ -143,7 +132,7 @@ def _ratings(sheet: Sheet, column: str, dimension: Dimension) -> np.ndarray:
     scale = f"{dimension.low:g} to {dimension.high:g}"
     words = f" or one of the words {', '.join(dimension.words)}" if dimension.words else ""
     remedy = f"Give a number from {scale}{words}, or leave the cell empty."
-    values = cells.Ratings(dimension.words, dimension.missing).read(sheet, column, remedy).to_numpy()
+    values = cells.RatingParser(dimension.words, dimension.missing).read(sheet, column, remedy).to_numpy()
     sheet.refuse((values < dimension.low) | (values > dimension.high), column, "a rating outside its scale", remedy)
     return values
 

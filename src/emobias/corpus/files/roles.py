@@ -91,7 +91,7 @@ def find_text(sheet: Sheet, roles: Roles) -> str:
 
 
 def _holds_numbers(column: pl.Series) -> bool:
-    return cells.Ratings({}).fits(column)
+    return cells.RatingParser({}).fits(column)
 
 
 def reader_candidates(sheet: Sheet, roles: Roles) -> list[str]:
@@ -114,7 +114,9 @@ def answer_columns(sheet: Sheet, roles: Roles) -> list[str]:
     return [column for column in free if names.is_prose(column) or names.BOOKKEEPING.isdisjoint(names.words(column))]
 
 
-def rating_candidates(sheet: Sheet, roles: Roles, ratings: cells.Ratings, groups: Sequence[pl.Series]) -> list[str]:
+def rating_candidates(
+    sheet: Sheet, roles: Roles, ratings: cells.RatingParser, groups: Sequence[pl.Series]
+) -> list[str]:
     """Numbers that vary, unless they only describe the reader or the text, whose ids are the `groups`."""
     numeric = [column for column in answer_columns(sheet, roles) if ratings.fits(sheet[column])]
     varied = [column for column in numeric if sheet[column].drop_nulls().n_unique() > 1]
@@ -130,7 +132,7 @@ def rating_candidates(sheet: Sheet, roles: Roles, ratings: cells.Ratings, groups
     return sorted(varied)
 
 
-def class_columns(sheet: Sheet, roles: Roles, ratings: cells.Ratings) -> list[str]:
+def class_columns(sheet: Sheet, roles: Roles, ratings: cells.RatingParser) -> list[str]:
     """Columns of a few words that repeat."""
     most = len(sheet) if sheet.answers is not None else len(sheet) / REPEATS
     return [

@@ -28,7 +28,7 @@ class Pairs:
 
 
 def find_dimension_column(
-    sheet: Sheet, source: Source, roles: Roles, readers: pl.Series, keys: pl.Series, ratings: cells.Ratings
+    sheet: Sheet, source: Source, roles: Roles, readers: pl.Series, keys: pl.Series, ratings: cells.RatingParser
 ) -> str | None:
     if source.dimension:
         return sheet.require(source.dimension, "--dimension")
@@ -69,7 +69,7 @@ def read_stacked(
     roles: Roles,
     readers: pl.Series,
     keys: pl.Series,
-    ratings: cells.Ratings,
+    ratings: cells.RatingParser,
 ) -> Pairs:
     declared = [Declared.parse(given) for given in source.ratings]
     # --rating may name the column of values, to give all dimensions one scale.
@@ -104,7 +104,7 @@ def clear_codes(
         rated.append(Rated(item.name, item.bounds, table["value"].filter(own), table["row"].filter(own)))
     rated = without_codes(sheet, rated, missing)
     coded = pl.any_horizontal(
-        (pl.col("dimension") == item.name) & pl.col("value").is_in(cells.Ratings({}, item.missing).codes)
+        (pl.col("dimension") == item.name) & pl.col("value").is_in(cells.RatingParser({}, item.missing).codes)
         for item in rated
     )
     return table.with_columns(value=pl.when(~coded).then("value")), rated

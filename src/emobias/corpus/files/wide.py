@@ -76,7 +76,9 @@ def _cuts(header: str, flip: bool) -> Iterator[tuple[str, str]]:
         yield (cells.category(second), first) if flip else (cells.category(first), second)
 
 
-def questions_by_wording(sheet: Sheet, roles: Roles, declared: Sequence[Declared], ratings: cells.Ratings) -> Questions:
+def questions_by_wording(
+    sheet: Sheet, roles: Roles, declared: Sequence[Declared], ratings: cells.RatingParser
+) -> Questions:
     """Headers that are texts, alone or joined to a dimension as in `text [joy]` and `How sad? - text`."""
     headers = sheet.headers | sheet.aliases
     wording = {column: header for column in _open(sheet, roles) if (header := cells.text(headers[column]))}
@@ -120,7 +122,7 @@ def _refuse_short_texts(sheet: Sheet, left_out: dict[str, str], rated: list[str]
         )
 
 
-def _on_a_scale(sheet: Sheet, columns: list[str], ratings: cells.Ratings) -> list[str]:
+def _on_a_scale(sheet: Sheet, columns: list[str], ratings: cells.RatingParser) -> list[str]:
     """Columns of numbers, and those that share their answers. Words without a rating are then reported, not skipped."""
     answers = {column: set(map(cells.category, sheet[column].drop_nulls().unique())) for column in columns}
     numeric = {column for column in columns if ratings.fits(sheet[column])}
@@ -155,7 +157,10 @@ def header_texts(sheet: Sheet, questions: Questions) -> TextColumn:
 
 
 def read_wide(sheet: Sheet, questions: Questions, source: Source, readers: pl.Series) -> Pairs:
-    declared, ratings = [Declared.parse(given) for given in source.ratings], cells.Ratings(source.words, source.missing)
+    declared, ratings = (
+        [Declared.parse(given) for given in source.ratings],
+        cells.RatingParser(source.words, source.missing),
+    )
     usual = cells.usual_spellings((dimension, 1) for _, dimension in questions.values())
     if len(usual) <= 1 and len(declared) == 1 and cells.category(declared[0].name) not in usual:
         # The headers name no dimension, or only ask one question, so the user's name stands.

@@ -12,8 +12,9 @@ from emobias.pipeline.job import Job, write_json
 from emobias.pipeline.stages.features import design_of
 from emobias.pipeline.stages.networks import network_predictions
 from emobias.readers.folds import why_no_study, why_skipped
+from emobias.readers.predictions import prediction_tables
 from emobias.readers.profile.evaluation import PROFILE
-from emobias.readers.summary import HEADLINE, ReaderStudy, prediction_tables, summarise, validate, with_profile
+from emobias.readers.summary import HEADLINE, ReaderStudy, summarise, validate, with_profile
 
 
 def evaluate(job: Job) -> None:
@@ -21,15 +22,18 @@ def evaluate(job: Job) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     if reason := why_no_study(job.corpus):
         write_json({"skipped": {"all": reason}}, job.results / "readers.json")
+        (folder / "skipped.txt").write_text(f"{reason}\n")
         (job.results / "history.csv").write_text("length,r2\n")
         return
     design, predictions = design_of(job), network_predictions(job)
     profile = restore(dict[str, Array], job.work("profile") / "predictions")
     study = summarise(design, predictions, profile, job.corpus.demographics)
     study.write(folder)
-    pieces = (piece.to_arrow() for piece in prediction_tables(design, with_profile(predictions, profile)))
+    pieces = prediction_tables(design, with_profile(predictions, profile))
     first = next(pieces)
-    with pyarrow.parquet.ParquetWriter(folder / "predictions.parquet", first.schema, compression="zstd") as writer:
+    # Without Arrow's own schema, readers get plain strings for the codes.
+    options = {"compression": "zstd", "store_schema": False, "use_dictionary": first.column_names[:-1]}
+    with pyarrow.parquet.ParquetWriter(folder / "predictions.parquet", first.schema, **options) as writer:
         for piece in chain([first], pieces):
             writer.write_table(piece)
     store(

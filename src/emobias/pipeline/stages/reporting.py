@@ -24,12 +24,12 @@ def report(job: Job) -> None:
     if "all" not in skipped:
         study = ReaderStudy.read(job.results / "readers")
         sections += [readers_section(study, skipped), profile_section(study), groups_section(study.groups)]
-        if any(job.work("compare").iterdir()):
+        if any(job.work("compare").glob("*.parquet")):
             sections += comparison_sections(Comparison.read(job.work("compare")))
     elif len(corpus.ratings):
         sections.append(Section("Who read the text", [skipped["all"]], [], READER_QUESTION))
     sections.append(topics_section(topics))
-    if any(job.work("join").iterdir()):
+    if any(job.work("join").glob("*.parquet")):
         sections.append(joined_section(Joined.read(job.work("join")), topics.names))
     audits, unaudited = Audit.read(job.results / "topics"), read_json(job.results / "topics.json")["skipped"]
     validated = load_card(job.models / "labels").validation if (job.models / "labels").exists() else {}

@@ -52,7 +52,7 @@ def fit(training: Training) -> tuple[nn.Module, Regression | Classification]:
     parameters: list[torch.Tensor] = list(network.parameters())
     # As a function: torch's optimiser classes spend a second importing its compiler, and a tenth of each step.
     means, squares = ([torch.zeros_like(weight) for weight in parameters] for _ in range(2))
-    state = means, squares, [], [torch.zeros((), device=device) for _ in parameters]
+    state: tuple[Any, Any, Any, Any] = means, squares, [], [torch.zeros((), device=device) for _ in parameters]
 
     rows, used = np.flatnonzero(training.train.any(axis=0)), np.ascontiguousarray(training.train.T)
     epochs, steps = training.schedule()

@@ -11,6 +11,7 @@ import numpy as np
 from emobias.core.grouping import group_totals, ratio
 from emobias.core.stored import Array
 from emobias.readers.ratings import Ratings
+from emobias.readers.vectors import standardising
 
 RIDGE_STRENGTHS = np.logspace(-2.5, 2.5, 21)
 POSITION_AXES = 32
@@ -86,8 +87,7 @@ def fit_consensus(ratings: Ratings, vectors: np.ndarray) -> Consensus:
     means = ratio(sums, counts, empty=0)
 
     rated = counts.any(axis=1)
-    centre, spread = vectors[rated].mean(axis=0), vectors[rated].std(axis=0)
-    scale = (spread + 0.1 * spread.mean() + 1e-9) * np.sqrt(vectors.shape[1])
+    centre, scale = standardising(vectors[rated])
     features = (vectors - centre) / scale
 
     weights, left_out = np.zeros((vectors.shape[1], len(noise))), np.full(means.shape, np.nan)

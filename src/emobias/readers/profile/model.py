@@ -35,7 +35,7 @@ class ReaderModel:
 
     def predict(self, rows: Rows, history: Rows | None, encoder: Encoder, distribution: bool = False) -> pl.DataFrame:
         """Ratings among `rows` play no part: only the history says who a reader is."""
-        history = self._or_empty(history)
+        history = self._checked(history)
         asked, told = _name_the_reader(rows.readers, history.readers)
         numbers = {reader: number for number, reader in enumerate(dict.fromkeys(asked))}
         check_readers_meet(numbers, told)
@@ -47,7 +47,7 @@ class ReaderModel:
 
     def ask(self, candidates: Sequence[str], history: Rows | None, encoder: Encoder, count: int = 3) -> list[int]:
         """The positions of the candidates that would say most about this reader, best first."""
-        history = self._or_empty(history)
+        history = self._checked(history)
         if len(set(history.readers)) > 1:
             raise EmobiasError(f"The history holds {len(set(history.readers))} readers. Choose one with --reader-id.")
         rated = {text for text, values in zip(history.texts, history.values, strict=True) if not np.isnan(values).all()}
@@ -63,7 +63,7 @@ class ReaderModel:
         self, texts: Sequence[str], history: Rows | None, encoder: Encoder, distribution: bool = False
     ) -> pl.DataFrame:
         """The spread of reactions across the readers of `history`, or else across the population."""
-        history = self._or_empty(history)
+        history = self._checked(history)
         numbers = {reader: number for number, reader in enumerate(dict.fromkeys(history.readers))}
         histories = self._histories(
             history, [numbers[reader] for reader in history.readers], max(len(numbers), 1), encoder
@@ -86,7 +86,9 @@ class ReaderModel:
             pieces.append(self.population.describe(encoder(self.encoder, piece), np.where(after > first, first, -1)))
         return Texts.joined(pieces)[np.array([distinct[text] for text in texts], dtype=int)]
 
-    def _or_empty(self, history: Rows | None) -> Rows:
+    def _checked(self, history: Rows | None) -> Rows:
+        if history:
+            history.refuse_pooled_readers(self.schema.reader_column)
         return history or Rows([], [], np.empty((0, len(self.schema.dimensions))))
 
     def _histories(self, history: Rows, readers: Sequence[int], count: int, encoder: Encoder) -> Histories:
