@@ -5,7 +5,7 @@ from typing import Any
 
 from emobias.core import offline
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 offline.turn_telemetry_off()
 
