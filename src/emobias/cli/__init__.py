@@ -3,6 +3,7 @@
 import typer
 
 from emobias.cli import corpora, models
+from emobias.core.collector import collect_seldom
 from emobias.core.errors import shown_plainly
 
 app = typer.Typer(
@@ -27,5 +28,6 @@ for command in (
 
 
 def main() -> None:
+    collect_seldom()
     with shown_plainly():
         app()

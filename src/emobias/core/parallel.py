@@ -7,6 +7,7 @@ from typing import Protocol, TypeVar
 
 from threadpoolctl import ThreadpoolController
 
+from emobias.core.collector import collect_seldom
 from emobias.core.progress import progress
 
 Task = TypeVar("Task")
@@ -41,7 +42,7 @@ def map_on_cores(work: Callable[[Task], Outcome], tasks: Sequence[Task], descrip
     """A task on each core. Small matrices gain far more from that than from sharing each product among the cores."""
     from joblib import Parallel, cpu_count, delayed, parallel_config
 
-    with parallel_config("loky", inner_max_num_threads=1):
+    with parallel_config("loky", inner_max_num_threads=1, initializer=collect_seldom):
         # Arrays go through pipes. As files, they would outlive a killed run.
         pool = Parallel(min(cpu_count(), MOST_WORKERS), return_as="generator", max_nbytes=None, pre_dispatch="n_jobs+1")
         return list(progress(pool(delayed(work)(task) for task in tasks), description, len(tasks)))

@@ -5,6 +5,7 @@ import time
 from importlib import import_module
 from pathlib import Path
 
+from emobias.core.collector import collect_seldom
 from emobias.core.errors import shown_plainly
 from emobias.core.progress import note
 from emobias.pipeline.job import Job
@@ -30,6 +31,7 @@ def run_stage(stage: str, name: str = "") -> None:
 
 
 if __name__ == "__main__":
+    collect_seldom()
     with shown_plainly():
         if sys.argv[1:]:
             run_stage(*sys.argv[1:])

@@ -56,9 +56,7 @@ def brought_in(given: Source, name: str | None, root: Path, settings: Mapping[st
         originals = {field: str(file.absolute()) for field, file in files.items()}
         source = job.params.corpora[name].model_copy(update=originals)
         if origin:
-            corpus, how_read = load_explained(name, source, job.data)
-            check_quickly(corpus_rules(corpus))
-            note("\n".join(how_read))
+            _check_and_describe(name, source, job.data)
 
         workspace.lay_out()
         workspace.add_data(name, origin, files)
@@ -68,6 +66,12 @@ def brought_in(given: Source, name: str | None, root: Path, settings: Mapping[st
         workspace.commit()
         yield job
         workspace.commit()
+
+
+def _check_and_describe(name: str, source: Source, folder: Path) -> None:
+    corpus, how_read = load_explained(name, source, folder)
+    check_quickly(corpus_rules(corpus))
+    note("\n".join(how_read))
 
 
 def _anchor_topic_names(document: Any, root: Path) -> None:

@@ -1,6 +1,6 @@
 """The two papers joined: how readers and topics share the variance, and whether a profile carries to a new topic."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
@@ -14,6 +14,8 @@ from emobias.readers.peb import text_statistics
 from emobias.readers.profile.evaluation import NO_HISTORY, PROFILE, Evaluation, evaluate_fold
 from emobias.readers.ratings import Ratings
 from emobias.readers.scores import r2_from, r2_terms
+
+SAMPLE_RATINGS = 400_000
 
 
 @dataclass(frozen=True)
@@ -89,8 +91,12 @@ def gain_on_new_topics(
 ) -> pl.DataFrame:
     """What a history adds to PROFILE's R², for new readers on a topic that neither training nor the history has.
 
-    Readers are cut in two rather than ten, since every topic needs its own fits.
+    Readers are cut in two rather than ten, since every topic needs its own fits; and a large study is sampled.
     """
+    turns = np.random.default_rng(design.seed).random(design.ratings.reader_count)
+    design = replace(
+        design, ratings=design.ratings[turns[design.ratings.readers] < SAMPLE_RATINGS / len(design.ratings)]
+    )
     ratings, past_everywhere = design.ratings, design.folds_of(0)[0].past
     topic_of_row, half = topics[ratings.texts], design.splits[0].reader_folds[ratings.readers] % 2
     tasks = []

@@ -44,7 +44,7 @@ def evaluate_profile(
     """Predictions for `design.held_out`, by name."""
     tasks = [Evaluation(design, fold, vectors, originals, lengths, unknown_history) for fold in design.folds()]
     folds = list(map_tasks(evaluate_fold, tasks, "Fitting the profile model"))
-    return {name: np.concatenate([fold[name] for fold in folds]).astype(np.float32) for name in folds[0]}
+    return {name: np.concatenate([fold.pop(name) for fold in folds]) for name in list(folds[0])}
 
 
 def fit_fold(task: Evaluation) -> Fit:
@@ -99,7 +99,7 @@ def evaluate_fold(task: Evaluation) -> dict[str, np.ndarray]:
                 outputs[size_name(PROFILE, rule, length)] = (
                     expected(histories_from(order < length)) if shorter else outputs[PROFILE]
                 )
-    return outputs
+    return {name: values.astype(np.float32) for name, values in outputs.items()}
 
 
 def _on_scale(design: Design, ratings: np.ndarray) -> np.ndarray:
@@ -109,16 +109,21 @@ def _on_scale(design: Design, ratings: np.ndarray) -> np.ndarray:
 def _consensus_with_peb(task: Evaluation, fit: Fit) -> np.ndarray:
     """The paper's additive regression, with PROFILE's text model and training rows in place of its own."""
     fold, ratings = task.fold, task.design.ratings
-    z_scores = np.where(fold.past[:, None], past_statistics(ratings, fold).z_scores(ratings), np.nan)
-    sums, counts = group_totals(ratings.readers, z_scores, ratings.reader_count)
+    learned = fold.train | (fold.past & fold.by_train_reader)
+    z_scores = past_statistics(ratings, fold).z_scores(ratings[fold.past])
+    sums, counts = group_totals(ratings.readers[fold.past], z_scores, ratings.reader_count)
+    of_readers = np.column_stack([np.ones(len(sums)), ratio(sums, counts, empty=0)])
+    taught, asked = ratings[learned], ratings[fold.held_out]
+    features, past, own = of_readers[taught.readers], fold.past[learned], z_scores[learned[fold.past]]
     # A past rating that is being learned from must not be part of its own PEB.
-    peb = ratio(sums[ratings.readers] - np.nan_to_num(z_scores), counts[ratings.readers] - ~np.isnan(z_scores), empty=0)
-    features = np.column_stack([np.ones(len(ratings)), peb])
-    consensus = fit.unseen.consensus[task.originals[ratings.texts]]
-    residuals = fit.population.scales.standardise(ratings.values) - consensus
-    predicted = consensus[fold.held_out]
-    for place, column in enumerate(residuals.T):
-        rows = (fold.train | (fold.past & fold.by_train_reader)) & ~np.isnan(column)
-        gram = features[rows].T @ features[rows] + np.eye(features.shape[1])
-        predicted[:, place] += features[fold.held_out] @ np.linalg.solve(gram, features[rows].T @ column[rows])
-    return predicted
+    who = taught.readers[past]
+    features[past, 1:] = ratio(sums[who] - np.nan_to_num(own), counts[who] - ~np.isnan(own), empty=0)
+    consensus = fit.unseen.consensus[task.originals]
+    residuals = fit.population.scales.standardise(taught.values) - consensus[taught.texts]
+    missing, gram = np.isnan(residuals), features.T @ features + np.eye(features.shape[1])
+    pulls = np.where(missing, 0, residuals).T @ features
+    weights = [
+        np.linalg.solve(gram - features[rows].T @ features[rows], pull)
+        for rows, pull in zip(missing.T, pulls, strict=True)
+    ]
+    return consensus[asked.texts] + of_readers[asked.readers] @ np.column_stack(weights)

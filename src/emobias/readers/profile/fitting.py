@@ -51,8 +51,9 @@ def fit_population(ratings: Ratings, vectors: np.ndarray, dimensions: Sequence[D
     effects = fit_effects(_sample_of_readers(training, random))
     heads, masses = _fit_heads(scales, effects, training, consensus.unseen[ratings.texts], random)
 
-    pairs = np.unique(ratings.texts * len(present) + readers) // len(present)
-    readers_of_text = np.bincount(pairs, minlength=ratings.text_count)[:, None]
+    pairs = np.sort(ratings.texts * len(present) + readers)
+    distinct = np.diff(pairs, prepend=-1) > 0
+    readers_of_text = np.bincount(pairs[distinct] // len(present), minlength=ratings.text_count)[:, None]
     storable = np.minimum(consensus.counts, readers_of_text) >= MIN_READERS_TO_STORE
     stored = storable.any(axis=1)
     seen, predicted = consensus.seen()[stored], consensus.model(vectors[stored])
