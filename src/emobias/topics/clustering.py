@@ -11,7 +11,9 @@ from threadpoolctl import threadpool_limits
 from emobias.core.parallel import map_in_process, map_on_cores
 from emobias.topics.topics import OUTLIER
 
-NEIGHBOURS, AXES, EPOCHS = 15, 5, 300
+NEIGHBOURS, AXES = 15, 5
+# UMAP itself takes 500 and 200, with the same limit between them.
+EPOCHS, EPOCHS_IF_LARGE, LARGE = 300, 200, 10_000
 SAME_TEXT = 1e-6
 # Three texts for each of a topic's five parts.
 SMALLEST_TOPIC = 15
@@ -52,7 +54,7 @@ def reduce(units: np.ndarray, neighbours: Neighbours, seed: int) -> np.ndarray:
         n_components=AXES,
         min_dist=0.0,
         metric="cosine",
-        n_epochs=EPOCHS,
+        n_epochs=EPOCHS_IF_LARGE if len(units) > LARGE else EPOCHS,
         random_state=seed,
         precomputed_knn=(neighbours[0].copy(), neighbours[1].copy()),
         force_approximation_algorithm=True,
