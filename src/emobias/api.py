@@ -43,11 +43,17 @@ class Results:
         return dict(read_json(self._job.results / "topics.json"))
 
     def table(self, name: str) -> pl.DataFrame:
-        """A tidy table, such as "readers/scores" or "topics/advice"."""
+        """A tidy table, such as "readers/scores" or "topics/advice". A column `topic` gets `topic_name` beside it."""
         tables = {f"{path.parent.name}/{path.stem}": path for path in sorted(self._job.results.glob("*/*.parquet"))}
         if name not in tables:
             raise EmobiasError(f"There is no table '{name}'. There are: {', '.join(tables)}.")
-        return pl.read_parquet(tables[name])
+        table = pl.read_parquet(tables[name])
+        if "topic" not in table.columns:
+            return table
+        names = dict(enumerate(self._job.named_topics.names))
+        return table.with_columns(
+            topic_name=pl.col("topic").replace_strict(names, default=None, return_dtype=pl.String)
+        )
 
     def model(self, kind: str) -> predictor.Predictor:
         """This run's model of "readers" or "labels", whether or not it became champion."""
@@ -70,7 +76,13 @@ def run(
     given, catalog_name = _source(source, Workspace(root).local / "frames" / str(name), columns)
     if catalog_name and name not in (None, catalog_name):
         raise EmobiasError(f"A corpus of the catalog keeps its name, '{catalog_name}'. Leave out `name`.")
-    return Results(running.run(given, catalog_name or name, root, settings or {}))
+    (failure := Workspace(root).failure).unlink(missing_ok=True)
+    try:
+        return Results(running.run(given, catalog_name or name, root, settings or {}))
+    except EmobiasError as error:
+        if failure.exists():
+            raise type(error)(f"{error} {failure.read_text(encoding='utf-8')}") from None
+        raise
 
 
 def inspect(source: Any, **columns: Any) -> dict[str, Any]:

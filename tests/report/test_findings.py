@@ -12,6 +12,7 @@ from emobias.report.audit_findings import audit_findings
 from emobias.report.blocks import READER_QUESTION, TOPIC_QUESTION, Table, compared
 from emobias.report.overview import overview_sections
 from emobias.report.page import render
+from emobias.report.reader_findings import reader_findings
 from emobias.report.readers import readers_section
 
 TOPICS, CLASSES = ["exam", "car", "dog"], ["joy", "fear"]
@@ -72,3 +73,9 @@ def test_undefined_scores_are_never_shown_as_nan():
     page = render("", sections + overview_sections({"one": study}, {"one": audit}), True)
     assert "It is unclear how far readers agree" in page
     assert not re.search(r">[^<]*\bnan\b", page)
+
+
+def test_a_score_below_zero_is_explained():
+    study = study_of(["joy", "fear"])
+    below = replace(study, scores=study.scores.with_columns(pl.col("value") - 200))
+    assert ["few texts are tested" in reader_findings(one)[1] for one in (study, below)] == [False, True]

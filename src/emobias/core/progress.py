@@ -12,7 +12,9 @@ console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_
 
 
 def progress(steps: Iterable[Step], description: str, total: int | None = None) -> Iterator[Step]:
-    yield from track(steps, description, total=total, console=console, transient=True, disable=not console.is_terminal)
+    # A notebook's kernel tells its child processes that they have a terminal, but can't redraw their lines.
+    hidden = not console.file.isatty()
+    yield from track(steps, description, total=total, console=console, transient=True, disable=hidden)
 
 
 def note(message: str) -> None:

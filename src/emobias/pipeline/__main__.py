@@ -6,8 +6,9 @@ from importlib import import_module
 from pathlib import Path
 
 from emobias.core.collector import collect_seldom
-from emobias.core.errors import shown_plainly
+from emobias.core.errors import EmobiasError, shown_plainly
 from emobias.core.progress import note
+from emobias.core.writing import write_whole
 from emobias.pipeline.job import Job
 from emobias.pipeline.params import parse, read_document
 from emobias.pipeline.workspace import Workspace
@@ -22,8 +23,12 @@ def run_stage(stage: str, name: str = "") -> None:
     if folder:
         folder.mkdir(parents=True, exist_ok=True)
     started = time.monotonic()
-    with Workspace(Path()).stage_lock():
-        getattr(import_module(f"emobias.pipeline.stages.{module}"), function)(job)
+    with (workspace := Workspace(Path())).stage_lock():
+        try:
+            getattr(import_module(f"emobias.pipeline.stages.{module}"), function)(job)
+        except EmobiasError as error:
+            write_whole(workspace.failure, str(error))
+            raise
     if folder and not any(folder.iterdir()):  # DVC warns of an output that is empty.
         (folder / "skipped.txt").write_text("This stage has nothing to keep for this corpus.\n")
     if (seconds := time.monotonic() - started) >= WORTH_A_LINE:

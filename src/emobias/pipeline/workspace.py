@@ -72,6 +72,11 @@ class Workspace:
         return self.root / ".emobias" / "local"
 
     @property
+    def failure(self) -> Path:
+        """Why the last stage stopped. It has printed that too, but a Python caller sees only what is raised."""
+        return self.local / "failure"
+
+    @property
     def exists(self) -> bool:
         return self._marker.exists()
 

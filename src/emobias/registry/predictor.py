@@ -23,12 +23,19 @@ Table = Any
 """A file's path, or a polars or pandas frame, with the training file's column names."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Predictor:
     model: Model
     encoder: Encoder = field(default_factory=CachedEncoder)
     dialect: Source | None = None
     """For files whose encoding, separator or sheet is ambiguous."""
+
+    def __repr__(self) -> str:
+        schema = self.model.schema
+        if isinstance(self.model, ReaderModel):
+            scales = ", ".join(f"{one.name} ({one.low:g} to {one.high:g})" for one in schema.dimensions)
+            return f"<A model of {scales}, from '{schema.text_column}' and '{schema.reader_column or 'reader'}'>"
+        return f"<A model of {', '.join(one.layer.name for one in self.model.layers)}, from '{schema.text_column}'>"
 
     def predict(self, table: Table, history: Table = None, distribution: bool = False) -> pl.DataFrame:
         """The rows of `table`, in order, with the predictions beside them."""

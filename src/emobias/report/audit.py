@@ -83,9 +83,7 @@ def audit_section(layer: str, audit: Audit, names: Sequence[str], texts: Sequenc
     if len(audit.advice):
         rows = [
             [names[topic], *rest]
-            for topic, *rest in audit.advice.select("topic", "class", "texts", "to_halve", "to_close")
-            .head(ADVICE_SHOWN)
-            .rows()
+            for topic, *rest in audit.advice.select("topic", "class", "texts", "to_halve", "to_close").rows()
         ]
         caption = (
             "What to collect: the new texts that would bring a label halfway, or all the way, to its share of the "
@@ -93,9 +91,10 @@ def audit_section(layer: str, audit: Audit, names: Sequence[str], texts: Sequenc
         )
         if len(audit.advice) > ADVICE_SHOWN:
             caption += f" These are the {ADVICE_SHOWN} largest of {len(audit.advice)} shortfalls."
-        blocks.append(
-            Table(caption, ["topic", "label", "texts now", "add to halve the shortfall", "add to close it"], rows)
-        )
+        header = ["topic", "label", "texts now", "add to halve the shortfall", "add to close it"]
+        blocks.append(Table(caption, header, rows[:ADVICE_SHOWN]))
+        if len(rows) > ADVICE_SHOWN:
+            blocks.append(Table("What to collect: the whole list.", header, rows, folded=True))
     return Section(f"Topic bias in {layer}", audit_findings(layer, audit, names), blocks, TOPIC_QUESTION)
 
 

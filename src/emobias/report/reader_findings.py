@@ -55,6 +55,11 @@ def _history(study: ReaderStudy) -> str:
         f"variation in a new reader's ratings (R²). With their past ratings it explains "
         f"{number(_score(study, PROFILE).value)}%, a change of {signed(gain)} points."
     )
+    if stranger < 0:
+        finding += (
+            f" Always guessing the average scores {number(_score(study, 'AVG').value)}%. Figures below 0 are common "
+            "where few texts are tested."
+        )
     curve = where(study.sizes, scenario=PROFILE, rule="random", dimension=None)
     if not gain.low > 0 or curve.is_empty():
         return finding
