@@ -13,6 +13,7 @@ from emobias.report.page import render
 from emobias.report.transfer import transfer_section
 from emobias.topics.association import npmi, what_to_collect
 from emobias.topics.audit import audit_layer
+from emobias.topics.classifiers.ridge import fit_ridges
 from emobias.topics.decision import fit_decision
 from emobias.topics.mitigations import Mitigation
 from emobias.topics.model import LabelModel, fit_layer
@@ -151,3 +152,10 @@ def test_noise_does_not_beat_the_majority_class_on_average(planted, probe):
         _, validation = fit_layer(noise, planted[1], probe)
         leads.append(validation.score - validation.baseline_score)
     assert np.mean(leads) < 0
+
+
+def test_a_rare_class_is_stretched_by_the_root_of_its_rarity():
+    targets = np.arange(2) == (np.arange(1000) < 100)[:, None]
+    vectors = np.random.default_rng(0).standard_normal((1000, 4), np.float32) + targets[:, :1]
+    ((weights, _),) = fit_ridges(vectors, np.ones(4, np.float32), targets, None, [1])
+    np.testing.assert_allclose(weights[:, 1] / weights[:, 0], -np.sqrt(0.91 / 0.11), rtol=1e-3)

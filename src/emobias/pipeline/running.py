@@ -16,7 +16,7 @@ from emobias.encoders.revisions import revision_of
 from emobias.pipeline.job import Job
 from emobias.pipeline.params import as_yaml, assign, corpus_name, parse, read_document
 from emobias.pipeline.reproduction import reproduce
-from emobias.pipeline.workspace import Workspace
+from emobias.pipeline.workspace import Workspace, same_bytes
 
 FILE_FIELDS = ("file", "texts_file", "readers_file")
 
@@ -40,8 +40,7 @@ def brought_in(given: Source, name: str | None, root: Path, settings: Mapping[st
         # What an earlier run or the user's edits said still holds, unless this run says otherwise.
         entry = document["corpora"].setdefault(name, {})
         said = given.model_dump(mode="json", exclude_unset=True, exclude_none=True)
-        if kept := [key for key in entry if key not in said]:
-            note(f"Still set from before, under corpora.{name} in params.yaml: {', '.join(kept)}.")
+        before = dict(entry)
         paths = {field: said.get(field) or workspace.original(name, field, entry.get(field)) for field in FILE_FIELDS}
         files = {field: Path(path) for field, path in paths.items() if path}
         if len({file.name for file in files.values()}) < len({file.resolve() for file in files.values()}):
@@ -56,7 +55,11 @@ def brought_in(given: Source, name: str | None, root: Path, settings: Mapping[st
         originals = {field: str(file.absolute()) for field, file in files.items()}
         source = job.params.corpora[name].model_copy(update=originals)
         if origin:
-            _check_and_describe(name, source, job.data)
+            how_read = _checked(name, source, job.data)
+            if entry != before or not all(same_bytes(file, job.data / file.name) for file in files.values()):
+                if kept := ", ".join(key for key in before if key not in said):
+                    how_read += (f"Still set from before, under corpora.{name} in params.yaml: {kept}.",)
+                note("\n".join(how_read))
 
         workspace.lay_out()
         workspace.add_data(name, origin, files)
@@ -68,10 +71,11 @@ def brought_in(given: Source, name: str | None, root: Path, settings: Mapping[st
         workspace.commit()
 
 
-def _check_and_describe(name: str, source: Source, folder: Path) -> None:
+def _checked(name: str, source: Source, folder: Path) -> tuple[str, ...]:
+    """Returns how the files were read, so that the corpus isn't held while the stages run."""
     corpus, how_read = load_explained(name, source, folder)
     check_quickly(corpus_rules(corpus))
-    note("\n".join(how_read))
+    return how_read
 
 
 def _anchor_topic_names(document: Any, root: Path) -> None:

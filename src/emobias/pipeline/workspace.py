@@ -1,5 +1,6 @@
 """A folder that DVC can reproduce: the checkout, or one that `emobias run` makes."""
 
+import filecmp
 import hashlib
 import json
 import re
@@ -150,10 +151,8 @@ class Workspace:
 
     def refuse_namesake(self, name: str, origin: Path | None) -> None:
         """`origin` is the user's file, or None for a catalog corpus."""
-        before, copy = self._origins().get(name, str(origin)), origin and self.root / "data" / name / origin.name
-        if before != str(origin) and not (
-            origin and copy and copy.exists() and copy.read_bytes() == origin.read_bytes()
-        ):
+        before = self._origins().get(name, str(origin))
+        if before != str(origin) and not (origin and same_bytes(origin, self.root / "data" / name / origin.name)):
             earlier = "the catalog" if before == str(None) else before
             raise EmobiasError(
                 f"This workspace already has a corpus '{name}', from {earlier}. Rename the file, or use another --out."
@@ -209,6 +208,10 @@ def _clear_if_abandoned(lock: Path) -> None:
             if process.create_time() <= lock.stat().st_mtime and process.status() != psutil.STATUS_ZOMBIE:
                 raise TransientError(f"DVC is running in this workspace, as process {holder}. Wait for it to finish.")
     lock.unlink()
+
+
+def same_bytes(file: Path, copy: Path) -> bool:
+    return copy.exists() and filecmp.cmp(file, copy, shallow=False)
 
 
 def default_root() -> Path:

@@ -12,6 +12,7 @@ from emobias.topics.classifiers.lessons import Course, Lesson, Outcome
 STRENGTHS = (0.3, 1.2, 5.0)
 # Least-squares scores lie within about ±1. This brings them near log-odds, which is where calibration starts.
 TO_LOG_ODDS = 5
+RARE = 0.01
 # In standard errors.
 CLEAR_LEAD = 2.5
 
@@ -60,12 +61,15 @@ def fit_ridges(
     else:
         system = (gram - count * np.outer(mean, mean)) / np.outer(scale, scale)
     right, heads = wanted if dual else scaled.T @ wanted, []
+    # Least squares shrinks a class's scores with its share, so one that a held-out topic took away could never win.
+    # Undoing all of that is linear discriminant analysis; half of it did best on validation data.
+    gains = TO_LOG_ODDS * np.sqrt((base_rates.mean() + RARE) / (base_rates + RARE))
     for strength in strengths:
         penalised = system.copy()
         penalised[np.diag_indices(len(system))] += strength * width
         solution = cho_solve(cho_factor(penalised.T, overwrite_a=True, check_finite=False), right, check_finite=False)
         head = (scaled.T @ solution if dual else solution) / scale[:, None]
-        heads.append((TO_LOG_ODDS * head, TO_LOG_ODDS * (base_rates - mean @ head)))
+        heads.append((gains * head, gains * (base_rates - mean @ head)))
     return heads
 
 
