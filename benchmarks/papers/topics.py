@@ -179,7 +179,7 @@ def finetuning():
     job, data = labelled("enisear", "emotion")
     base = AuditSettings(**UNMITIGATED | {"gradient_reversal": (0.1,)}, held_out=(1,), finetune=FineTuning(rotations=1))
     probe, tuner = (
-        classifier_for(job.corpus.schema, base.model_copy(update={"classifier": kind}), job.encoder)
+        classifier_for(job.corpus.schema, base.model_copy(update={"classifier": kind}), job.encoder, job.cache)
         for kind in ("probe", "finetune")
     )
     rows = []

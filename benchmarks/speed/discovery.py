@@ -14,7 +14,7 @@ from emobias.topics.topics import unit_vectors
 # Of the adjusted Rand index.
 NOISE = 0.05
 SEEDS = 5
-CORPORA = ("isear", "envent", "ssec", "enisear")
+CORPORA = ("isear", "envent", "enisear")
 
 
 def run():
