@@ -1,5 +1,6 @@
 """The one `map` that independent trainings go through, so that a caller can spread them over machines."""
 
+import warnings
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager
 from functools import cache
@@ -42,6 +43,8 @@ def map_on_cores(work: Callable[[Task], Outcome], tasks: Sequence[Task], descrip
     """A task on each core. Small matrices gain far more from that than from sharing each product among the cores."""
     from joblib import Parallel, cpu_count, delayed, parallel_config
 
+    # The pool replaces a worker whose memory has grown, between two tasks. Nothing is lost.
+    warnings.filterwarnings("ignore", "A worker stopped while some jobs")
     with parallel_config("loky", inner_max_num_threads=1, initializer=collect_seldom):
         # Arrays go through pipes. As files, they would outlive a killed run.
         pool = Parallel(min(cpu_count(), MOST_WORKERS), return_as="generator", max_nbytes=None, pre_dispatch="n_jobs+1")

@@ -1,13 +1,14 @@
 """Frozen dataclasses on disk: their arrays as safetensors, the rest as JSON, and nothing pickled."""
 
 import json
+import shutil
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
 import numpy as np
 from pydantic import PlainSerializer, PlainValidator, SerializationInfo, TypeAdapter, ValidationInfo
 from safetensors import SafetensorError
-from safetensors.numpy import load_file, save
+from safetensors.numpy import load_file, save_file
 
 from emobias.core.errors import EmobiasError
 
@@ -35,8 +36,10 @@ def store(value: Stored, kind: type[Stored], stem: Path) -> None:
     arrays: dict[str, np.ndarray] = {}
     content = TypeAdapter(kind).dump_python(value, mode="json", context=arrays)
     stem.parent.mkdir(parents=True, exist_ok=True)
-    stem.with_suffix(".safetensors").write_bytes(save(arrays))
+    save_file(arrays, stem.with_suffix(".safetensors"))
     stem.with_suffix(".json").write_text(json.dumps({"format": FORMAT, "content": content}, indent=1), encoding="utf-8")
+    # safetensors makes its file private, which a model's server under another user couldn't read.
+    shutil.copymode(stem.with_suffix(".json"), stem.with_suffix(".safetensors"))
 
 
 def restore(kind: type[Stored], stem: Path) -> Stored:

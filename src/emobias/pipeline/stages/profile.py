@@ -13,13 +13,11 @@ from emobias.readers.profile.model import ReaderModel, fit_reader_model
 def profile(job: Job) -> None:
     texts, settings = embedded(job), job.params.readers
     originals, unknown_history = first_of_identical(job.corpus.texts_in()), "unknown_history" in settings.studies
+    # First, so that its memory isn't needed beside the folds' workers and predictions.
+    model = fit_reader_model(job.corpus, texts.spec, texts.vectors, job.params.seed)
+    store(model, ReaderModel, job.work("profile") / "model")
     predictions = evaluate_profile(design_of(job), texts.vectors, originals, settings.history_lengths, unknown_history)
     store(predictions, dict[str, Array], job.work("profile") / "predictions")
-    store(
-        fit_reader_model(job.corpus, texts.spec, texts.vectors, job.params.seed),
-        ReaderModel,
-        job.work("profile") / "model",
-    )
 
 
 @with_ratings
