@@ -44,7 +44,7 @@ class _Linear(nn.Linear):
 
 
 class _FrozenLinear(nn.Linear):
-    """Its weights are laid out for oneDNN once, which is a third of the time that a single text takes."""
+    """Its weights are laid out for oneDNN once. On a single text, doing so each time is a third of a product."""
 
     packed: torch.Tensor
 
