@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: install run test test-all test-slow papers bench lock
+.PHONY: install run test test-all test-slow papers validity bench lock
 
 install: .venv/installed
 	$(BIN)/python -m compileall -q src
@@ -31,6 +31,9 @@ test-slow: install
 # PARTS names some of the parts, such as PARTS="readers lewidi".
 papers: install
 	$(BIN)/python -m benchmarks.papers $(PARTS)
+
+validity: install
+	$(BIN)/python -m benchmarks.validity $(PARTS)
 
 bench: install
 	$(BIN)/python -m benchmarks.speed $(PARTS)

@@ -119,6 +119,7 @@ stages:
       - ${code}/topics/clustering.py
       - ${code}/topics/topics.py
       - ${code}/topics/words.py
+      - ${code}/topics/labelled.py
       - ${code}/pipeline/stages/topics.py
       params: [seed, topics]
       outs:

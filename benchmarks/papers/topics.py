@@ -44,7 +44,7 @@ class SentenceVectors:
 
     encoder: object
     spec = sentence_spec("en")
-    rotations = PARTS
+    rotations, control_draws = PARTS, 1
 
     def announce(self, course, lessons, times):
         pass

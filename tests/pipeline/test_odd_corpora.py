@@ -21,6 +21,11 @@ CASES = {
         (pl.col("reader") <= "02") & (pl.col("nth") < pl.when(reader="00").then(12).otherwise(1))
     ).select(RATED),
     "one rating each": TEXTS.select("text", "joy", reader=ROW).head(40),
+    "one reader a text": TEXTS.select(*RATED, topic="planted_topic"),
+    "one rating a reader, in topics": TABLE.select("text", "joy", reader=ROW, topic="planted_topic").head(600),
+    "ten texts of noise": TABLE.select(
+        reader=ROW // 10, text=TEXTS["text"].gather(np.arange(len(TABLE)) % 10), joy=(ROW * 37 % 11) % 5
+    ).head(120),
     "constant and sparse": TABLE.select(*RATED, fear=pl.lit(2), valence=pl.when(ROW < 3).then("valence")).head(400),
     "continuous": TABLE.select("reader", "text", joy=pl.col("joy") * 0.9 + (ROW % 97) / 500).head(400),
     "too few readers": TABLE.select(RATED).head(100),
@@ -34,6 +39,14 @@ CASES = {
         emotion=pl.when(ROW % 3 == 0).then(pl.col("emotion") + ";odd").when(ROW % 3 == 1).then("emotion"),
         topic="planted_topic",
     ),
+}
+EXPECTED = {
+    "one rating each": ["How far readers agree can't be measured", "knowing the reader helps can't be measured"],
+    "one reader a text": ["No text was rated by two readers", "Emotional Bias can't be measured"],
+    "one rating a reader, in topics": ["helps on a new topic can't be measured"],
+    "ten texts of noise": ["No model can be scored", "saved, but not promoted"],
+    "constant and sparse": ["The means leave out “fear”", "The means leave out “valence”"],
+    "six texts": ["saved, but not promoted"],
 }
 SCALES = {"joy": "joy=0:4", "fear": "fear=0:4", "valence": "valence=-3:3"}
 
@@ -53,7 +66,10 @@ def test_it_ends_in_a_report_and_models_that_answer(case, tmp_path, monkeypatch)
             run_stage(*stage.get("do", stage)["cmd"].replace("${key}", "odd").split()[1:])
     findings = (tmp_path / "work/odd/report/findings.json").read_text()
     assert len(findings) > 40
-    assert not re.search(r"\bnan\b", findings)
+    assert not re.search(r"\bnan\b|None|undefined|– ", findings)
+    assert not re.search(r">[^<]*\b(nan|None)\b", (tmp_path / "results/odd/report.html").read_text())
+    for said in EXPECTED.get(case, ()):
+        assert said in findings
     models = list((tmp_path / "models/odd").iterdir())
     assert len(models) == (case not in ("too few readers", "one class"))
     for folder in models:

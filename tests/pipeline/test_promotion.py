@@ -5,7 +5,9 @@ import numpy as np
 import pytest
 
 from emobias.core.errors import EmobiasError
+from emobias.core.estimates import Resampled
 from emobias.core.stored import store
+from emobias.core.validation import Validation
 from emobias.registry.card import CAUTION, Card
 from emobias.registry.promotion import register_model, roll_back
 from emobias.registry.saved import STATE, load_card
@@ -30,8 +32,8 @@ def offer(workspace, client, root, tmp_path):
     def offer(score, data="same", experiment=False):
         folder = tmp_path / f"{score}{data}" / "readers"
         shutil.copytree(workspace / "models/study/readers", folder, dirs_exist_ok=True)
-        card, draws = load_card(folder), score + np.random.default_rng(score).normal(size=400)
-        validation = replace(card.validation["ratings"], score=score, baseline_score=5, draws=tuple(draws))
+        card, draws = load_card(folder), score + np.r_[0, np.random.default_rng(score).normal(size=400)]
+        validation = Validation.of("R²", Resampled(draws, 100), "the average rating", Resampled(np.full(401, 5), 100))
         store(replace(card, data_hash=data, validation={"ratings": validation}), Card, folder / STATE / "card")
         (folder / "code" / "other.py").write_text(f"# {score} {data}")
         run = record_run(client, root, "study", {}, {}, workspace / "results/study/report.html", [folder])
@@ -42,10 +44,9 @@ def offer(workspace, client, root, tmp_path):
 
 
 def test_only_a_version_that_earns_it_is_champion(offer, client, tmp_path):
-    assert offer(4) == (
-        1,
-        "challenger",
-        "on validation data its R² for ratings is 4.0, and the average rating has 5.0.",
+    assert (ahead_by_chance := offer(6))[:2] == (1, "challenger")
+    assert ahead_by_chance[2].startswith(
+        "for ratings, it doesn't clearly beat the average rating. On validation data, its R² differs from that by 1.0"
     )
     assert offer(30)[:2] == (2, "champion")
     assert "differs from the champion's by −10.0" in offer(20)[2]

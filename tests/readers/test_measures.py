@@ -10,7 +10,6 @@ from hypothesis import strategies as st
 from sklearn.metrics import f1_score, r2_score
 from support import corpus_of, rated_table
 
-from emobias.core.estimates import Estimate
 from emobias.corpus.catalog.load import load
 from emobias.corpus.schema import Dimension
 from emobias.readers.agreement import interval_alpha
@@ -89,14 +88,20 @@ def test_scores_equal_scikit_learns(design):
 
 
 def test_the_test_follows_normality_and_corrects_for_pairs():
-    normal = np.array([-1.5, -1, -0.6, -0.3, -0.1, 0.1, 0.3, 0.6, 1, 1.5])
-    tests = pairwise_tests({"a": normal, "b": normal + 5, "skewed": np.r_[normal[:-1] / 9, 40]})
+    normal = np.array([[-1.5, -1, -0.6, -0.3, -0.1, 0.1, 0.3, 0.6, 1, 1.5]])
+    tests = pairwise_tests({"a": normal, "b": normal + 5, "skewed": np.c_[normal[:, :-1] / 9, 40]})
     assert tests.select("test", "significant").rows() == [
         ("t-test", True),
         ("Mann-Whitney U", False),
         ("Mann-Whitney U", True),
     ]
     assert tests["p"][0] == pytest.approx(3 * pairwise_tests({"a": normal, "b": normal + 5})["p"][0], rel=1e-6, abs=0)
+
+
+def test_more_splits_of_the_same_ratings_are_no_more_evidence():
+    folds = np.random.default_rng(0).normal(size=(1, 10))
+    once, thrice = (pairwise_tests({"a": one, "b": one + 0.7}) for one in (folds, np.tile(folds, (3, 1))))
+    assert thrice.equals(once)
 
 
 def test_age_is_binned_and_missing_is_a_value():
@@ -111,11 +116,6 @@ def test_small_groups_are_hidden_and_cannot_be_worked_out(design, sizes, shown):
     answers = np.repeat(list("abcd")[: len(sizes)], sizes)
     demographics = pl.DataFrame({"reader_id": range(40), "field": "home", "value": answers})
     assert group_biases(design, demographics)["group"].to_list() == list(shown)
-
-
-def test_an_interval_holds_its_own_figure():
-    estimate = Estimate.of(np.r_[-1.0, np.linspace(-5, -2, 101)])
-    assert (estimate.low, estimate.high) == (pytest.approx(-4.925), -1)
 
 
 def test_the_ranges_of_a_small_study_are_no_list_of_its_ratings():

@@ -84,5 +84,5 @@ def test_a_slider_with_mostly_zeros(vectors):
     design = design_study(corpus_of(table, ratings=("joy=0:100",)), folds=4, repeats=1)
     said = evaluate_profile(design, vectors, np.arange(200))
     scores = score(design, "regression", {name: said[name] for name in ("PROFILE", "PROFILE, no history")})
-    assert scores["PROFILE"].overall[0] > scores["PROFILE, no history"].overall[0] > 10
+    assert scores["PROFILE"].overall.value > scores["PROFILE, no history"].overall.value > 10
     assert 0 <= said["low"].min() <= said["high"].max() <= 100

@@ -45,7 +45,7 @@ def reversed_ratings(design, rows):
 
 def r2_of(design, predictions, *names):
     scores = score(design, "regression", {name: predictions[name] for name in names})
-    return [scores[name].overall[0] for name in names]
+    return [scores[name].overall.value for name in names]
 
 
 @pytest.fixture(scope="module")

@@ -16,6 +16,7 @@ from emobias.report.readers import readers_section
 from emobias.topics.audit import Audit
 from emobias.topics.mitigations import NAMES
 from emobias.topics.scores import MEASURES
+from emobias.topics.verdict import GAP_PARTS
 
 AWKWARD = (
     '50% & $5 #1 a_b {x} \\input{x} ~^ <b>|</b> [1] *2* "it\'s" `so` -- !` “żółć ąę ñ ß” … – → ≥ é 😀 радость 喜び '
@@ -37,7 +38,7 @@ def names(count):
 
 
 def around(value, spread=2.0):
-    return {"value": float(value), "low": float(value - spread), "high": float(value + spread)}
+    return {"value": float(value), "low": float(value - spread), "high": float(value + spread), "reason": None}
 
 
 def study_of(dimensions):
@@ -67,13 +68,16 @@ def study_of(dimensions):
         ),
         intervals=from_rows({"dimension": name, "coverage": 80.0, "width": 1.5} for name in every),
         audience=pl.DataFrame({"predicted": random.random(50), "observed": random.random(50)}),
+        histories=pl.DataFrame({"past_ratings": [0, 12], "test_ratings": [5, 95]}),
+        left_out=pl.DataFrame(schema={"dimension": pl.String, "reason": pl.String}),
         **dict.fromkeys(("controversy", "fold_scores", "correlations", "groups"), pl.DataFrame()),
     )
 
 
-def audit_of(topics, classes, cost=5, tied=True, change=5):
-    """`change` is what every mitigation adds to every measure."""
-    random, methods = np.random.default_rng(0), ("majority", "baseline", "control", *NAMES)
+def audit_of(topics, classes, cost=5, tied=True, change=5, **others):
+    """`change` is what every mitigation adds to each measure that isn't named."""
+    changes = {"shortcut": -change, "over_majority": 20} | others
+    random, methods = np.random.default_rng(0), ("majority", "baseline", "control", "label_control", *NAMES)
     cells = from_rows(
         {"topic": topic, "class": name, "texts": 10, "topic_texts": 40, "corpus_share": 0.1}
         for topic, name in product(range(topics), classes)
@@ -86,7 +90,11 @@ def audit_of(topics, classes, cost=5, tied=True, change=5):
             {"method": method, "measure": measure, **around(random.normal(70, 5))}
             for method, measure in product(methods, MEASURES)
         ),
-        differences=from_rows({"method": one, "measure": m, **around(change)} for one, m in product(NAMES, MEASURES)),
+        differences=from_rows(
+            {"method": one, "strength": 1.0, "measure": measure, **around(changes.get(measure, change))}
+            for one, measure in product(NAMES, (*MEASURES, "over_majority"))
+        ),
+        gap_parts=from_rows({"part": part, **around(cost)} for part in GAP_PARTS),
         sweeps=from_rows({"method": one, "strength": 1.0, "measure": "gap", **around(1)} for one in NAMES),
         matrices=from_rows(
             {"method": "baseline", "held_out": row, "tested": column, "f1": min(100.0, random.normal(75, 9))}

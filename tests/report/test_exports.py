@@ -1,6 +1,5 @@
 import csv
 import io
-import math
 import re
 import shutil
 import subprocess
@@ -8,7 +7,7 @@ import subprocess
 import pytest
 from report.shapes import AWKWARD, names, sections_of, study_of
 
-from emobias.core.estimates import Estimate
+from emobias.core.estimates import Estimate, Unmeasured
 from emobias.report.blocks import Section, Table
 from emobias.report.exports import as_csv
 from emobias.report.latex import NEEDS, as_latex
@@ -16,9 +15,9 @@ from emobias.report.page import render, write_exports
 from emobias.report.readers import readers_section
 
 TABLE = Table(
-    "50% of R²",
+    "50% of R².",
     ["=name", "score"],
-    [[r"\input{x}_&", Estimate(-1.25, -2, 0.5)], [" @SUM(A1)", Estimate(*[math.nan] * 3)]],
+    [[r"\input{x}_&", Estimate(-1.25, -2, 0.5)], [" @SUM(A1)", Unmeasured("Nobody looked.")]],
 )
 
 
@@ -32,7 +31,9 @@ def test_a_spreadsheet_gets_numbers_and_no_formula():
 
 def test_latex_gets_no_command():
     latex = as_latex(TABLE, simulated=True)
-    assert r"\caption{Simulated data. 50\% of R$^2$}" in latex
+    assert (
+        r"\caption{Simulated data. 50\% of R$^2$. A dash is a figure that can't be measured. Nobody looked.}" in latex
+    )
     assert r"\textbackslash{}input\{x\}\_\& & \withinterval{$-$1.2}{$-$2}{0.5} \\" in latex
 
 

@@ -1,4 +1,3 @@
-import math
 from dataclasses import replace
 from xml.etree import ElementTree
 
@@ -62,7 +61,6 @@ def test_heat_map_cells_have_two_decimals_a_true_minus_and_named_fields():
 def test_methods_share_one_colour_scale():
     audit = audit_of(3, ["joy", "fear"])
     lower = audit.matrices.with_columns(method=pl.lit("reweighting"), f1=pl.col("f1") - 30)
-    lower[0, "f1"] = math.nan
     fills = [
         [cell.get("fill") for cell in ElementTree.fromstring(drawing.svg).iterfind(".//{*}title/..")]
         for drawing in drawings_of(replace(audit, matrices=pl.concat([audit.matrices, lower])))[-2:]

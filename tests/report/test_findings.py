@@ -1,12 +1,14 @@
-import math
 import re
 from dataclasses import replace
 
+import numpy as np
 import polars as pl
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from report.shapes import audit_of, names, sections_of, study_of
 
-from emobias.core.estimates import Estimate
+from emobias.core.estimates import Estimate, Unmeasured
 from emobias.report.audit import audit_section
 from emobias.report.audit_findings import audit_findings
 from emobias.report.blocks import READER_QUESTION, TOPIC_QUESTION, Table, compared
@@ -19,8 +21,8 @@ TOPICS, CLASSES = ["exam", "car", "dog"], ["joy", "fear"]
 
 
 def test_words_claim_no_more_than_the_interval():
-    said = [compared(Estimate(*one), "+", "-", "?") for one in ((2, 1, 3), (2, -1, 5), (-2, -3, -1), [math.nan] * 3)]
-    assert said == ["+", "?", "-", "?"]
+    said = [compared(Estimate(*one), "+", "-", "?") for one in ((2, 1, 3), (2, -1, 5), (-2, -3, -1))]
+    assert said == ["+", "?", "-"]
 
 
 def test_findings_have_intervals_and_need_neither_paper():
@@ -39,17 +41,32 @@ def test_a_tie_is_a_share_with_wilsons_interval():
     assert "“exam”, 25% [14, 40] are labelled 'fear', against 10%" in tie
 
 
-@pytest.mark.parametrize(("change", "helps"), [(5, True), (1, False)])
-def test_a_chosen_mitigation_helps_only_if_the_test_shows_it(change, helps):
-    assert ("helps" in audit_findings("emotion", audit_of(3, CLASSES, change=change), TOPICS)[2]) == helps
+@pytest.mark.parametrize(
+    ("changes", "helps"),
+    [
+        ({}, True),
+        ({"change": 1}, False),
+        ({"over_majority": -3}, False),
+        ({"cross_topic": 0}, True),
+        ({"cross_topic": 0, "shortcut": 0}, False),
+    ],
+)
+def test_a_chosen_mitigation_helps_only_if_the_test_shows_it(changes, helps):
+    assert ("helps" in audit_findings("emotion", audit_of(3, CLASSES, **changes), TOPICS)[2]) == helps
 
 
 def test_a_mitigations_loss_is_named_with_its_gain():
-    audit = audit_of(3, CLASSES)
-    lost = pl.col("value", "low", "high") - 10 * (pl.col("measure") == "on_topic")
-    finding = audit_findings("emotion", replace(audit, differences=audit.differences.with_columns(lost)), TOPICS)[2]
+    finding = audit_findings("emotion", audit_of(3, CLASSES, on_topic=-5), TOPICS)[2]
     assert "at a cost" in finding
-    assert "−5.0 [−7.0, −3.0] on the others" in finding
+    assert "−5.0 [−7.0, −3.0] elsewhere" in finding
+
+
+def test_the_gain_that_is_reported_is_that_of_the_saved_strength():
+    audit = audit_of(3, CLASSES)
+    other = audit_of(3, CLASSES, change=9).differences.with_columns(strength=2.0)
+    finding = audit_findings("emotion", replace(audit, differences=pl.concat([other, audit.differences])), TOPICS)[2]
+    assert "+5.0" in finding
+    assert "+9.0" not in finding
 
 
 @pytest.mark.parametrize(("cost", "tied", "biased"), [(5, True, True), (5, False, False), (1, True, False)])
@@ -62,17 +79,32 @@ def test_the_overview_gives_each_reports_own_verdict(cost, tied, biased):
     assert ("yes" in table.rows[0]) == biased
 
 
-def test_undefined_scores_are_never_shown_as_nan():
-    def undefined(tables, *fields):
-        blank = pl.col("^(value|low|high|f1)$") * math.nan
-        return replace(tables, **{name: getattr(tables, name).with_columns(blank) for name in fields})
+@given(st.integers(0, 999))
+def test_any_figure_may_be_unmeasured_and_the_page_then_says_why(seed):
+    random = np.random.default_rng(seed)
 
-    study = undefined(study_of(names(3)), "agreement", "sizes")
-    audit = undefined(audit_of(3, CLASSES), "scores", "differences", "matrices", "verdicts")
-    sections = [readers_section(study, {}), audit_section("emotion", audit, TOPICS, ["a text"], "probe")]
-    page = render("", sections + overview_sections({"one": study}, {"one": audit}), True)
-    assert "It is unclear how far readers agree" in page
-    assert not re.search(r">[^<]*\bnan\b", page)
+    def without_some(tables, *fields):
+        reason = pl.lit("Nobody looked.")
+        lost = [name for name in fields if random.random() < 0.5] or fields[:1]
+        blank = {"low": pl.lit(None, pl.Float64), "high": pl.lit(None, pl.Float64), "reason": reason}
+        return replace(tables, **{name: getattr(tables, name).with_columns(**blank) for name in lost})
+
+    study = without_some(study_of(names(2)), "agreement", "scores", "gains", "sizes")
+    audit = without_some(audit_of(3, CLASSES), "verdicts", "differences")
+    for findings in (reader_findings(study), audit_findings("emotion", audit, TOPICS)):
+        assert not re.search(r"\bnan\b|None|undefined|– ", " ".join(findings))
+    if study.agreement["reason"][0]:
+        assert reader_findings(study)[0] == "How far readers agree can't be measured. Nobody looked."
+    if seed % 8 == 0:  # Drawing is slow.
+        sections = [readers_section(study, {}), audit_section("emotion", audit, TOPICS, ["a text"], "probe")]
+        page = render("", sections + overview_sections({"one": study}, {"one": audit}), True)
+        assert "Nobody looked." in page
+        assert not re.search(r">[^<]*\b(nan|None)\b", page)
+
+
+def test_a_figure_that_was_not_measured_cannot_be_put_in_a_sentence():
+    with pytest.raises(TypeError, match="Nobody looked"):
+        format(Unmeasured("Nobody looked."))
 
 
 def test_a_score_below_zero_is_explained():

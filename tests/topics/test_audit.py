@@ -15,8 +15,9 @@ from emobias.topics.association import npmi, what_to_collect
 from emobias.topics.audit import audit_layer
 from emobias.topics.classifiers.ridge import fit_ridges
 from emobias.topics.decision import fit_decision
+from emobias.topics.fitting import fit_layer
 from emobias.topics.mitigations import Mitigation
-from emobias.topics.model import LabelModel, fit_layer
+from emobias.topics.model import LabelModel
 from emobias.topics.outside import audit_predictions, predict_with_model
 from emobias.topics.settings import AuditSettings
 from emobias.topics.transfer import transfer
@@ -77,7 +78,9 @@ def test_a_held_out_topics_labels_change_nothing_of_its_model(planted, probe, mu
     changed = replace(data, targets=np.where(data.topics[:, None] == 0, np.roll(data.targets, 1, 1), data.targets))
     sweeps = AuditSettings(held_out=(1, 2), gradient_reversal=(0.1, 1), reweighting=(0.5, 1), prior_correction=(1, 2))
     before, after = (
-        audit_layer(one, topics, probe, sweeps).predictions.filter(pl.col("method") != "control").drop("truth")
+        audit_layer(one, topics, probe, sweeps)
+        .predictions.filter(~pl.col("method").str.ends_with("control"))
+        .drop("truth")
         for one in (data, changed)
     )
     assert before.filter(held_out=0).equals(after.filter(held_out=0))
@@ -112,9 +115,9 @@ def test_an_outside_classifier_that_reads_only_the_topic_is_exposed(planted):
     favourites = np.array([FAVOURITE_EMOTION[name] for name in topics.names])
     audit = audit_predictions(data, favourites[data.topics, None] == np.array(data.layer.classes))
     assert estimate_in(audit.scores, measure="against_topic").value == 0
-    assert estimate_in(audit.scores, measure="on_topic").value > 95
+    assert estimate_in(audit.scores, measure="shortcut").low > 75
     assert (audit.examples["truth"] != audit.examples["predicted"]).all()
-    assert estimate_in(audit_predictions(data, data.targets).scores, measure="difference").value == 0
+    assert estimate_in(audit_predictions(data, data.targets).scores, measure="shortcut").value == 0
 
 
 def test_a_hugging_face_classifier_is_judged_on_the_shared_classes(planted):
@@ -140,7 +143,7 @@ def test_a_rare_class_keeps_its_true_probability(seed):
     random = np.random.default_rng(seed)
     rare = random.random(200) < 0.15
     scores = np.column_stack([np.zeros(200), 3 * random.normal(3 * rare - 1.5)])
-    decision = fit_decision(scores, np.column_stack([~rare, rare]), np.zeros(200, int), False, None)
+    decision = fit_decision(scores, np.column_stack([~rare, rare]), False)
     assert decision(scores, np.zeros(200, int))[0][:, 1].mean() == pytest.approx(rare.mean(), abs=0.03)
 
 

@@ -8,8 +8,8 @@ from emobias.corpus.demo.simulation import simulate_texts
 from emobias.topics.audit import why_no_audit
 from emobias.topics.clustering import nearest_neighbours
 from emobias.topics.discovery import discover_topics
+from emobias.topics.fitting import fit_layer
 from emobias.topics.labelled import labelled_texts
-from emobias.topics.model import fit_layer
 from emobias.topics.topics import unit_vectors
 from emobias.topics.words import remove_words, topic_words
 

@@ -13,7 +13,8 @@ from emobias.corpus.schema import Schema
 from emobias.topics.audit import audit_layer
 from emobias.topics.classifiers.choice import classifier_for
 from emobias.topics.classifiers.losses import reverse_gradient
-from emobias.topics.model import LayerModel, fit_layer
+from emobias.topics.fitting import fit_layer
+from emobias.topics.model import LayerModel
 from emobias.topics.settings import AuditSettings, FineTuning
 
 SETTINGS = AuditSettings(
@@ -58,9 +59,10 @@ def test_a_stopped_run_resumes_and_held_out_labels_change_nothing(small, tuner, 
 
     with pytest.raises(KeyboardInterrupt):
         audit_layer(data, topics, tuner(cache, stopping), SETTINGS)
-    assert "Fine-tuning 3 times will take" in capsys.readouterr().err
+    assert "Fine-tuning 4 times will take" in capsys.readouterr().err
     audit = audit_layer(data, topics, tuner(cache, stopping), SETTINGS)
-    assert len(trained) == 3 + 1
+    assert len(trained) == 4 + 1
+    assert "fewer than 3 trainings" in audit.gap_parts["reason"][-1]
     baseline, majority = (
         estimate_in(audit.scores, method=m, measure="in_topic").value for m in ("baseline", "majority")
     )

@@ -1,10 +1,14 @@
-"""A figure with its 95% bootstrap interval."""
+"""A figure with its 95% bootstrap interval, or the reason why it has none."""
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 DRAWS = 400
+LEVEL = 0.95
+MIN_SAMPLE = 3
+UNBOUNDED, PERCENT = (-math.inf, math.inf), (0.0, 100.0)
 
 
 def bootstrap_weights(count: int, random: np.random.Generator) -> np.ndarray:
@@ -21,29 +25,74 @@ class Estimate:
     low: float
     high: float
 
-    @classmethod
-    def of(cls, draws: np.ndarray) -> "Estimate":
-        """`draws` starts with the figure on the data itself; the rest are the bootstrap's."""
-        finite = draws[1:][np.isfinite(draws[1:])]
-        low, high = np.quantile(finite, [0.025, 0.975]) if len(finite) else (np.nan, np.nan)
-        # Every draw refits R²'s mean, which can push them all below a constant prediction's own score.
-        value = float(draws[0])
-        return cls(value, min(float(low), value), max(float(high), value))
-
     def __format__(self, spec: str) -> str:
-        if np.isnan(self.value):
-            return "undefined"
         value, low, high = (f"{part:z{spec or '.1f'}}".replace("-", "−") for part in (self.value, self.low, self.high))
         return f"{value} [{low}, {high}]"
 
 
 @dataclass(frozen=True)
-class Validation:
-    """A model's score on validation data, which decides whether it is promoted."""
+class Unmeasured:
+    """It has no value and no format, so that no sentence can use it as a figure."""
 
-    measure: str
-    baseline: str
-    score: float
-    baseline_score: float
-    draws: tuple[float, ...]
-    """With the same data and seed, two versions share their draws, so that they can be compared pair by pair."""
+    reason: str
+
+    def __format__(self, spec: str) -> str:
+        raise TypeError(f"A figure that wasn't measured can't be shown as one: {self.reason}")
+
+
+@dataclass(frozen=True)
+class Resampled:
+    """A figure on the data itself, followed by its value in each bootstrap draw."""
+
+    draws: np.ndarray
+    sample: int
+    """How many texts or readers it rests on, whichever are fewer."""
+    bounds: tuple[float, float] = UNBOUNDED
+    reason: str | None = None
+    """Why the data can't give this figure, whatever the arithmetic gave."""
+    least_reach: float = 0.0
+    """The interval's half-width is at least this, for chance that the bootstrap doesn't see."""
+
+    @property
+    def value(self) -> float:
+        return float(self.draws[0])
+
+    def __sub__(self, other: "Resampled") -> "Resampled":
+        """Both must come from the same weights."""
+        sample = min(self.sample, other.sample)
+        return Resampled(self.draws - other.draws, sample, UNBOUNDED, self.reason or other.reason)
+
+    def unless(self, reason: str | None) -> "Resampled":
+        return replace(self, reason=self.reason or reason)
+
+    def estimate(self) -> Estimate | Unmeasured:
+        """The percentile interval joined with its mirror image, the basic interval, and widened for a small sample.
+
+        R² on few texts is biased downwards, and its draws are again, so their percentiles alone would miss the truth.
+        """
+        from scipy.special import ndtri, stdtrit
+
+        if self.reason:
+            return Unmeasured(self.reason)
+        if self.sample < MIN_SAMPLE:
+            return Unmeasured(f"It would rest on fewer than {MIN_SAMPLE} texts or readers.")
+        if not math.isfinite(self.value):
+            return Unmeasured("The answers that it would rest on don't vary.")
+        count, tail, (least, most) = self.sample, (1 + LEVEL) / 2, self.bounds
+        reach = np.abs(np.nanquantile(self.draws[1:], [1 - tail, tail]) - self.value).max()
+        # Student's t in place of the normal, and the variance of a mean in place of the Bayesian bootstrap's.
+        reach *= stdtrit(count - 1, tail) / ndtri(tail) * math.sqrt((count + 1) / (count - 1))
+        if math.isfinite(most - least) and np.isclose(self.value, self.bounds).any():
+            # All right or all wrong gives draws that don't vary, so this is the exact binomial limit.
+            reach = (most - least) * (1 - (1 - tail) ** (1 / count))
+        reach = max(reach, self.least_reach)
+        return Estimate(self.value, max(float(self.value - reach), least), min(float(self.value + reach), most))
+
+
+def is_positive(figure: Estimate | Unmeasured) -> bool:
+    """Beyond chance."""
+    return isinstance(figure, Estimate) and figure.low > 0
+
+
+def is_negative(figure: Estimate | Unmeasured) -> bool:
+    return isinstance(figure, Estimate) and figure.high < 0

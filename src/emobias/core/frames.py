@@ -1,14 +1,16 @@
 """Results as a dataclass of tidy tables, which is written as one Parquet file for each."""
 
+import math
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, fields
 from pathlib import Path
 from typing import Any, Self
 
-import numpy as np
 import polars as pl
 
-from emobias.core.estimates import Estimate
+from emobias.core.estimates import Estimate, Resampled, Unmeasured
+
+ESTIMATE_COLUMNS = pl.Schema({"value": pl.Float64, "low": pl.Float64, "high": pl.Float64, "reason": pl.String})
 
 
 @dataclass(frozen=True)
@@ -51,12 +53,27 @@ def stacked(tables: Iterable[pl.DataFrame]) -> pl.DataFrame:
 
 
 def from_rows(rows: Iterable[Mapping[str, Any]]) -> pl.DataFrame:
-    return pl.DataFrame(list(rows), infer_schema_length=None)
+    table = pl.DataFrame(list(rows), infer_schema_length=None)
+    return table.cast({name: kind for name, kind in ESTIMATE_COLUMNS.items() if name in table.columns})
 
 
-def estimated(draws: np.ndarray) -> dict[str, float]:
-    """The columns value, low and high."""
-    return asdict(Estimate.of(draws))
+def estimated(figure: Resampled | Estimate | Unmeasured) -> dict[str, Any]:
+    """ESTIMATE_COLUMNS. Without an interval there is a reason, and a value only if the sample was too small."""
+    if isinstance(figure, Estimate):
+        return asdict(figure) | {"reason": None}
+    if isinstance(figure, Unmeasured):
+        return dict.fromkeys(ESTIMATE_COLUMNS) | {"reason": figure.reason}
+    computed = math.isfinite(figure.value) and not figure.reason
+    return estimated(figure.estimate()) | {"value": figure.value if computed else None}
+
+
+def rounded(value: float | None, decimals: int = 4) -> float | None:
+    return None if value is None else round(value, decimals)
+
+
+def measured(table: pl.DataFrame) -> pl.DataFrame:
+    """The rows that have an interval."""
+    return where(table, reason=None)
 
 
 def where(table: pl.DataFrame, **wanted: Any) -> pl.DataFrame:
@@ -68,7 +85,7 @@ def where(table: pl.DataFrame, **wanted: Any) -> pl.DataFrame:
     )
 
 
-def estimate_in(table: pl.DataFrame, **wanted: Any) -> Estimate:
-    """Undefined where no row matches."""
-    rows = where(table, **wanted)
-    return Estimate(*rows.select("value", "low", "high").row(0)) if len(rows) else Estimate(np.nan, np.nan, np.nan)
+def estimate_in(table: pl.DataFrame, **wanted: Any) -> Estimate | Unmeasured:
+    """Exactly one row must match."""
+    ((value, low, high, reason),) = where(table, **wanted).select(ESTIMATE_COLUMNS.names()).rows()
+    return Unmeasured(reason) if reason else Estimate(value, low, high)

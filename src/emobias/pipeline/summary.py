@@ -14,6 +14,7 @@ def closing_summary(job: Job) -> str:
     models = (
         f"Model:  {model['name']} version {model['version']} is {model['standing']}, in "
         f"{job.models / model['name'].rpartition('-')[2]}"
+        + ("" if model["standing"] == "champion" else f"\n        It wasn't promoted: {model['reason']}")
         for model in read_json(job.work("register") / "registry.json")["models"]
     )
     pages = [f"All corpora: {job.root / 'overview.html'}"] if len(job.params.corpora) > 1 else []

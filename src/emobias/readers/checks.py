@@ -21,7 +21,7 @@ def interval_check(design: Design, low: np.ndarray, high: np.ndarray) -> pl.Data
     )
     names = [None, *(dimension.name for dimension in design.dimensions)]
     coverage, width = np.column_stack([mean_of_given(columns, axis=1), columns])
-    return pl.DataFrame({"dimension": names, "coverage": coverage, "width": width})
+    return pl.DataFrame({"dimension": names, "coverage": coverage, "width": width}).fill_nan(None)
 
 
 def audience_check(design: Design, spread: np.ndarray) -> pl.DataFrame:

@@ -1,8 +1,10 @@
 """The split of texts and readers (Figure 3 of the paper)."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import compress
+from typing import Literal
 
 import numpy as np
 import polars as pl
@@ -18,6 +20,7 @@ PAST, PRESENT, DEV, TEST = range(4)
 SHARES = (0.15, 0.55, 0.15, 0.15)
 REPEATED_BELOW_TEXTS = 2000
 MIN_TEXTS, MIN_READERS = 10, 3
+Part = Literal["test", "dev"]
 
 
 def ratings_of(corpus: Corpus) -> Ratings:
@@ -34,7 +37,15 @@ def why_no_study(corpus: Corpus) -> str | None:
             f"The reader study needs at least {MIN_TEXTS} rated texts and {MIN_READERS} readers, "
             f"and the corpus has {texts} and {len(corpus.readers)}."
         )
+    if not varying(corpus).any():
+        return "Everybody gave every text the same rating."
     return None
+
+
+def varying(corpus: Corpus) -> np.ndarray:
+    """For each dimension, whether it has two different ratings."""
+    values = corpus.rating_values()
+    return np.fmax.reduce(values) > np.fmin.reduce(values)
 
 
 def why_skipped(corpus: Corpus) -> dict[str, str]:
@@ -42,7 +53,7 @@ def why_skipped(corpus: Corpus) -> dict[str, str]:
     skipped = (
         dict.fromkeys(("TXT+DEM", "ALL"), "The corpus has no demographics.") if corpus.demographics.is_empty() else {}
     )
-    if continuous := [dimension.name for dimension in corpus.schema.dimensions if not has_classes(dimension)]:
+    if continuous := [one.name for one in compress(corpus.schema.dimensions, varying(corpus)) if not has_classes(one)]:
         skipped["classification"] = f"A continuous scale has no classes: {', '.join(continuous)}."
     return skipped
 
@@ -95,6 +106,22 @@ class Design:
     dimensions: tuple[Dimension, ...]
     splits: Sequence[Split]
     seed: int
+    originals: np.ndarray
+    """Each text's first copy."""
+    constant: tuple[str, ...] = ()
+    """The dimensions on which everybody gave one answer. Any guess would be perfect there, so they take no part."""
+
+    @classmethod
+    def of(cls, corpus: Corpus, splits: Sequence[Split], seed: int) -> "Design":
+        ratings, kept, dimensions = ratings_of(corpus), varying(corpus), corpus.schema.dimensions
+        return cls(
+            ratings if kept.all() else replace(ratings, values=ratings.values[:, kept]),
+            tuple(compress(dimensions, kept)),
+            splits,
+            seed,
+            first_of_identical(corpus.texts_in()),
+            tuple(dimension.name for dimension in compress(dimensions, ~kept)),
+        )
 
     def folds_of(self, repeat: int) -> list[Fold]:
         split = self.splits[repeat]
@@ -121,6 +148,10 @@ class Design:
             for fold in self.folds()
         )
 
+    def places(self, repeat: int, part: Part) -> np.ndarray:
+        """Rows of `held_out`."""
+        return np.flatnonzero((self.held_out["repeat"] == repeat) & (self.held_out["is_test"] == (part == "test")))
+
     @property
     def lows(self) -> np.ndarray:
         return np.array([dimension.low for dimension in self.dimensions])
@@ -131,4 +162,4 @@ class Design:
 
 
 def design_study(corpus: Corpus, seed: int = 0, folds: int = 10, repeats: int | None = None) -> Design:
-    return Design(ratings_of(corpus), corpus.schema.dimensions, split_corpus(corpus, seed, folds, repeats), seed)
+    return Design.of(corpus, split_corpus(corpus, seed, folds, repeats), seed)

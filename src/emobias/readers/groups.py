@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from emobias.core.estimates import bootstrap_weights
+from emobias.core.estimates import Resampled, bootstrap_weights
 from emobias.core.frames import estimated, from_rows
 from emobias.core.grouping import group_totals, mean_of_given, ratio
 from emobias.readers.demographics import grouped_answers
@@ -32,6 +32,11 @@ def group_biases(design: Design, demographics: pl.DataFrame) -> pl.DataFrame:
                 del shown[min(shown, key=lambda name: shown[name].sum())]
             for name, own in shown.items():
                 draws = weights[:, own] @ bias[own] / weights[:, own].sum(axis=1)
-                yield {"field": field, "group": name, "readers": int(own.sum()), **estimated(draws)}
+                yield {
+                    "field": field,
+                    "group": name,
+                    "readers": int(own.sum()),
+                    **estimated(Resampled(draws, own.sum())),
+                }
 
     return from_rows(rows())

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import polars as pl
 
-from emobias.core.estimates import bootstrap_weights
+from emobias.core.estimates import MIN_SAMPLE, Resampled, bootstrap_weights
 from emobias.core.frames import Tables, estimated, from_rows
 from emobias.core.grouping import group_totals, mean_of_given, ratio
 from emobias.core.parallel import Map, map_on_cores
@@ -13,9 +13,11 @@ from emobias.readers.folds import Design, Fold
 from emobias.readers.peb import text_statistics
 from emobias.readers.profile.evaluation import NO_HISTORY, PROFILE, Evaluation, evaluate_fold
 from emobias.readers.ratings import Ratings
-from emobias.readers.scores import r2_from, r2_terms
+from emobias.readers.scores import R2_BOUNDS, r2_from, r2_terms
+from emobias.readers.support import sample_size
 
 SAMPLE_RATINGS = 400_000
+NO_HISTORIES = "Too few readers rated texts of one topic and past texts of another."
 
 
 @dataclass(frozen=True)
@@ -36,14 +38,17 @@ def join_studies(
             {"dimension": dimension.name, "source": source, "share": values[place]}
             for source, values in shares.items()
             for place, dimension in enumerate(design.dimensions)
-        ),
+        ).fill_nan(None),
         divisive_topics=divisive_topics(inside, topics, design.seed),
         new_topics=gain_on_new_topics(design, topics, vectors, originals, map_tasks),
     )
 
 
 def variance_shares(ratings: Ratings, topics: np.ndarray) -> dict[str, np.ndarray]:
-    """In percent, for each dimension. A source's variance is the covariance of two ratings that share only it."""
+    """In percent, for each dimension. A source's variance is the covariance of two ratings that share only it.
+
+    Without such pairs it is NaN, and stays in the rest.
+    """
     centred, topic = ratings.values - mean_of_given(ratings.values), topics[ratings.texts]
 
     def pairs(groups: np.ndarray) -> np.ndarray:
@@ -53,7 +58,7 @@ def variance_shares(ratings: Ratings, topics: np.ndarray) -> dict[str, np.ndarra
         return np.stack([(sums**2).sum(axis=0) - np.nansum(centred**2, axis=0), (counts * (counts - 1)).sum(axis=0)])
 
     def covariance(totals: np.ndarray) -> np.ndarray:
-        return ratio(totals[0], totals[1], empty=0)
+        return ratio(totals[0], totals[1])
 
     text, both = pairs(ratings.texts), pairs(ratings.readers * (topics.max() + 1) + topic)
     of_topic, of_reader = covariance(pairs(topic) - text - both), covariance(pairs(ratings.readers) - both)
@@ -65,7 +70,7 @@ def variance_shares(ratings: Ratings, topics: np.ndarray) -> dict[str, np.ndarra
     }
     total = mean_of_given(centred**2)
     shares = {source: np.maximum(100 * ratio(part, total), 0) for source, part in parts.items()}
-    return shares | {"rest": np.maximum(100 - sum(shares.values()), 0)}
+    return shares | {"rest": np.maximum(100 - np.nansum(list(shares.values()), axis=0), 0)}
 
 
 def divisive_topics(ratings: Ratings, topics: np.ndarray, seed: int) -> pl.DataFrame:
@@ -80,7 +85,9 @@ def divisive_topics(ratings: Ratings, topics: np.ndarray, seed: int) -> pl.DataF
             {
                 "topic": int(topic),
                 "texts": int(own.sum()),
-                **estimated(weights[:, own] @ controversy[own] / weights[:, own].sum(axis=1)),
+                **estimated(
+                    Resampled(weights[:, own] @ controversy[own] / weights[:, own].sum(axis=1), own.sum(), (0, np.inf))
+                ),
             }
         )
     return from_rows(rows)
@@ -109,14 +116,19 @@ def gain_on_new_topics(
     random = np.random.default_rng(design.seed)
     of_reader, of_text = (bootstrap_weights(count, random) for count in (ratings.reader_count, ratings.text_count))
     totals: dict[int | None, np.ndarray] = {}
+    with_history: dict[int | None, np.ndarray] = {}
     for task, outputs in zip(tasks, map_tasks(evaluate_fold, tasks, "Holding out each topic"), strict=True):
         tested = ratings[task.fold.test]
-        weights = of_reader[:, tested.readers] * of_text[:, tested.texts]
+        weights = of_reader[:, tested.readers] * of_text[:, originals[tested.texts]]
         terms = np.stack([weights @ r2_terms(tested.values, outputs[name]) for name in (NO_HISTORY, PROFILE)])
         for key in (None, task.fold.index):
             totals[key] = totals.get(key, 0) + terms
-    scores = {topic: mean_of_given(r2_from(total), axis=2) for topic, total in totals.items()}
-    return from_rows(
-        {"topic": topic, "text_alone": alone[0], "with_history": personal[0], **estimated(personal - alone)}
-        for topic, (alone, personal) in scores.items()
-    )
+            known = task.fold.test & np.isin(ratings.readers, ratings.readers[task.fold.past])
+            with_history[key] = with_history.get(key, False) | known
+    rows = []
+    for key, total in totals.items():
+        sample = sample_size(design, with_history[key])
+        alone, personal = (Resampled(draws, sample, R2_BOUNDS) for draws in mean_of_given(r2_from(total), axis=2))
+        gain = (personal - alone).unless(NO_HISTORIES if sample < MIN_SAMPLE else None)
+        rows.append({"topic": key, "text_alone": alone.value, "with_history": personal.value, **estimated(gain)})
+    return from_rows(rows).fill_nan(None)

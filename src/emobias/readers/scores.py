@@ -2,18 +2,20 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 from scipy import sparse
 
-from emobias.core.estimates import DRAWS, bootstrap_weights
+from emobias.core.estimates import DRAWS, MIN_SAMPLE, PERCENT, Resampled, bootstrap_weights
 from emobias.core.frames import estimated
 from emobias.core.grouping import mean_of_given, ratio
-from emobias.readers.folds import Design
+from emobias.readers.folds import Design, Part
 from emobias.readers.scales import class_counts, class_indices
+from emobias.readers.support import sample_of_a_split
 
 ROWS_AT_ONCE = 5_000
+R2_BOUNDS = (-np.inf, 100.0)
 Predictions = Mapping[str, Mapping[str, np.ndarray]]
 """By task, then by name; each for the rows of `design.held_out`."""
 
@@ -52,68 +54,84 @@ def f1_from(totals: np.ndarray, classes: int) -> np.ndarray:
 
 @dataclass(frozen=True)
 class Score:
-    """Each has the dimension as its last axis. A split's folds are pooled, and then the repeats averaged."""
+    """Each array has the dimension as its last axis. A split's folds are pooled, and then the repeats averaged."""
 
     draws: np.ndarray
     """The bootstrap over readers and texts. All scores of a design share their draws, so they can be subtracted."""
     folds: np.ndarray
-    """The folds of all repeats, each alone."""
+    """Repeats × folds, each fold alone."""
+    samples: np.ndarray
+    bounds: tuple[float, float]
 
     @property
     def pooled(self) -> np.ndarray:
         return self.draws[0]
 
     @property
-    def overall(self) -> np.ndarray:
-        """The draws of the mean over dimensions."""
-        return mean_of_given(self.draws, axis=1)
+    def averaged(self) -> np.ndarray:
+        """The dimensions in the mean. One with a handful of ratings would swamp it, unless all are so."""
+        scored = np.isfinite(self.pooled)
+        return enough if (enough := scored & (self.samples >= MIN_SAMPLE)).any() else scored
+
+    @property
+    def overall(self) -> Resampled:
+        sample = min(self.samples[self.averaged], default=self.samples.max())
+        return Resampled(mean_of_given(self.draws[:, self.averaged], axis=1), int(sample), self.bounds)
+
+    @property
+    def overall_folds(self) -> np.ndarray:
+        return mean_of_given(self.folds[..., self.averaged], axis=2)
+
+    def by_dimension(self, design: Design) -> Iterator[tuple[str | None, Resampled, np.ndarray]]:
+        """The mean first, as None. Each comes with its scores by fold."""
+        yield None, self.overall, self.overall_folds
+        for place, dimension in enumerate(design.dimensions):
+            own = Resampled(self.draws[:, place], int(self.samples[place]), self.bounds)
+            yield dimension.name, own, self.folds[..., place]
 
 
-def score(
-    design: Design, task: str, predictions: Mapping[str, np.ndarray], part: Literal["test", "dev"] = "test"
-) -> dict[str, Score]:
+def score(design: Design, task: str, predictions: Mapping[str, np.ndarray], part: Part = "test") -> dict[str, Score]:
     held_out, classes = design.held_out, max(class_counts(design.dimensions))
     random = np.random.default_rng([design.seed, DRAWS])
     reader_draws, text_draws = (
         bootstrap_weights(count, random).T.copy() for count in (design.ratings.reader_count, design.ratings.text_count)
     )
-    fold_count = design.splits[0].fold_count
+    fold_count, held_rows = design.splits[0].fold_count, held_out["row"].to_numpy()
     by_repeat: dict[str, list[np.ndarray]] = {name: [] for name in predictions}
     for repeat in range(len(design.splits)):
-        wanted = np.flatnonzero((held_out["repeat"] == repeat) & (held_out["is_test"] == (part == "test")))
-        totals = np.zeros(())
+        wanted, totals, spread = design.places(repeat, part), np.zeros(()), np.zeros(())
         for places in np.array_split(wanted, len(wanted) // ROWS_AT_ONCE + 1):
-            rows = design.ratings[held_out["row"].to_numpy()[places]]
+            rows = design.ratings[held_rows[places]]
             in_fold = held_out["fold"].to_numpy()[places, None] == np.arange(fold_count)
-            weights = np.hstack([in_fold, reader_draws[rows.readers] * text_draws[rows.texts]], dtype=float)
+            drawn = reader_draws[rows.readers] * text_draws[design.originals[rows.texts]]
+            weights = np.hstack([in_fold, drawn], dtype=float)
             if task == "regression":
                 terms = np.hstack([r2_terms(rows.values, predicted[places]) for predicted in predictions.values()])
             else:
                 truth = class_indices(rows.values, design.dimensions)
                 terms = sparse.hstack([f1_terms(truth, one[places], classes) for one in predictions.values()], "csr")
+                spread = spread + weights.T @ r2_terms(truth, truth)
             totals = totals + (terms.T @ weights).T
         for name, total in zip(predictions, np.split(totals, len(predictions), axis=1), strict=True):
-            by_repeat[name].append(r2_from(total) if task == "regression" else f1_from(total, classes))
+            if task == "regression":
+                by_repeat[name].append(r2_from(total))
+            else:  # As for R², ratings that don't vary give no score.
+                by_repeat[name].append(np.where(np.isnan(r2_from(spread)), np.nan, f1_from(total, classes)))
+    samples = np.array([sample_of_a_split(design, part, ~np.isnan(own[held_rows])) for own in design.ratings.values.T])
     scores = {}
     for name, repeats in by_repeat.items():
         folds, draws = np.split(np.stack(repeats), [fold_count], axis=1)
-        scores[name] = Score(mean_of_given(draws), np.concatenate(folds))
+        scores[name] = Score(mean_of_given(draws), folds, samples, R2_BOUNDS if task == "regression" else PERCENT)
     return scores
 
 
-def score_rows(design: Design, one: Score) -> Iterator[dict[str, Any]]:
-    for (name, draws), (_, folds) in zip(by_dimension(design, one.draws), by_dimension(design, one.folds), strict=True):
-        mean = float(mean_of_given(folds))
+def score_rows(design: Design, one: Score, reason: str | None = None) -> Iterator[dict[str, Any]]:
+    """`reason` says why the score means nothing here, if so."""
+    for name, figure, folds in one.by_dimension(design):
+        given = np.empty(0) if reason else folds[np.isfinite(folds)]
         yield {
             "dimension": name,
-            **estimated(draws),
-            "fold_mean": mean,
-            "fold_deviation": float(np.sqrt(mean_of_given((folds - mean) ** 2))),
+            **estimated(figure.unless(reason)),
+            "fold_mean": float(given.mean()) if len(given) else None,
+            "fold_deviation": float(given.std()) if len(given) else None,
         }
-
-
-def by_dimension(design: Design, values: np.ndarray) -> list[tuple[str | None, np.ndarray]]:
-    return [
-        (None, mean_of_given(values, axis=1)),
-        *zip((dimension.name for dimension in design.dimensions), values.T, strict=True),
-    ]

@@ -14,8 +14,11 @@ LEVEL = 0.05
 
 
 def pairwise_tests(fold_scores: Mapping[str, np.ndarray]) -> pl.DataFrame:
-    """A t-test where Shapiro–Wilk finds both samples normal, or else Mann–Whitney U; with Bonferroni's correction."""
-    samples = {name: scores[np.isfinite(scores)] for name, scores in fold_scores.items()}
+    """A t-test where Shapiro–Wilk finds both samples normal, or else Mann–Whitney U; with Bonferroni's correction.
+
+    Scores are repeats × folds. The paper has one split, and more splits of the same ratings are no more evidence.
+    """
+    samples = {name: scores[0, np.isfinite(scores[0])] for name, scores in fold_scores.items()}
     samples = {name: scores for name, scores in samples.items() if len(scores) >= 3}
     pairs, rows = list(combinations(samples, 2)), []
     with warnings.catch_warnings(action="ignore"):  # Scipy warns of samples whose values are all alike.

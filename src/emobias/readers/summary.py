@@ -1,29 +1,32 @@
 """The reader study's predictions, turned into tidy tables of scores."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import polars as pl
 
-from emobias.core.estimates import Validation, bootstrap_weights
+from emobias.core.estimates import Estimate, Resampled, Unmeasured
 from emobias.core.frames import Tables, estimated, from_rows, stacked
 from emobias.core.grouping import mean_of_given, ratio
-from emobias.readers.agreement import interval_alpha
+from emobias.core.validation import Validation
+from emobias.readers.agreement import agreement
 from emobias.readers.checks import audience_check, interval_check
 from emobias.readers.folds import Design
 from emobias.readers.groups import group_biases
 from emobias.readers.peb import text_statistics
 from emobias.readers.profile.bins import fit_bins
 from emobias.readers.profile.evaluation import CLASSES, CONSENSUS_PEB, EXTRAS, HIGH, LOW, NO_HISTORY, PROFILE, SPREAD
-from emobias.readers.scores import Predictions, Score, by_dimension, score, score_rows
+from emobias.readers.scores import Predictions, Score, score, score_rows
 from emobias.readers.significance import pairwise_tests
+from emobias.readers.support import HistorySupport
 
 HEADLINE = ("AVG", "TXT", "TXT+DEM", "PEB", "TXT+PEB", "ALL", PROFILE)
 GAINS = (
     ("TXT+PEB", "TXT"),
     ("TXT+DEM", "TXT"),
+    (PROFILE, "AVG"),
     (PROFILE, "TXT+PEB"),
     (PROFILE, NO_HISTORY),
     (CONSENSUS_PEB, "TXT+PEB"),
@@ -47,6 +50,10 @@ class ReaderStudy(Tables):
     intervals: pl.DataFrame
     audience: pl.DataFrame
     groups: pl.DataFrame
+    histories: pl.DataFrame
+    """How many test ratings are by a reader with each number of past ratings."""
+    left_out: pl.DataFrame
+    """The dimensions that are in no mean, and why."""
 
 
 def with_profile(predictions: Predictions, profile: Mapping[str, np.ndarray]) -> Predictions:
@@ -64,21 +71,20 @@ def summarise(
     sizes = {
         tuple(name.split("/")): scores["regression"].pop(name) for name in list(scores["regression"]) if is_size(name)
     }
-    alpha = interval_alpha(
-        design.ratings, bootstrap_weights(design.ratings.text_count, np.random.default_rng(design.seed))
-    )
-    values, folds = design.ratings.values, design.splits[0].fold_count
+    alpha, support = agreement(design.ratings, design.seed), HistorySupport.of(design)
+    values, names = design.ratings.values, [None, *(dimension.name for dimension in design.dimensions)]
     deviations = np.sqrt(mean_of_given((values - mean_of_given(values)) ** 2))
-    controversy = text_statistics(design.ratings).controversy
+    shared = np.flatnonzero(np.bincount(design.ratings.texts, minlength=design.ratings.text_count) > 1)
+    lengths, counts = np.unique(support.past_ratings[design.held_out["is_test"].to_numpy()], return_counts=True)
     return ReaderStudy(
         agreement=from_rows(
-            {"dimension": name, **estimated(draws), "deviation": deviation}
-            for (name, draws), deviation in zip(
-                by_dimension(design, alpha), [float(mean_of_given(deviations)), *deviations], strict=True
-            )
+            {"dimension": name, **estimated(figure), "deviation": deviation}
+            for name, figure, deviation in zip(names, alpha, [deviations.mean(), *deviations], strict=True)
         ),
         distributions=_distributions(design),
-        controversy=pl.DataFrame({"text_id": np.arange(len(controversy)), "controversy": controversy}).drop_nans(),
+        controversy=pl.DataFrame(
+            {"text_id": shared, "controversy": text_statistics(design.ratings).controversy[shared]}
+        ),
         scores=from_rows(
             {"task": task, "scenario": name, **row}
             for task in scores
@@ -86,41 +92,57 @@ def summarise(
             for row in score_rows(design, one)
         ),
         fold_scores=from_rows(
-            {
-                "task": task,
-                "scenario": name,
-                "dimension": dimension,
-                "repeat": place // folds,
-                "fold": place % folds,
-                "value": value,
-            }
+            {"task": task, "scenario": name, "dimension": dimension, "repeat": repeat, "fold": fold, "value": value}
             for task in scores
             for name, one in scores[task].items()
-            for dimension, column in by_dimension(design, one.folds)
-            for place, value in enumerate(column)
-        ),
+            for dimension, _, folds in one.by_dimension(design)
+            for (repeat, fold), value in np.ndenumerate(folds)
+        ).fill_nan(None),
         gains=from_rows(
-            {"task": task, "scenario": name, "over": other, **estimated(named[name].overall - named[other].overall)}
+            {"task": task, "scenario": name, "over": other, **estimated(_gain(named, name, other, support))}
             for task, named in scores.items()
             for name, other in GAINS
             if name in named and other in named
         ),
         tests=stacked(
-            pairwise_tests(
-                {name: mean_of_given(named[name].folds, axis=1) for name in HEADLINE if name in named}
-            ).with_columns(task=pl.lit(task))
+            pairwise_tests({name: named[name].overall_folds for name in HEADLINE if name in named}).with_columns(
+                task=pl.lit(task)
+            )
             for task, named in scores.items()
         ),
-        correlations=from_rows(row for task, named in scores.items() for row in _correlations(task, named, alpha[0])),
+        correlations=from_rows(
+            row for task, named in scores.items() if not support.why_no_peb for row in _correlations(task, named, alpha)
+        ),
         sizes=from_rows(
             {"scenario": name, "rule": rule, "length": int(length), **row}
             for (name, rule, length), one in sizes.items()
-            for row in score_rows(design, one)
+            for row in score_rows(design, one, _why_no_size(name, int(length), support))
         ),
         intervals=interval_check(design, profile[LOW], profile[HIGH]),
         audience=audience_check(design, profile[SPREAD]),
         groups=group_biases(design, demographics),
+        histories=pl.DataFrame({"past_ratings": lengths, "test_ratings": counts}),
+        left_out=_left_out(design, scores["regression"][PROFILE]),
     )
+
+
+def _gain(scores: Mapping[str, Score], name: str, other: str, support: HistorySupport) -> Resampled:
+    gain = scores[name].overall - scores[other].overall
+    if (name, other) == ("TXT+PEB", "TXT"):
+        return support.gain_of_peb(gain)
+    return support.gain_of_history(gain) if other in (NO_HISTORY, CONSENSUS_PEB) else gain
+
+
+def _why_no_size(scenario: str, length: int, support: HistorySupport) -> str | None:
+    return support.why_not_reached(length) or (None if scenario == PROFILE else support.why_no_peb)
+
+
+def _left_out(design: Design, score: Score) -> pl.DataFrame:
+    reasons = dict.fromkeys(design.constant, "Everybody gave the same answer there.")
+    for place, (name, figure, _) in enumerate(list(score.by_dimension(design))[1:]):
+        if name and score.averaged.any() and not score.averaged[place]:
+            reasons[name] = estimated(figure)["reason"]
+    return pl.DataFrame(list(reasons.items()), {"dimension": pl.String, "reason": pl.String}, orient="row")
 
 
 def is_size(name: str) -> bool:
@@ -130,10 +152,7 @@ def is_size(name: str) -> bool:
 def validate(design: Design, average: np.ndarray, profile: np.ndarray) -> Validation:
     """On dev texts and dev readers."""
     scores = score(design, "regression", {"AVG": average, PROFILE: profile}, "dev")
-    draws = scores[PROFILE].overall
-    return Validation(
-        "R²", "the average rating", float(draws[0]), float(scores["AVG"].overall[0]), tuple(draws[1:].tolist())
-    )
+    return Validation.of("R²", scores[PROFILE].overall, "the average rating", scores["AVG"].overall)
 
 
 def _distributions(design: Design) -> pl.DataFrame:
@@ -148,9 +167,14 @@ def _distributions(design: Design) -> pl.DataFrame:
     return from_rows(rows)
 
 
-def _correlations(task: str, scores: Mapping[str, Score], alpha: np.ndarray) -> Iterator[dict[str, Any]]:
+def _correlations(
+    task: str, scores: Mapping[str, Score], agreements: Sequence[Estimate | Unmeasured]
+) -> Iterator[dict[str, Any]]:
     """Section 7 of the paper: Pearson's r across dimensions."""
-    text, peb, both = (scores[name].pooled for name in ("TXT", "PEB", "TXT+PEB"))
+    text, peb, both = (
+        np.where(scores[name].averaged, scores[name].pooled, np.nan) for name in ("TXT", "PEB", "TXT+PEB")
+    )
+    alpha = np.array([one.value if isinstance(one, Estimate) else np.nan for one in agreements[1:]])
     compared = {
         "TXT with PEB": (text, peb),
         "the sum of TXT and PEB with TXT+PEB": (text + peb, both),

@@ -7,7 +7,6 @@ import numpy as np
 import polars as pl
 
 from emobias.core.frames import Tables, from_rows, stacked
-from emobias.core.grouping import mean_of_given
 from emobias.corpus.loading import in_language
 from emobias.corpus.tables import Corpus
 from emobias.encoders.sequences import WordSequences
@@ -80,14 +79,14 @@ def compare(design: Design, predictions: Mapping[Variant, Predictions]) -> Compa
             variant.name: named for (variant, own), named in scores.items() if (variant.varies, own) == (varies, task)
         }
         for scenario in (name for name in next(iter(group.values())) if name not in ("AVG", "PEB")):
-            folds = {name: mean_of_given(named[scenario].folds, axis=1) for name, named in group.items()}
+            folds = {name: named[scenario].overall_folds for name, named in group.items()}
             tests.append(
                 pairwise_tests(folds).with_columns(varies=pl.lit(varies), task=pl.lit(task), scenario=pl.lit(scenario))
             )
         text, peb, both = (
-            np.array([named[name].overall[0] for named in group.values()]) for name in ("TXT", "PEB", "TXT+PEB")
+            np.array([named[name].overall.value for named in group.values()]) for name in ("TXT", "PEB", "TXT+PEB")
         )
-        if len(group) >= 3 and np.ptp(both) > 0:
+        if len(group) >= 3 and min(np.ptp(text + peb), np.ptp(both)) > 0:
             correlations.append({"varies": varies, "task": task, "r": np.corrcoef(text + peb, both)[0, 1]})
     rows = (
         {

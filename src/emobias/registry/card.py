@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
-from emobias.core.estimates import Validation
+from emobias.core.estimates import Estimate
+from emobias.core.validation import Validation
 from emobias.corpus.tables import Origin
 
 CAUTION = (
@@ -31,16 +32,18 @@ class Card:
         )
         lines = [" ".join(filter(None, [data, self.origin.citation, self.origin.terms])), ""]
         for name, one in self.validation.items():
-            lines.append(
-                f"- {_code(name)}: validation {one.measure} {one.score:.1f}, where {one.baseline} has "
-                f"{one.baseline_score:.1f}."
+            said = one.shortfall or (
+                f"validation {one.measure} {one.score:.1f}, where {one.baseline} has {one.baseline_score:.1f}: a lead "
+                f"of {one.lead}."
             )
+            lines.append(f"- {_code(name)}: {said}")
         for layer, verdict in self.results.get("verdict", {}).items():
-            gap = f"{verdict['value']:.1f} points of F1 [{verdict['low']:.1f}, {verdict['high']:.1f}]"
-            lines.append(
-                f"- {_code(layer)}: a new topic costs {gap} without mitigation. This model is "
-                f"`{verdict['mitigation']}`."
-            )
+            if verdict["biased"] is None:
+                said = f"no verdict on topics. {verdict['reason']}"
+            else:
+                cost = Estimate(verdict["value"], verdict["low"], verdict["high"])
+                said = f"without mitigation, a new topic itself costs {cost} points of F1."
+            lines.append(f"- {_code(layer)}: {said} This model is `{verdict['mitigation']}`.")
         return "\n".join([*lines, "", CAUTION, ""])
 
 

@@ -4,10 +4,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from emobias.core.errors import EmobiasError
-from emobias.core.estimates import Estimate
+from emobias.core.estimates import is_negative
 from emobias.core.settings import Settings
 from emobias.registry.card import Card
 from emobias.registry.saved import load_card, model_hash
@@ -48,21 +46,12 @@ def still_holds(registration: Registration, root: Path, models: Path) -> bool:
 
 def why_not_champion(card: Card, sitting: Card | None) -> str | None:
     for name, one in card.validation.items():
-        if not one.score > one.baseline_score:
-            return (
-                f"on validation data its {one.measure} for {name} is {one.score:.1f}, and {one.baseline} has "
-                f"{one.baseline_score:.1f}."
-            )
+        if one.shortfall:
+            return f"for {name}, {one.shortfall}"
     if sitting and (sitting.data_hash, sitting.split) == (card.data_hash, card.split):
-        for name in card.validation.keys() & sitting.validation.keys():
-            ours, theirs = (
-                np.array([one.score, *one.draws]) for one in (card.validation[name], sitting.validation[name])
-            )
-            if (difference := Estimate.of(ours - theirs)).high < 0:
-                return (
-                    f"on validation data its {card.validation[name].measure} for {name} differs from the champion's "
-                    f"by {difference}."
-                )
+        for name, one in card.validation.items():
+            if name in sitting.validation and is_negative(difference := one.less(sitting.validation[name])):
+                return f"on validation data its {one.measure} for {name} differs from the champion's by {difference}."
     return None
 
 
@@ -89,7 +78,8 @@ def register_model(client: Any, name: str, folder: Path, run: str, experiment: b
         refusal = why_not_champion(card, _champion_card(client, name) if CHAMPION in aliases else None)
 
     reason = (
-        refusal or "it beats the trivial baseline on validation data, and no comparable champion is clearly better."
+        refusal
+        or "it clearly beats the trivial baseline on validation data, and no comparable champion is clearly better."
     )
     client.set_model_version_tag(name, number, "reason", reason)
     if not refusal and CHAMPION in aliases:

@@ -3,25 +3,35 @@
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
 import polars as pl
 
-from emobias.core.estimates import Estimate, Validation
 from emobias.core.frames import estimate_in, where
+from emobias.core.validation import Validation
 from emobias.report import figures
 from emobias.report.audit_findings import MITIGATIONS, audit_findings, share_of_topic
 from emobias.report.blocks import TOPIC_PAPER, TOPIC_QUESTION, Block, Figure, Section, Table, listed, number, spoken
 from emobias.report.drawing import with_hover
 from emobias.report.topics import topic_name
 from emobias.topics.audit import Audit
+from emobias.topics.controls import LABEL_CONTROL, SIZE_CONTROL
 from emobias.topics.mitigations import BASELINE, NAMES
+from emobias.topics.verdict import FEWER_TEXTS, LABEL_MIX, TOPIC_ITSELF
 
 MEASURES = {
     "cross_topic": "new topic",
     "in_topic": "known topics",
     "gap": "gap",
     "against_topic": "against the topic",
-    "on_topic": "with the topic",
+    "on_topic": "the other texts",
+    "shortcut": "shortcut",
+}
+GAP_PARTS = {
+    FEWER_TEXTS: (
+        "fewer texts",
+        "The control's gap. It is small, since known topics are scored without one topic too.",
+    ),
+    LABEL_MIX: ("another mix of labels", "What is left of the gap."),
+    TOPIC_ITSELF: ("the topic itself", "The label control less the baseline, both on the new topic's texts."),
 }
 CLASSIFIERS = {
     "probe": "a probe, that is, a linear model on the vectors of a language model that stays fixed",
@@ -38,10 +48,10 @@ NPMI_COLOURS = (-0.6, 0.6)
 
 def unaudited_section(layer: str, reason: str, validation: Validation | None) -> Section:
     finding = f"'{layer}' has no topic audit. {reason}"
-    if validation:
+    if validation and not validation.shortfall:
         finding += (
-            f" Its classifier has an F1 of {Estimate.of(np.array([validation.score, *validation.draws]))} on "
-            f"validation data; always giving the commonest answer scores {validation.baseline_score:.1f}."
+            f" Its classifier has an F1 of {validation.score:.1f} on validation data, {validation.lead} points above "
+            "always giving the commonest answer."
         )
     return Section(f"Topic bias in {layer}", [finding], [], TOPIC_QUESTION)
 
@@ -49,7 +59,8 @@ def unaudited_section(layer: str, reason: str, validation: Validation | None) ->
 def audit_section(layer: str, audit: Audit, names: Sequence[str], texts: Sequence[str], classifier: str) -> Section:
     methods = audit.scores["method"].unique(maintain_order=True).to_list()
     plotted = audit.scores.filter(
-        pl.col("measure").is_in(["cross_topic", "in_topic", "against_topic"]), pl.col("method") != "majority"
+        pl.col("measure").is_in(["cross_topic", "in_topic", "against_topic"]),
+        ~pl.col("method").is_in(["majority", SIZE_CONTROL, LABEL_CONTROL]),
     )
     plotted = plotted.with_columns(
         name=pl.col("method").str.replace("_", " "), group=pl.col("measure").replace(MEASURES)
@@ -59,20 +70,26 @@ def audit_section(layer: str, audit: Audit, names: Sequence[str], texts: Sequenc
         _associations(audit.associations, names),
         f"The classifier is {CLASSIFIERS[classifier]}; these figures describe it, and no other. Each topic in turn is "
         "left out of its training, and it is scored on that new topic and on the known ones. The gap is the "
-        "difference. A text goes against its topic if its label is rarer there than in the corpus.",
+        "difference. A text goes against its topic if its label is clearly rarer there than in the corpus. The "
+        "shortcut is how much lower such texts score than other texts with the same labels.",
         " ".join(
             [
                 "The baseline is the classifier as it is, and majority always gives the commonest answer. The control "
-                "leaves out as many texts at random, so its gap is what the smaller training set alone costs.",
+                "leaves out as many texts as the topic has, at random, and the label control as many with the same "
+                "labels.",
                 *mitigations,
             ]
         ),
-        Figure("What each method scores.", figures.intervals(plotted, "micro-F1 (%)")),
+        Table(
+            "The baseline's gap in three parts. Only the last can be a topic bias.",
+            ["part", "points of F1", "how it is measured"],
+            [[name, estimate_in(audit.gap_parts, part=part), how] for part, (name, how) in GAP_PARTS.items()],
+        ),
+        figures.of_measured("What each method scores.", plotted, lambda rows: figures.intervals(rows, "micro-F1 (%)")),
         _measures_table(
             f"Micro-F1 of each method (as Table 2 in {TOPIC_PAPER}, where a new topic is CrossTopic and known topics "
             "are InTopic).",
             audit.scores,
-            methods,
         ),
         *_mitigation_tables(audit),
         *([DENSE_LAYER] if classifier == "probe" and "gradient_reversal" in methods else []),
@@ -106,10 +123,10 @@ def shortened(text: str) -> str:
     return text if len(text) <= TEXT_SHOWN else f"{text[:TEXT_SHOWN]}…"
 
 
-def _measures_table(caption: str, table: pl.DataFrame, methods: Sequence[str]) -> Table:
+def _measures_table(caption: str, table: pl.DataFrame) -> Table:
     rows = [
         [spoken(method), *(estimate_in(table, method=method, measure=measure) for measure in MEASURES)]
-        for method in methods
+        for method in table["method"].unique(maintain_order=True)
     ]
     return Table(caption, ["method", *MEASURES.values()], rows)
 
@@ -117,18 +134,20 @@ def _measures_table(caption: str, table: pl.DataFrame, methods: Sequence[str]) -
 def _mitigation_tables(audit: Audit) -> list[Table]:
     if audit.differences.is_empty():
         return []
-    methods = audit.differences["method"].unique(maintain_order=True).to_list()
-    tables = [
-        _measures_table("What each mitigation changes: its micro-F1 less the baseline's.", audit.differences, methods)
+    changes = (
+        "What each mitigation changes: its micro-F1 less the baseline's. These are from the texts that took no part in "
+        "choosing one, so they differ a little from the table above."
+    )
+    if audit.sweeps.n_unique(["method", "strength"]) == audit.sweeps["method"].n_unique():
+        return [_measures_table(changes, audit.differences)]
+    sweeps = (
+        "Each mitigation at each strength. In the table of all methods, each training takes the strength that its own "
+        "validation texts favour."
+    )
+    return [
+        _measures_table(caption, table.with_columns(method=pl.format("{} at {}", "method", "strength")))
+        for caption, table in ((changes, audit.differences), (sweeps, audit.sweeps))
     ]
-    swept = audit.sweeps.with_columns(method=pl.format("{} at {}", "method", "strength"))
-    if swept["method"].n_unique() > len(methods):
-        caption = (
-            "Each mitigation at each strength. Above, a new topic takes the strength that the other topics' validation "
-            "texts favour."
-        )
-        tables.append(_measures_table(caption, swept, swept["method"].unique(maintain_order=True).to_list()))
-    return tables
 
 
 def _examples(examples: pl.DataFrame, names: Sequence[str], texts: Sequence[str]) -> Table:
@@ -198,7 +217,7 @@ def _matrices(audit: Audit, names: Sequence[str]) -> list[Figure]:
         ),
     )
     # One scale, so that a colour means the same for every method.
-    scores = cells["f1"].drop_nans()
+    scores = cells["f1"]
     domain = (min(scores, default=0), max(scores, default=100))
     return [
         Figure(

@@ -6,10 +6,13 @@ from typing import Any
 import polars as pl
 from scipy.stats import binomtest
 
-from emobias.core.frames import estimate_in
-from emobias.report.blocks import number, signed, spoken
+from emobias.core.estimates import Estimate, Unmeasured, is_negative, is_positive
+from emobias.core.frames import estimate_in, where
+from emobias.report.blocks import listed, number, signed, spoken
 from emobias.topics.audit import Audit
 from emobias.topics.mitigations import BASELINE
+from emobias.topics.selection import clear_gain
+from emobias.topics.verdict import FEWER_TEXTS, LABEL_MIX
 
 TIES_SHOWN = 3
 MITIGATIONS = {
@@ -18,14 +21,15 @@ MITIGATIONS = {
     "reweighting": "gives more weight to texts whose label is rare in their topic",
     "prior_correction": "lowers the bar for labels that are rare in a text's topic",
 }
+WHERE = {
+    "against_topic": "where the label is rare in its topic",
+    "on_topic": "elsewhere in known topics",
+    "cross_topic": "on new topics",
+}
 
 
 def audit_findings(layer: str, audit: Audit, names: Sequence[str]) -> list[str]:
     return [_ties(layer, audit, names), _cost(layer, audit), _mitigation(layer, audit)]
-
-
-def is_biased(audit: Audit) -> bool:
-    return bool(audit.verdicts["biased"].item())
 
 
 def share_of_topic(cell: dict[str, Any]) -> str:
@@ -55,17 +59,23 @@ def _ties(layer: str, audit: Audit, names: Sequence[str]) -> str:
 
 def _cost(layer: str, audit: Audit) -> str:
     cost = estimate_in(audit.verdicts)
-    cross, inside, majority = (
-        number(estimate_in(audit.scores, method=method, measure=measure).value)
-        for method, measure in (("baseline", "cross_topic"), ("baseline", "in_topic"), ("majority", "cross_topic"))
+    f1 = {
+        (method, measure): value for method, measure, value in audit.scores.select("method", "measure", "value").rows()
+    }
+    known = (
+        f"It has an F1 (a score out of 100) of {number(f1['baseline', 'in_topic'])} on topics that it knows, where "
+        f"always giving the commonest answer has {number(f1['majority', 'in_topic'])}"
     )
+    if isinstance(cost, Unmeasured):
+        return f"The classifier trained on '{layer}' gets no verdict on topics. {cost.reason} {known}."
+    biased, parts = audit.verdicts["biased"].item(), dict(audit.gap_parts.select("part", "value").rows())
     finding = (
-        f"The classifier trained on '{layer}' {'has a' if is_biased(audit) else 'shows no clear'} topic bias. A topic "
-        f"that it never saw costs it {cost} points of F1 (a score out of 100), allowing for the smaller training set. "
-        f"It scores {cross} on such topics and {inside} on known ones; always giving the commonest answer scores "
-        f"{majority}."
+        f"The classifier trained on '{layer}' {'has a' if biased else 'shows no clear'} topic bias. {known}, and "
+        f"{number(f1['baseline', 'cross_topic'])} on a topic that it never saw. Of that gap of "
+        f"{number(f1['baseline', 'gap'])} points, the topic itself costs {cost}, another mix of labels "
+        f"{number(parts[LABEL_MIX])} and fewer texts {number(parts[FEWER_TEXTS])}."
     )
-    if cost.low > 0 and not is_biased(audit):
+    if cost.low > 0 and not biased:
         finding += " No topic is clearly tied to a label, so the cost may be only that of unfamiliar wording."
     return finding
 
@@ -73,24 +83,25 @@ def _cost(layer: str, audit: Audit) -> str:
 def _mitigation(layer: str, audit: Audit) -> str:
     if audit.differences.is_empty():
         return f"No mitigation of topic bias was tried on '{layer}'."
-    if audit.mitigation == BASELINE:
-        tried = audit.differences.filter(measure="cross_topic").sort(-pl.col("value"), maintain_order=True)
+    if (chosen := audit.mitigation) == BASELINE:
         return (
-            f"No mitigation was chosen for '{layer}'. On validation data, none brought a clear gain that was worth "
-            f"its cost. In the test, the best on new topics, {spoken(tried['method'][0])}, changes F1 there by "
-            f"{signed(estimate_in(tried))} points."
+            f"No mitigation was chosen for '{layer}'. On validation data, none brought a clear gain that was worth its "
+            "cost."
         )
-    name = audit.mitigation.name
-    against, rest, cross = (
-        estimate_in(audit.differences, method=name, measure=m) for m in ("against_topic", "on_topic", "cross_topic")
-    )
-    # Validation data chose it, but only the test data's intervals can say that it helps.
-    if against.low > 0 or cross.low > 0:
-        claim = f"A mitigation helps on '{layer}'{', at a cost' * any(one.high < 0 for one in (against, rest, cross))}"
+    own = where(audit.differences, method=chosen.name, strength=chosen.strength)
+    change = {measure: estimate_in(own, measure=measure) for measure in own["measure"]}
+    if clear_gain(change):
+        claim = f"A mitigation helps on '{layer}'{', at a cost' * any(is_negative(change[name]) for name in WHERE)}"
     else:
         claim = f"The mitigation chosen for '{layer}' brings no clear gain in the test"
-    return (
-        f"{claim}. The saved classifier uses {spoken(name)}, which {MITIGATIONS[name]}. That changes F1 by "
-        f"{signed(against)} points on texts whose label is unusual for their topic, by {signed(rest)} on the others, "
-        f"and by {signed(cross)} on new topics."
-    )
+    effects = [
+        f"by {signed(one)} {place}" for name, place in WHERE.items() if isinstance(one := change[name], Estimate)
+    ]
+    finding = f"{claim}. The saved classifier uses {spoken(chosen.name)}, which {MITIGATIONS[chosen.name]}."
+    if effects:
+        finding += f" On texts that took no part in choosing it, that changes F1 {listed(effects)}."
+    if not is_positive(change["over_majority"]):
+        finding += " There it doesn't clearly beat always giving the commonest answer."
+    elif is_positive(change["against_topic"]) and not clear_gain(change):
+        finding += " Other texts with the same labels may gain as much."
+    return finding

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from emobias.core.estimates import Estimate
+from emobias.core.estimates import Estimate, Unmeasured
 
 READER_PAPER, TOPIC_PAPER = "Miłkowski et al. 2021", "Wegge and Klinger 2024"
 READER_QUESTION = "Does it matter who reads the text?"
@@ -22,11 +22,19 @@ class Table:
     caption: str
     header: Sequence[str]
     rows: Sequence[Sequence[Any]]
-    """A cell is a string, a number or an Estimate."""
+    """A cell is a string, a number, an Estimate or None. One that is Unmeasured gives its reason to the caption."""
     decimals: int = 1
     folded: bool = False
     column_decimals: Mapping[str, int] = field(default_factory=dict)
     """Exceptions to `decimals`, by header."""
+
+    def __post_init__(self) -> None:
+        if reasons := dict.fromkeys(cell.reason for row in self.rows for cell in row if isinstance(cell, Unmeasured)):
+            rows = [[None if isinstance(cell, Unmeasured) else cell for cell in row] for row in self.rows]
+            object.__setattr__(
+                self, "caption", " ".join([self.caption, "A dash is a figure that can't be measured.", *reasons])
+            )
+            object.__setattr__(self, "rows", rows)
 
     def decimals_at(self, place: int) -> int:
         return self.column_decimals.get(self.header[place], self.decimals)

@@ -1,5 +1,6 @@
 """The kinds of figure. Each mark says on hover what it is, with its name in full."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -7,7 +8,8 @@ import polars as pl
 from scipy.optimize import isotonic_regression
 
 from emobias.core.estimates import Estimate
-from emobias.report.blocks import Drawing, number
+from emobias.core.frames import measured
+from emobias.report.blocks import Block, Drawing, Figure, number
 from emobias.report.drawing import COLOURS, INK, Layout, Spec, amount, draw, nominal, with_hover
 
 HOVER = {"description": {"field": "hover"}}
@@ -18,8 +20,6 @@ HEAT_MAP_WIDTH = 280
 
 
 def _estimate(row: dict[str, Any], decimals: int = 1) -> str:
-    if row["low"] is None:
-        return number(row["value"], decimals)
     return f"{Estimate(row['value'], row['low'], row['high']):.{decimals}f}"
 
 
@@ -40,6 +40,13 @@ def _panels(spec: Spec, layout: Layout, **more: Any) -> Spec:
         "spec": spec | {"width": 140, "height": 90},
         **more,
     }
+
+
+def of_measured(caption: str, table: pl.DataFrame, drawn: Callable[[pl.DataFrame], Drawing]) -> Block:
+    """A figure of the rows that have an interval, or else the reason why there is none."""
+    if len(rows := measured(table)):
+        return Figure(caption, drawn(rows))
+    return " ".join([caption, "This can't be drawn.", *table["reason"].unique(maintain_order=True)])
 
 
 def intervals(table: pl.DataFrame, axis: str, decimals: int = 1, mark_zero: bool = False) -> Drawing:

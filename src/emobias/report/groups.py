@@ -2,13 +2,16 @@
 
 import polars as pl
 
-from emobias.core.estimates import Estimate
+from emobias.core.frames import estimate_in
 from emobias.readers.groups import SMALLEST_GROUP
 from emobias.report.blocks import Section, Table
 
 
 def groups_section(groups: pl.DataFrame) -> Section:
-    rows = [[field, group, readers, Estimate(*bias)] for field, group, readers, *bias in groups.rows()]
+    rows = [
+        [field, group, readers, estimate_in(groups, field=field, group=group)]
+        for field, group, readers, *_ in groups.rows()
+    ]
     caption = (
         "How far each group's ratings lie above everyone's, in standard deviations, over all texts and dimensions. "
         f"A group of under {SMALLEST_GROUP} readers is hidden, and so is any that would give one away. The intervals "

@@ -4,36 +4,44 @@ from collections.abc import Sequence
 
 import polars as pl
 
+from emobias.core.estimates import Unmeasured
 from emobias.core.frames import estimate_in
 from emobias.readers.joined import Joined
 from emobias.report import figures
-from emobias.report.blocks import READER_QUESTION, Block, Figure, Section, Table, signed
+from emobias.report.blocks import READER_QUESTION, Block, Figure, Section, Table, listed, signed
 from emobias.report.reader_findings import helps
 from emobias.report.topics import topic_name
 
+SOURCES = {
+    "topic": "the topic",
+    "text": "the text within its topic",
+    "reader": "the reader",
+    "reader × topic": "a reader's taste in topics",
+}
+
 
 def joined_section(joined: Joined, names: Sequence[str]) -> Section:
-    shares = dict(joined.variance.group_by("source").agg(pl.col("share").fill_nan(None).mean().fill_null(0)).rows())
     gain = estimate_in(joined.new_topics, topic=None)
-    finding = (
-        f"On a new topic, knowing the reader {helps(gain)}. Past ratings of texts on other topics change R² by "
-        f"{signed(gain)} points."
-    )
-    bars = joined.variance.select(name="dimension", group="source", value="share")
+    if isinstance(gain, Unmeasured):
+        finding = f"Whether knowing the reader helps on a new topic can't be measured. {gain.reason}"
+    else:
+        finding = (
+            f"On a new topic, knowing the reader {helps(gain)}. Past ratings of texts on other topics change R² by "
+            f"{signed(gain)} points."
+        )
+    bars = joined.variance.drop_nulls("share").select(name="dimension", group="source", value="share")
     blocks: list[Block] = [
-        f"Of the variance in ratings, the topic explains {shares['topic']:.0f}%, the text {shares['text']:.0f}% more, "
-        f"the reader {shares['reader']:.0f}% and a reader's taste in topics {shares['reader × topic']:.0f}%. These "
-        "shares are means over the dimensions, and have no intervals.",
+        _shares(joined.variance),
         Figure(
             "What the ratings vary with, over the texts that have a topic.", figures.stacked_bars(bars, "% of variance")
         ),
     ]
     if len(joined.divisive_topics):
-        topics = joined.divisive_topics.sort("value", descending=True).with_columns(name=topic_name("topic", names))
         blocks.append(
-            Figure(
+            figures.of_measured(
                 "Which topics divide readers: the standard deviation of a text's ratings, averaged over the topic.",
-                figures.intervals(topics, "standard deviation of ratings", decimals=2),
+                joined.divisive_topics.sort("value", descending=True).with_columns(name=topic_name("topic", names)),
+                lambda rows: figures.intervals(rows, "standard deviation of ratings", decimals=2),
             )
         )
     rows = [
@@ -43,3 +51,19 @@ def joined_section(joined: Joined, names: Sequence[str]) -> Section:
     caption = "R² for new readers on a topic that neither the training data nor their history has."
     blocks.append(Table(caption, ["held-out topic", "text alone", "with a history", "gain"], rows))
     return Section("Readers and topics together", [finding], blocks, READER_QUESTION)
+
+
+def _shares(variance: pl.DataFrame) -> str:
+    shares = dict(variance.group_by("source").agg(pl.col("share").mean()).rows())
+    known = [f"{name} {shares[source]:.0f}%" for source, name in SOURCES.items() if shares[source] is not None]
+    unknown = [name for source, name in SOURCES.items() if shares[source] is None]
+    sentences = (
+        [f"Shares of the variance in ratings, as means over the dimensions and without intervals: {listed(known)}."]
+        if known
+        else []
+    )
+    if unknown:
+        sentences.append(
+            f"The share of {listed(unknown)} can't be measured, since no two ratings have just that in common."
+        )
+    return " ".join(sentences)

@@ -82,7 +82,7 @@ def _cell(cell: Any, decimals: int) -> str:
     if not isinstance(cell, Estimate):
         return _escaped(cell if isinstance(cell, str) else number(cell, decimals))
     value, low, high = (_cell(part, decimals) for part in (cell.value, cell.low, cell.high))
-    return value if math.isnan(cell.value) else rf"\withinterval{{{value}}}{{{low}}}{{{high}}}"
+    return rf"\withinterval{{{value}}}{{{low}}}{{{high}}}"
 
 
 def _stacked_header(name: str) -> str:

@@ -11,7 +11,8 @@ from emobias.report.blocks import Block, Section, Table
 USES = {"embed": "reader study", "topics": "topics", "audit": "classifier"}
 LIBRARIES = ("torch", "transformers", "bertopic", "umap-learn", "hdbscan")
 INTERVALS = (
-    "Intervals come from a bootstrap over texts, and over readers too where a model predicts ratings. A label's share "
+    "Intervals come from a bootstrap over texts, and over readers too where a model predicts ratings, and are widened "
+    "where those are few. A label's share "
     "of a topic has Wilson's binomial interval, which takes every text as independent."
 )
 PAPERS = (

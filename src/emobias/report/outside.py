@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 
+from emobias.core.estimates import Unmeasured
 from emobias.core.frames import estimate_in
 from emobias.report import figures
 from emobias.report.audit import classes, shortened
-from emobias.report.blocks import TOPIC_QUESTION, Block, Figure, Section, Table, compared
+from emobias.report.blocks import TOPIC_QUESTION, Block, Section, Table, compared, signed
 from emobias.report.topics import topic_name
 from emobias.topics.outside import OutsideAudit
 
@@ -16,26 +17,31 @@ def outside_sections(audits: OutsideAudit, names: Sequence[str], texts: Sequence
 
 
 def _section(name: str, audit: OutsideAudit, names: Sequence[str], texts: Sequence[str]) -> Section:
-    overall, on, against, difference = (
-        estimate_in(audit.scores, measure=m) for m in ("overall", "on_topic", "against_topic", "difference")
-    )
+    overall = estimate_in(audit.scores, measure="overall")
+    if isinstance(overall, Unmeasured):
+        return Section(name, [f"Your classifier ({name}) can't be scored. {overall.reason}"], [], TOPIC_QUESTION)
     if audit.topics.is_empty():
         return Section(name, [f"Your classifier ({name}) has an F1 of {overall}."], [], TOPIC_QUESTION)
-    finding = (
-        f"Your classifier ({name}) does {compared(difference, 'worse', 'better', 'neither clearly better nor worse')} "
-        f"on texts whose label is unusual for their topic. Its F1 is {against} on those, {on} on the others, and "
-        f"{overall} overall."
-    )
+    against, shortcut = (estimate_in(audit.scores, measure=measure) for measure in ("against_topic", "shortcut"))
+    if isinstance(shortcut, Unmeasured):
+        finding = f"Your classifier ({name}) gets no verdict on topics. {shortcut.reason} Its F1 is {overall}."
+    else:
+        does = compared(shortcut, "worse", "better", "neither clearly better nor worse")
+        finding = (
+            f"Your classifier ({name}) does {does} on texts whose label is rare in their topic. "
+            f"Its F1 is {against} on those and {overall} overall. Other "
+            f"texts with the same labels differ from them by {signed(shortcut)} points."
+        )
     rows = [
         [shortened(texts[text]), names[topic], classes(truth), classes(said)]
         for text, topic, truth, said in audit.examples.rows()
     ]
     blocks: list[Block] = [
-        "Part of any difference on and against the topic is only the labels' base rates. If the classifier was trained "
-        "on these texts, every figure flatters it.",
-        Figure(
+        "If the classifier was trained on these texts, every figure flatters it.",
+        figures.of_measured(
             "Micro-F1 on each topic.",
-            figures.intervals(audit.topics.with_columns(name=topic_name("topic", names)), "micro-F1 (%)"),
+            audit.topics.with_columns(name=topic_name("topic", names)),
+            lambda rows: figures.intervals(rows, "micro-F1 (%)"),
         ),
         Table("The mistakes that follow the topic most.", ["text", "topic", "label", "predicted"], rows),
     ]

@@ -2,18 +2,18 @@
 
 from collections.abc import Mapping
 
+import polars as pl
+
 from emobias.core.estimates import Estimate
-from emobias.core.frames import estimate_in, from_rows
+from emobias.core.frames import estimate_in, stacked, where
 from emobias.readers.profile.evaluation import PROFILE
 from emobias.readers.summary import ReaderStudy
 from emobias.report import figures
-from emobias.report.audit_findings import is_biased
 from emobias.report.blocks import (
     READER_PAPER,
     READER_QUESTION,
     TOPIC_QUESTION,
     Block,
-    Figure,
     Section,
     Table,
     listed,
@@ -24,6 +24,7 @@ from emobias.topics.audit import Audit
 
 SCENARIOS = {"TXT": "text alone", "TXT+PEB": "text and Personal Emotional Bias", PROFILE: "emobias model"}
 NAMED = 3
+VERDICTS = {True: "yes", False: "not clear", None: "no verdict"}
 
 
 def overview_sections(studies: Mapping[str, ReaderStudy], audits: Mapping[str, Audit]) -> list[Section]:
@@ -37,10 +38,12 @@ def _readers(studies: Mapping[str, ReaderStudy]) -> Section:
         for name, study in studies.items()
     }
     gains = {name: history_gain(study) for name, study in studies.items()}
-    points = from_rows(
-        {"name": name, "group": scenario, **vars(score)}
-        for name in studies
-        for scenario, score in zip(SCENARIOS.values(), scores[name], strict=True)
+    points = stacked(
+        where(study.scores, task="regression", scenario=one, dimension=None).with_columns(
+            name=pl.lit(name), group=pl.lit(said)
+        )
+        for name, study in studies.items()
+        for one, said in SCENARIOS.items()
     )
     rows = [
         [name, estimate_in(study.agreement, dimension=None), *scores[name], gains[name]]
@@ -52,11 +55,14 @@ def _readers(studies: Mapping[str, ReaderStudy]) -> Section:
         "Personal Emotional Bias is how far above or below others a reader rates. Krippendorff's alpha is the readers' "
         "agreement, where 1 is unanimity and 0 is chance. The first two scores are those of the network of "
         f"{READER_PAPER}; the gain is the emobias model's over itself without past ratings.",
-        Figure("R² for new readers and texts.", figures.intervals(points, "R² (%)")),
+        figures.of_measured("R² for new readers and texts.", points, lambda rows: figures.intervals(rows, "R² (%)")),
         Table("Agreement and R² of each corpus.", header, rows, column_decimals={"alpha": 2}),
     ]
-    helped = {name: gain for name, gain in gains.items() if gain.low > 0}
+    known = {name: gain for name, gain in gains.items() if isinstance(gain, Estimate)}
+    helped = {name: gain for name, gain in known.items() if gain.low > 0}
     finding = f"Knowing the reader clearly helps in {len(helped)} of {len(gains)} corpora."
+    if len(known) < len(gains):
+        finding += f" In {len(gains) - len(known)} it can't be measured."
     if helped:
         finding += f" Past ratings raise the share of variation explained (R²) by {_each(helped)}."
     return Section("Who read the text", [finding], blocks, READER_QUESTION)
@@ -70,24 +76,31 @@ def _topics(audits: Mapping[str, Audit]) -> Section:
             name,
             *(estimate_in(audit.scores, method=method, measure=measure) for method, measure in shown),
             costs[name],
-            "yes" if is_biased(audit) else "not clear",
+            VERDICTS[audit.verdicts["biased"].item()],
             spoken(audit.mitigation.name).replace("baseline", "none"),
         ]
         for name, audit in audits.items()
     ]
-    points = from_rows({"name": name, **vars(cost)} for name, cost in costs.items())
+    points = stacked(audit.verdicts.with_columns(name=pl.lit(name)) for name, audit in audits.items())
     header = ["corpus and layer", "majority", "new topic", "known topics", "cost", "topic bias", "mitigation"]
     blocks: list[Block] = [
         "Each topic in turn is left out of training a classifier. The cost is how much lower it scores on that new "
-        "topic than on the known ones, allowing for the smaller training set. That is a topic bias if the cost is "
-        "clear and some topic is clearly tied to a label. Majority always gives the commonest answer.",
-        Figure("What a new topic costs.", figures.intervals(points, "points of micro-F1", mark_zero=True)),
+        "topic than one that lost as many texts with the same labels, from any topic. That is a topic bias if the cost "
+        "is clear and some topic is clearly tied to a label. Majority always gives the commonest answer.",
+        figures.of_measured(
+            "What a new topic itself costs.",
+            points,
+            lambda rows: figures.intervals(rows, "points of micro-F1", mark_zero=True),
+        ),
         Table("Micro-F1 of each layer. Classes differ between corpora, so compare the costs.", header, rows),
     ]
-    biased = {name: costs[name] for name, audit in audits.items() if is_biased(audit)}
+    known = {name: cost for name, cost in costs.items() if isinstance(cost, Estimate)}
+    biased = {name: cost for name, cost in known.items() if audits[name].verdicts["biased"].item()}
     finding = f"The classifier has a topic bias on {len(biased)} of {len(costs)} sets of labels."
+    if len(known) < len(costs):
+        finding += f" On {len(costs) - len(known)} there is no verdict."
     if biased:
-        finding += f" In F1, a score out of 100, a topic that it never saw costs it {_each(biased)}."
+        finding += f" In F1, a score out of 100, a new topic itself costs it {_each(biased)}."
     return Section("What the corpus is about", [finding], blocks, TOPIC_QUESTION)
 
 

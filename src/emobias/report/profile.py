@@ -19,14 +19,21 @@ POINTS_SHOWN = 500
 def profile_section(study: ReaderStudy) -> Section:
     scores, gains = where(study.scores, task="regression", dimension=None), where(study.gains, task="regression")
     steps = [
-        [name, STEPS[name], estimate_in(scores, scenario=name), estimate_in(gains, scenario=name, over=before)]
+        [
+            name,
+            STEPS[name],
+            estimate_in(scores, scenario=name),
+            before and estimate_in(gains, scenario=name, over=before),
+        ]
         for before, name in zip([None, *STEPS], STEPS, strict=False)
     ]
+    coverage = study.intervals["coverage"][0]
+    held = "" if coverage is None else f", and these hold {coverage:.0f}% of the ratings that training never saw"
     others = [name for name in scores["scenario"] if name not in (*HEADLINE, CONSENSUS_PEB)]
     blocks: list[Block] = [
         "PROFILE predicts a text's consensus, and then how far this reader will lie from it. It trusts a short history "
-        "less than a long one, and needs no retraining for a new reader. Each prediction comes with an 80% interval, "
-        f"and these hold {number(study.intervals['coverage'][0], 0)}% of the ratings that training never saw.",
+        "less than a long one, and needs no retraining for a new reader. Each prediction comes with an 80% interval"
+        f"{held}.",
         Table(
             "Where the gain comes from: first the text model's share, then the profile's, each over the row above.",
             ["scenario", "what it is", "R²", "gain"],
@@ -51,6 +58,8 @@ def profile_section(study: ReaderStudy) -> Section:
 def _audience_blocks(audience: pl.DataFrame) -> list[Block]:
     if len(audience) < 5:
         return ["Too few test texts have three readers to check the predicted controversy."]
+    if min(audience.select(pl.col("predicted", "observed").round(6).n_unique()).row(0)) < 2:
+        return ["The predicted or the observed controversy is the same for every test text, so they can't be compared."]
     rank = audience.select(pl.corr("predicted", "observed", method="spearman")).item()
     shown = audience.gather_every(len(audience) // POINTS_SHOWN + 1).select(x="predicted", y="observed")
     caption = (

@@ -1,43 +1,47 @@
 """What the reader study found, in words that need neither paper."""
 
-import math
-
+import numpy as np
 import polars as pl
 
-from emobias.core.estimates import Estimate
-from emobias.core.frames import estimate_in, where
+from emobias.core.estimates import Estimate, Unmeasured
+from emobias.core.frames import estimate_in, measured, where
 from emobias.readers.profile.evaluation import NO_HISTORY, PROFILE
 from emobias.readers.summary import ReaderStudy
-from emobias.report.blocks import READER_PAPER, compared, number, signed
+from emobias.report.blocks import READER_PAPER, compared, listed, number, signed
 
 MOST = 0.75
 # Krippendorff's own lower limit for drawing even tentative conclusions from a coding.
 RELIABLE = 0.667
+PEB = f"how far above or below others a reader rates ({READER_PAPER})"
 
 
 def reader_findings(study: ReaderStudy) -> list[str]:
-    if math.isnan(_gain(study, "TXT+PEB", "TXT").value):
-        return ["Too few test readers rated a test text to score any model. The study needs more ratings."]
-    return [_agreement(estimate_in(study.agreement, dimension=None)), _history(study), _published_method(study)]
+    findings = [_agreement(estimate_in(study.agreement, dimension=None))]
+    overall = where(study.scores, task="regression", dimension=None)
+    if isinstance(score := estimate_in(overall, scenario=PROFILE), Unmeasured):
+        findings.append(f"No model can be scored on the test ratings. {score.reason} The study needs more ratings.")
+    else:
+        # Every scenario is scored on the same rows, so each has a score if one has.
+        r2 = dict(overall.select("scenario", "value").rows())
+        findings += [_history(study, r2), _published_method(study, r2)]
+    return findings + _left_out(study.left_out)
 
 
 def helps(gain: Estimate) -> str:
     return compared(gain, "helps", "hurts", "makes no clear difference")
 
 
-def history_gain(study: ReaderStudy) -> Estimate:
+def history_gain(study: ReaderStudy) -> Estimate | Unmeasured:
     return _gain(study, PROFILE, NO_HISTORY)
 
 
-def _gain(study: ReaderStudy, scenario: str, over: str) -> Estimate:
+def _gain(study: ReaderStudy, scenario: str, over: str) -> Estimate | Unmeasured:
     return estimate_in(study.gains, task="regression", scenario=scenario, over=over)
 
 
-def _score(study: ReaderStudy, scenario: str) -> Estimate:
-    return estimate_in(study.scores, task="regression", scenario=scenario, dimension=None)
-
-
-def _agreement(alpha: Estimate) -> str:
+def _agreement(alpha: Estimate | Unmeasured) -> str:
+    if isinstance(alpha, Unmeasured):
+        return f"How far readers agree can't be measured. {alpha.reason}"
     if alpha.high < RELIABLE:
         claim = "Readers often disagree"
     else:
@@ -48,35 +52,70 @@ def _agreement(alpha: Estimate) -> str:
     )
 
 
-def _history(study: ReaderStudy) -> str:
-    gain, stranger = history_gain(study), _score(study, NO_HISTORY).value
-    finding = (
-        f"Knowing the reader {helps(gain)}. From the text alone, the emobias model explains {number(stranger)}% of the "
-        f"variation in a new reader's ratings (R²). With their past ratings it explains "
-        f"{number(_score(study, PROFILE).value)}%, a change of {signed(gain)} points."
+def _history(study: ReaderStudy, r2: dict[str, float]) -> str:
+    gain, stranger = history_gain(study), r2[NO_HISTORY]
+    from_text = (
+        f"From the text alone, the emobias model explains {number(stranger)}% of the variation in a new reader's "
+        "ratings (R²)."
     )
+    if isinstance(gain, Unmeasured):
+        sentences = [f"Whether knowing the reader helps can't be measured. {gain.reason}", from_text]
+    else:
+        sentences = [
+            f"Knowing the reader {helps(gain)}. {from_text} With their past ratings it explains "
+            f"{number(r2[PROFILE])}%, a change of {signed(gain)} points.",
+            _lengths(study.histories),
+            *([_ratings_needed(study.sizes, stranger + MOST * gain.value)] if gain.low > 0 else []),
+        ]
     if stranger < 0:
-        finding += (
-            f" Always guessing the average scores {number(_score(study, 'AVG').value)}%. Figures below 0 are common "
-            "where few texts are tested."
+        sentences.append(
+            f"Always guessing the average scores {number(r2['AVG'])}%. Figures below 0 are common where few texts are "
+            "tested."
         )
-    curve = where(study.sizes, scenario=PROFILE, rule="random", dimension=None)
-    if not gain.low > 0 or curve.is_empty():
-        return finding
-    enough = curve.filter(pl.col("value") >= stranger + MOST * gain.value)["length"].to_list()
-    ratings = min(enough, default=max(curve["length"]))
-    return (
-        f"{finding} Getting {MOST:.0%} of that gain takes {'about' if enough else 'more than'} {ratings} "
-        f"rating{'s' * (ratings != 1)}."
-    )
+    if isinstance(lead := _gain(study, PROFILE, "AVG"), Estimate) and lead.low <= 0:
+        sentences.append(f"The model doesn't clearly beat guessing the average, at {signed(lead)} points.")
+    return " ".join(filter(None, sentences))
 
 
-def _published_method(study: ReaderStudy) -> str:
+def _lengths(histories: pl.DataFrame) -> str:
+    lengths = np.repeat(histories["past_ratings"], histories["test_ratings"])
+    median, without = int(np.quantile(lengths, 0.5, method="lower")), np.mean(lengths == 0)
+    if not median:
+        return f"That is over all test ratings, of which {without:.0%} are by readers with no past rating."
+    return f"The typical reader here has {_ratings(median, 'past ')}."
+
+
+def _ratings_needed(sizes: pl.DataFrame, wanted: float) -> str:
+    curve = measured(where(sizes, scenario=PROFILE, rule="random", dimension=None))
+    if curve.is_empty():
+        return ""
+    enough = curve.filter(pl.col("value") >= wanted)["length"].to_list()
+    ratings = _ratings(min(enough, default=max(curve["length"])))
+    return f"Getting {MOST:.0%} of the gain takes {'about' if enough else 'more than'} {ratings}."
+
+
+def _ratings(count: int, kind: str = "") -> str:
+    return f"{count:,} {kind}rating{'s' * (count != 1)}"
+
+
+def _published_method(study: ReaderStudy, r2: dict[str, float]) -> str:
     gain, lead = _gain(study, "TXT+PEB", "TXT"), _gain(study, PROFILE, "TXT+PEB")
-    text, personal = (number(_score(study, name).value) for name in ("TXT", "TXT+PEB"))
-    return (
-        f"The simpler Personal Emotional Bias {helps(gain)}. That is how far above or below others a reader rates "
-        f"({READER_PAPER}). It takes that paper's model from {text}% to {personal}%, {signed(gain)} points. The "
-        f"emobias model is {compared(lead, 'ahead of', 'behind', 'not clearly apart from')} it, at {signed(lead)} "
-        "points."
+    if isinstance(gain, Unmeasured):
+        return f"The simpler Personal Emotional Bias can't be measured. That is {PEB}. {gain.reason}"
+    finding = (
+        f"The simpler Personal Emotional Bias {helps(gain)}. That is {PEB}. It takes that paper's model from "
+        f"{number(r2['TXT'])}% to {number(r2['TXT+PEB'])}%, {signed(gain)} points."
     )
+    if isinstance(lead, Estimate):
+        finding += (
+            f" The emobias model, which also has a text model of its own, is "
+            f"{compared(lead, 'ahead of', 'behind', 'not clearly apart from')} it, at {signed(lead)} points."
+        )
+    return finding
+
+
+def _left_out(dimensions: pl.DataFrame) -> list[str]:
+    return [
+        f"The means leave out {listed(f'“{name}”' for name in rows['dimension'])}. {reason}"
+        for (reason,), rows in dimensions.group_by("reason", maintain_order=True)
+    ]

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import polars as pl
 
-from emobias.core.frames import estimate_in, where
+from emobias.core.frames import estimate_in, measured, where
 from emobias.readers.summary import HEADLINE, ReaderStudy
 from emobias.report import figures
 from emobias.report.blocks import READER_PAPER, READER_QUESTION, Block, Figure, PValue, Section, Table
@@ -18,6 +18,10 @@ SCENARIOS = (
     "history, lay from everyone else's. ALL reads all three. PROFILE is the emobias model, the one that is saved. "
     "Every score is for readers and texts that training never saw. R² is the share of the variation in ratings that a "
     "scenario explains; macro-F1 scores it on picking the exact rating."
+)
+PAPERS_TESTS = (
+    f"These are the tests of {READER_PAPER}, over the folds of one split and with Bonferroni's correction. They take "
+    "folds as independent, though these share their test texts, so no finding rests on them."
 )
 RULES = {"random": "random texts", "controversial": "most controversial texts", "ask": "texts that PROFILE asks for"}
 
@@ -34,12 +38,14 @@ def readers_section(study: ReaderStudy, skipped: Mapping[str, str]) -> Section:
         ),
         SCENARIOS,
         *(f"{name} was skipped. {reason}" for name, reason in skipped.items()),
-        Figure(
+        figures.of_measured(
             "R² of each scenario.",
-            figures.intervals(overall.filter(task="regression").rename({"scenario": "name"}), "R² (%)"),
+            overall.filter(task="regression").rename({"scenario": "name"}),
+            lambda rows: figures.intervals(rows, "R² (%)"),
         ),
         Table(
-            f"Scores, averaged over dimensions (as Tables 1 and 2 in {READER_PAPER}).",
+            f"Scores, averaged over dimensions (as Tables 1 and 2 in {READER_PAPER}). Each is computed once over all "
+            "folds' test ratings, where the paper averages the folds' own scores.",
             ["measure", *names],
             [[MEASURES[task], *(estimate_in(overall, task=task, scenario=name) for name in names)] for task in tasks],
         ),
@@ -47,8 +53,7 @@ def readers_section(study: ReaderStudy, skipped: Mapping[str, str]) -> Section:
         *_history_figures(study),
         *_agreement_blocks(study),
         Table(
-            f"Tests between scenarios (as in {READER_PAPER}), over folds and with Bonferroni's correction. Folds share "
-            "their test texts, so these find differences more readily than the intervals do.",
+            f"Tests between scenarios. {PAPERS_TESTS}",
             ["measure", "scenarios", "test", "p"],
             [
                 [MEASURES[row["task"]], f"{row['first']} and {row['second']}", row["test"], PValue(row["p"])]
@@ -81,7 +86,9 @@ def _by_dimension(study: ReaderStudy, task: str, names: list[str]) -> Table:
 
 
 def _history_figures(study: ReaderStudy) -> list[Block]:
-    sizes = study.sizes.select(
+    if where(measured(study.sizes), dimension=None).is_empty():
+        return [f"There is no curve of R² by the length of the history. {study.sizes['reason'][0]}"]
+    sizes = measured(study.sizes).select(
         "dimension",
         "value",
         "low",
@@ -92,7 +99,7 @@ def _history_figures(study: ReaderStudy) -> list[Block]:
         style=pl.col("rule").replace(RULES),
     )
     text = (
-        where(study.scores, task="regression", scenario="TXT")
+        where(measured(study.scores), task="regression", scenario="TXT")
         .select("dimension", "value", "low", "high")
         .join(sizes.select("x").unique(maintain_order=True), how="cross")
     )
@@ -100,7 +107,8 @@ def _history_figures(study: ReaderStudy) -> list[Block]:
     blocks: list[Block] = [
         Figure(
             f"R² by the length of the history, and by how its texts are chosen (as Figure 5 in {READER_PAPER}). A "
-            "reader with fewer past ratings uses them all. The bands are the intervals for random texts.",
+            "reader with fewer past ratings uses them all, and a length that too few readers reach has no point. The "
+            "bands are the intervals for random texts.",
             figures.curves(where(both, dimension=None), "ratings in the history", "R² (%)"),
         )
     ]
@@ -116,11 +124,10 @@ def _history_figures(study: ReaderStudy) -> list[Block]:
 
 
 def _agreement_blocks(study: ReaderStudy) -> list[Block]:
-    peb = where(study.scores, task="regression", scenario="PEB").select("dimension", y="value")
-    points = peb.join(study.agreement.select("dimension", x="value"), on="dimension", maintain_order="left").rename(
-        {"dimension": "name"}
-    )
-    points = points.drop_nans()
+    peb = where(measured(study.scores), task="regression", scenario="PEB").select("dimension", y="value")
+    points = peb.join(
+        measured(study.agreement).select("dimension", x="value"), on="dimension", maintain_order="left"
+    ).rename({"dimension": "name"})
     if len(points) < 2:
         return []
     points = with_hover(

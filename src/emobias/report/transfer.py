@@ -2,26 +2,34 @@
 
 import polars as pl
 
-from emobias.core.frames import estimate_in
+from emobias.core.estimates import Estimate, Unmeasured, is_positive
+from emobias.core.frames import estimate_in, where
 from emobias.report.blocks import Section, Table, listed, signed, spoken
+
+MEASURES = ("f1", "difference", "over_majority")
 
 
 def transfer_section(scores: pl.DataFrame, train: str, test: str) -> Section:
-    rows = [
-        [
-            f"{spoken(method)} at {strength:g}" if strength else method,
-            *(estimate_in(scores, method=method, strength=strength, measure=m) for m in ("f1", "difference")),
-        ]
+    methods = {
+        f"{spoken(method)} at {strength:g}" if strength else method: where(scores, method=method, strength=strength)
         for method, strength in scores.select("method", "strength").unique(maintain_order=True).rows()
+    }
+    figures = {name: [estimate_in(own, measure=one) for one in MEASURES] for name, own in methods.items()}
+    rows = [[name, f1, gain] for name, (f1, gain, _) in figures.items()]
+    helped = [
+        f"{name} ({signed(gain)} points)"
+        for name, (_, gain, lead) in figures.items()
+        if isinstance(gain, Estimate) and gain.low > 0 and is_positive(lead)
     ]
-    gains = scores.filter(pl.col("low") > 0, pl.col("method") != "majority", measure="difference")
-    best = gains.sort("value", descending=True).unique("method", keep="first", maintain_order=True)
-    helped = [f"{spoken(name)} ({signed(estimate_in(best, method=name))} points)" for name in best["method"]]
-    findings = [
-        f"A classifier trained on {train} has an F1 of {estimate_in(scores, method='baseline', measure='f1')} on "
-        f"{test}.",
-        f"It is clearly improved by {listed(helped)}." if helped else "No mitigation clearly improves on it.",
-    ]
+    f1, _, lead = figures["baseline"]
+    if isinstance(f1, Unmeasured):
+        findings = [f"A classifier trained on {train} can't be scored on {test}. {f1.reason}"]
+    else:
+        weak = "" if is_positive(lead) else " It doesn't clearly beat always giving the commonest answer."
+        findings = [
+            f"A classifier trained on {train} has an F1 of {f1} on {test}.{weak}",
+            f"It is clearly improved by {listed(helped)}." if helped else "No mitigation clearly improves on it.",
+        ]
     caption = (
         f"Micro-F1 on {scores['texts'][0]:,} texts of {test}, over the shared classes: {listed(scores['classes'][0])}."
     )

@@ -1,9 +1,9 @@
 """Encoders and languages side by side: Tables 1, 2, 5 and 6 of the reader paper."""
 
-from emobias.core.frames import estimate_in, where
+from emobias.core.frames import estimate_in, measured, where
 from emobias.readers.variants import Comparison
-from emobias.report.blocks import READER_PAPER, READER_QUESTION, Block, PValue, Section, Table
-from emobias.report.readers import MEASURES
+from emobias.report.blocks import READER_QUESTION, Block, PValue, Section, Table
+from emobias.report.readers import MEASURES, PAPERS_TESTS
 
 
 def comparison_sections(comparison: Comparison) -> list[Section]:
@@ -33,11 +33,16 @@ def _section(comparison: Comparison, kind: str) -> Section:
         for row in tests
     ]
     caption = (
-        f"Tests between {kind}s (as in {READER_PAPER}): {sum(row['significant'] for row in tests)} of {len(tests)} "
-        "are significant."
+        f"Tests between {kind}s: {sum(row['significant'] for row in tests)} of {len(tests)} are significant. "
+        f"{PAPERS_TESTS}"
     )
     blocks.append(Table(caption, ["measure", "scenario", f"{kind}s", "test", "p"], rows, decimals=3, folded=True))
     personal = where(scores, task="regression", scenario="TXT+PEB").sort("value")
-    worst, best = (f"{estimate_in(personal, variant=name)} ({name})" for name in personal["variant"].gather([0, -1]))
-    finding = f"Across {kind}s, R² with the Personal Emotional Bias runs from {worst} to {best}."
+    if measured(personal).is_empty():
+        finding = f"The {kind}s can't be compared. {personal['reason'][0]}"
+    else:
+        worst, best = (
+            f"{estimate_in(personal, variant=name)} ({name})" for name in personal["variant"].gather([0, -1])
+        )
+        finding = f"Across {kind}s, R² with the Personal Emotional Bias runs from {worst} to {best}."
     return Section(f"Other {kind}s", [finding], blocks, READER_QUESTION)

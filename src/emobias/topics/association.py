@@ -3,11 +3,9 @@
 import numpy as np
 import polars as pl
 
-from emobias.core.grouping import ratio
 from emobias.topics.labelled import PARTS, Labelled
 from emobias.topics.topics import OUTLIER
 
-PERMUTATIONS = 9999
 FALSE_DISCOVERY_RATE = 0.05
 # As if each topic had this many more texts with the corpus's own mix of labels.
 SMOOTHING_TEXTS = 10
@@ -22,14 +20,10 @@ def npmi(membership: np.ndarray, targets: np.ndarray) -> np.ndarray:
     return np.where(expected == 0, 0, np.where(joint == 0, -1, np.nan_to_num(values, posinf=0, neginf=0)))
 
 
-def associations(data: Labelled, seed: int) -> pl.DataFrame:
-    """A row for each topic and class, over the texts that aren't outliers."""
-    from scipy.stats import false_discovery_control
-
+def associations(data: Labelled) -> pl.DataFrame:
+    """A row for each topic and class. `data` has no outliers."""
     membership, targets = data.membership, data.targets
-    # Copies of a text share their topic and often their label; counted apart, they would pass for evidence.
-    firsts = np.unique(data.copies, return_index=True)[1]
-    p_values = _permutation_test(membership[firsts], targets[firsts], np.random.default_rng(seed))
+    p_values, q_values = _permutation_test(data)
     topics, classes = np.indices(p_values.shape).reshape(2, -1)
     return pl.DataFrame(
         {
@@ -40,40 +34,52 @@ def associations(data: Labelled, seed: int) -> pl.DataFrame:
             "corpus_share": targets.mean(axis=0)[classes],
             "npmi": npmi(membership, targets).ravel(),
             "p": p_values.ravel(),
-            "q": false_discovery_control(p_values.ravel()),
+            "q": q_values.ravel(),
         }
     ).with_columns(significant=pl.col("q") < FALSE_DISCOVERY_RATE)
 
 
-def _permutation_test(membership: np.ndarray, targets: np.ndarray, random: np.random.Generator) -> np.ndarray:
-    """Two-sided. Shuffling labels leaves a cell's count hypergeometric, so shuffles are drawn directly."""
-    counts = membership.T @ targets
-    sizes, with_class = membership.sum(axis=0).astype(int), targets.sum(axis=0)
-    p_values = np.empty(counts.shape)
-    for topic, size in enumerate(sizes):
-        shuffled = random.hypergeometric(with_class, len(targets) - with_class, size, (PERMUTATIONS, len(with_class)))
-        tail = np.minimum((shuffled >= counts[topic]).sum(axis=0), (shuffled <= counts[topic]).sum(axis=0))
-        p_values[topic] = np.minimum(1, 2 * (tail + 1) / (PERMUTATIONS + 1))
-    return p_values
+def _permutation_test(data: Labelled) -> tuple[np.ndarray, np.ndarray]:
+    """Two-sided p and q values. The test is exact, since shuffling labels leaves a cell's count hypergeometric."""
+    from scipy.stats import false_discovery_control, hypergeom
+
+    # Copies of a text share their topic and often their label; counted apart, they would pass for evidence.
+    distinct = data[np.unique(data.copies, return_index=True)[1]]
+    counts = distinct.membership.T @ distinct.targets
+    shuffled = len(distinct), distinct.targets.sum(axis=0), distinct.membership.sum(axis=0).astype(int)[:, None]
+    tail = np.minimum(hypergeom.cdf(counts, *shuffled), hypergeom.sf(counts - 1, *shuffled))
+    p_values = np.nan_to_num(np.clip(2 * tail, 0, 1), nan=1)
+    return p_values, false_discovery_control(p_values, axis=None).reshape(p_values.shape)
+
+
+def clear_ties(data: Labelled) -> np.ndarray:
+    """(Topics, then outliers) × classes: the NPMI where it is significant, and 0 elsewhere.
+
+    The sign of any other is chance, so such a label goes neither with its topic nor against it.
+    """
+    inside = data[data.topics != OUTLIER]
+    ties = npmi(inside.membership, inside.targets) * (_permutation_test(inside)[1] < FALSE_DISCOVERY_RATE)
+    return np.vstack([ties, np.zeros(ties.shape[1])])
+
+
+def goes_against(data: Labelled, ties: np.ndarray) -> np.ndarray:
+    return (ties[data.topics] * data.targets).sum(axis=1) < 0
 
 
 def against_topic(data: Labelled) -> np.ndarray:
-    """Texts whose labels have negative NPMI with their topic, as measured outside their own part."""
+    """Texts whose labels are clearly rare in their topic, as measured outside their own part."""
     against = np.zeros(len(data), dtype=bool)
-    for part in range(PARTS):
-        inside = (data.parts == part) & (data.topics != OUTLIER)
-        values = npmi(data.membership[data.parts != part], data.targets[data.parts != part])
-        against[inside] = (values[data.topics[inside]] * data.targets[inside]).sum(axis=1) < 0
+    for inside in (data.parts == part for part in range(PARTS)):
+        against[inside] = goes_against(data[inside], clear_ties(data[~inside]))
     return against
 
 
 def log_lift(data: Labelled) -> np.ndarray:
-    """(Topics, then outliers) × classes × (absent, present): how much likelier a topic makes a class, in logs."""
-    outcomes = np.stack([~data.targets, data.targets], axis=2).astype(float)
-    overall = (outcomes.sum(axis=0) + 0.5) / (len(data) + 1)
-    counts = np.tensordot(data.membership, outcomes, axes=(0, 0)) + SMOOTHING_TEXTS * overall
-    lift = np.log(ratio(counts, counts.sum(axis=2, keepdims=True)) / overall)
-    return np.concatenate([lift, np.zeros((1, *overall.shape))])
+    """(Topics, then outliers) × classes: how much likelier a topic makes a class, in logs."""
+    overall = (data.targets.sum(axis=0) + 0.5) / (len(data) + 1)
+    counts, sizes = data.membership.T @ data.targets, data.membership.sum(axis=0)[:, None]
+    lift = np.log((counts + SMOOTHING_TEXTS * overall) / (sizes + SMOOTHING_TEXTS) / overall)
+    return np.vstack([lift, np.zeros(len(overall))])
 
 
 def what_to_collect(cells: pl.DataFrame, multi_label: bool) -> pl.DataFrame:

@@ -7,20 +7,21 @@ import numpy as np
 import polars as pl
 
 from emobias.core.errors import EmobiasError
-from emobias.core.estimates import Estimate
+from emobias.core.estimates import is_positive
 from emobias.core.frames import Tables, estimated, from_rows, stacked
-from emobias.topics.association import associations, what_to_collect
+from emobias.topics.association import against_topic, associations, what_to_collect
 from emobias.topics.classifiers.choice import Classifier
+from emobias.topics.controls import controls
 from emobias.topics.labelled import PARTS, Labelled, class_lists
 from emobias.topics.mitigations import BASELINE, NAMES, Mitigation, mitigations_in
-from emobias.topics.protocol import CONTROL, MAJORITY, HeldOutLabels, run_protocol
-from emobias.topics.scores import Judge
+from emobias.topics.protocol import MAJORITY, HeldOutLabels, Method, run_protocol
+from emobias.topics.scores import Measures, TextBootstrap
+from emobias.topics.selection import best_of_sweep, changes, choosing_and_reporting, favoured
 from emobias.topics.settings import AuditSettings
 from emobias.topics.topics import MIN_TOPICS, OUTLIER, Topics
+from emobias.topics.verdict import TOPIC_ITSELF, f1_by_training, gap_parts, why_no_verdict
 
 EXAMPLES_EACH = 2
-# Points of F1. On a large corpus, a gain can be clear and still not matter.
-WORTH_HAVING = 1.0
 
 
 @dataclass(frozen=True)
@@ -29,11 +30,12 @@ class Audit(Tables):
     advice: pl.DataFrame
     scores: pl.DataFrame
     differences: pl.DataFrame
-    """Each method less the baseline."""
+    """Each mitigation less the baseline (`over_majority`: less the majority), on texts that didn't choose one."""
     sweeps: pl.DataFrame
     matrices: pl.DataFrame
+    gap_parts: pl.DataFrame
     verdicts: pl.DataFrame
-    """The baseline's gap less the control's, whether that is a bias, and the mitigation that validation favours."""
+    """What the topic itself costs, whether that is a bias (null with a reason), and the mitigation that was chosen."""
     examples: pl.DataFrame
     predictions: pl.DataFrame
 
@@ -57,109 +59,85 @@ def audit_layer(
     held_out = [number - 1 for number in sorted(set(settings.held_out))] or list(range(data.topic_count))
     if not 0 <= held_out[0] <= held_out[-1] < data.topic_count:
         raise EmobiasError(f"audit.held_out names a topic that isn't there. They are numbered 1 to {data.topic_count}.")
-    mitigations = mitigations_in(settings)
-    runs = run_protocol(data, classifier, [MAJORITY, BASELINE, CONTROL, *mitigations], topics.words, held_out, seed)
-    tested = data.parts < classifier.rotations
-    judge, validator = (
-        Judge.of(data, seed, tested),
-        Judge.of(data, seed, (data.parts - 1) % PARTS < classifier.rotations),
-    )
+    mitigations, rotations = mitigations_in(settings), classifier.rotations
+    methods: list[Method] = [BASELINE, *controls(seed, classifier.control_draws), *mitigations]
+    runs = run_protocol(data, classifier, methods, topics.words, held_out, seed)
+    predictions = _by_name(runs, data, held_out, rotations)
 
-    predictions = {method.name: runs[method].test for method in (MAJORITY, BASELINE, CONTROL)}
-    for name in NAMES:
-        if sweep := [runs[mitigation] for mitigation in mitigations if mitigation.name == name]:
-            predictions[name] = best_of_sweep(sweep, validator, held_out)
-    draws = {name: judge.measures(predicted, held_out) for name, predicted in predictions.items()}
-    baseline = draws[BASELINE.name]
-    validated = {method: validator.measures(runs[method].validation, held_out) for method in (BASELINE, *mitigations)}
-    chosen = favoured(validated, settings.tolerance)
-    cells, cost = associations(data, seed), estimated(baseline["gap"] - draws[CONTROL.name]["gap"])
+    bootstrap, against, tested = TextBootstrap.of(data, seed), against_topic(data), data.parts < rotations
+    choosing, reporting = choosing_and_reporting(data, rotations)
+
+    def measures(predicted: np.ndarray, rows: np.ndarray) -> Measures:
+        return bootstrap.only(rows).measures(predicted, held_out, against)
+
+    scores = {name: measures(predicted, tested) for name, predicted in predictions.items()}
+    by_training = {name: f1_by_training(data, one, held_out, rotations) for name, one in predictions.items()}
+    parts, cells = gap_parts(scores, by_training), associations(data)
+    no_verdict = why_no_verdict(scores, runs[BASELINE].test[:, tested], runs[MAJORITY].test[:, tested])
+    cost = parts[TOPIC_ITSELF].unless(no_verdict)
+    # Unfamiliar wording costs something too, even where topics say nothing about labels.
+    biased = is_positive(cost.estimate()) and cells["significant"].any()
+    compared = (MAJORITY, BASELINE, *mitigations)
+    chosen = favoured({one: measures(runs[one].validation[None], choosing) for one in compared}, settings.tolerance)
+    reported = {one: measures(runs[one].test[None], reporting) for one in compared}
+    verdict = estimated(cost)
+    verdict |= {"biased": None if verdict["reason"] else biased, "mitigation": chosen.name, "strength": chosen.strength}
     return Audit(
         associations=cells,
         advice=what_to_collect(cells, data.layer.multi_label),
         scores=from_rows(
-            {"method": name, "measure": measure, **estimated(values)}
-            for name in draws
-            for measure, values in draws[name].items()
+            {"method": name, "measure": measure, **estimated(one)}
+            for name in scores
+            for measure, one in scores[name].items()
         ),
-        differences=from_rows(
-            {"method": name, "measure": measure, **estimated(values - baseline[measure])}
-            for name in draws
-            for measure, values in draws[name].items()
-            if name in NAMES
-        ),
-        sweeps=from_rows(
-            {"method": method.name, "strength": float(method.strength), "measure": measure, **estimated(values)}
-            for method in mitigations
-            for measure, values in judge.measures(runs[method].test, held_out).items()
-        ),
+        differences=_by_strength({one: changes(reported, one) for one in mitigations}),
+        sweeps=_by_strength({one: measures(runs[one].test[None], tested) for one in mitigations}),
         matrices=from_rows(
             {"method": name, "held_out": held_out[row], "tested": column, "f1": f1}
             for name, predicted in predictions.items()
-            for (row, column), f1 in np.ndenumerate(judge.matrix(predicted)[0])
+            for (row, column), f1 in np.ndenumerate(bootstrap.only(tested).matrix(predicted)[0])
+            if not np.isnan(f1)
         ),
-        verdicts=from_rows(
-            [
-                {
-                    **cost,
-                    # Unfamiliar wording costs something too, even where topics say nothing about labels.
-                    "biased": bool(cost["low"] > 0 and cells["significant"].any()),
-                    "mitigation": chosen.name,
-                    "strength": float(chosen.strength),
-                }
-            ]
-        ),
-        examples=_examples(data, predictions, held_out, tested),
-        predictions=stacked(
-            pl.DataFrame({"text_id": data.text_ids, "topic": data.topics})
-            .with_columns(
-                method=pl.lit(name),
-                held_out=topic,
-                truth=class_lists(data.targets, data.layer),
-                predicted=class_lists(labels, data.layer),
-            )
-            .filter(tested)
-            for name, predicted in predictions.items()
-            for topic, labels in zip(held_out, predicted, strict=True)
-        ),
+        gap_parts=from_rows({"part": name, **estimated(one.unless(no_verdict))} for name, one in parts.items()),
+        verdicts=from_rows([verdict]).cast({"biased": pl.Boolean, "strength": pl.Float64}),
+        examples=_examples(data, {name: predicted[0] for name, predicted in predictions.items()}, held_out, tested),
+        predictions=_listed(data, predictions, held_out, tested),
     )
 
 
-def best_of_sweep(sweep: Sequence[HeldOutLabels], validator: Judge, held_out: Sequence[int]) -> np.ndarray:
-    """Each held-out topic's strength is chosen on the validation texts of the other topics."""
-    chosen = []
-    for index, topic in enumerate(held_out):
-        others = validator.only(validator.data.topics != topic)
-        balanced = (
-            [
-                np.nansum(
-                    [
-                        others.f1(run.validation[index, validator.data.topics != topic], rows)[0]
-                        for rows in (others.against, ~others.against)
-                    ]
-                )
-                for run in sweep
-            ]
-            if len(sweep) > 1
-            else [0]
-        )
-        chosen.append(sweep[int(np.argmax(balanced))].test[index])
-    return np.stack(chosen)
+def _by_name(
+    runs: Mapping[Method, HeldOutLabels], data: Labelled, held_out: Sequence[int], rotations: int
+) -> dict[str, np.ndarray]:
+    """Draws × held-out topics × texts × classes. Only a control has several draws; a sweep is reduced to its best."""
+    predictions = {}
+    for name in dict.fromkeys(method.name for method in (MAJORITY, *runs)):
+        own = [run for method, run in runs.items() if method.name == name]
+        tests = [best_of_sweep(own, data, held_out, rotations)] if name in NAMES else [run.test for run in own]
+        predictions[name] = np.stack(tests)
+    return predictions
 
 
-def favoured(validated: Mapping[Mitigation, Mapping[str, np.ndarray]], tolerance: float) -> Mitigation:
-    """The largest clear gain on new topics or against the topic, for no more than `tolerance` overall; or none."""
-    merits = {BASELINE: 0.0}
-    for mitigation, draws in validated.items():
-        cross, inside, against = (
-            Estimate.of(draws[measure] - validated[BASELINE][measure])
-            for measure in ("cross_topic", "in_topic", "against_topic")
-        )
-        if min(cross.value, inside.value) >= -tolerance and any(
-            gain.low > 0 and gain.value >= WORTH_HAVING for gain in (cross, against)
-        ):
-            merits[mitigation] = cross.value + inside.value + np.nan_to_num(against.value)
-    return max(merits, key=merits.__getitem__)
+def _by_strength(scores: Mapping[Mitigation, Measures]) -> pl.DataFrame:
+    return from_rows(
+        {"method": method.name, "strength": float(method.strength), "measure": measure, **estimated(one)}
+        for method, own in scores.items()
+        for measure, one in own.items()
+    )
+
+
+def _listed(
+    data: Labelled, predictions: Mapping[str, np.ndarray], held_out: Sequence[int], tested: np.ndarray
+) -> pl.DataFrame:
+    texts = pl.DataFrame({"text_id": data.text_ids, "topic": data.topics})
+    truth = class_lists(data.targets, data.layer)
+    return stacked(
+        texts.with_columns(
+            method=pl.lit(name), draw=draw, held_out=topic, truth=truth, predicted=class_lists(labels, data.layer)
+        ).filter(tested)
+        for name, draws in predictions.items()
+        for draw, predicted in enumerate(draws)
+        for topic, labels in zip(held_out, predicted, strict=True)
+    )
 
 
 def _examples(

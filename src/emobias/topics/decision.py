@@ -80,22 +80,19 @@ class Decision:
             return probabilities, margins >= 1
         return probabilities, margins.argmax(axis=1)[:, None] == np.arange(scores.shape[1])
 
+    def lowered(self, log_odds: np.ndarray) -> "Decision":
+        """`log_odds` is (topics, then outliers) × classes: how much less a label needs there."""
+        odds = self.thresholds * np.exp(-log_odds)
+        return Decision(self.calibration, odds / (odds + 1 - self.thresholds) if self.calibration.multi_label else odds)
 
-def fit_decision(
-    scores: np.ndarray, targets: np.ndarray, topics: np.ndarray, multi_label: bool, boosts: np.ndarray | None
-) -> Decision:
-    """`boosts` is (topics, then outliers) × classes: how much less a label needs there, in log-odds."""
+
+def fit_decision(scores: np.ndarray, targets: np.ndarray, multi_label: bool) -> Decision:
     calibration = calibrate(scores, targets, multi_label)
-    if not multi_label and boosts is None:
-        return Decision(calibration, even_out_classes(calibration.logits(scores), targets.argmax(axis=1))[None])
-    factors = np.ones((1, targets.shape[1])) if boosts is None else np.exp(-boosts)
     if not multi_label:
-        return Decision(calibration, factors)
-    probabilities, odds = calibration.probabilities(scores), (factors * value / (1 - value) for value in THRESHOLDS)
-    thresholds = max(
-        (one / (1 + one) for one in odds), key=lambda rows: micro_f1(targets, probabilities >= rows[topics % len(rows)])
-    )
-    return Decision(calibration, thresholds)
+        return Decision(calibration, even_out_classes(calibration.logits(scores), targets.argmax(axis=1))[None])
+    probabilities = calibration.probabilities(scores)
+    threshold = max(THRESHOLDS, key=lambda value: micro_f1(targets, probabilities >= value))
+    return Decision(calibration, np.full((1, targets.shape[1]), threshold))
 
 
 def majority(targets: np.ndarray, multi_label: bool) -> np.ndarray:

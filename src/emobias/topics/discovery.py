@@ -10,6 +10,7 @@ from emobias.corpus.tables import Corpus
 from emobias.encoders.defaults import sentence_spec
 from emobias.encoders.spec import Encoder, EncoderSpec
 from emobias.topics.clustering import SMALLEST_TOPIC, cluster
+from emobias.topics.labelled import split_parts
 from emobias.topics.settings import TopicSettings
 from emobias.topics.topics import MIN_TOPICS, OUTLIER, TopicRule, Topics, unit_vectors
 from emobias.topics.words import topic_words
@@ -47,7 +48,7 @@ def discover_topics(corpus: Corpus, encoder: Encoder, settings: TopicSettings | 
     inside = of_text != OUTLIER
     rule = _fit_rule(spec, names or _names_from(words), units[places[inside]], of_text[inside])
     stability, persistence = stability_of(runs) if len(runs) > 1 else (None, ())
-    return Topics(of_text, rule(texts, encoder), rule, words, stability, persistence)
+    return Topics(of_text, _out_of_fold(rule, units, places, of_text, seed), rule, words, stability, persistence)
 
 
 def _fit_rule(spec: EncoderSpec, names: tuple[str, ...], units: np.ndarray, topics: np.ndarray) -> TopicRule:
@@ -58,6 +59,17 @@ def _fit_rule(spec: EncoderSpec, names: tuple[str, ...], units: np.ndarray, topi
     centres = unit_vectors(np.stack([member.mean(axis=0) for member in members]))
     thresholds = [np.quantile(member @ centre, REMOTE_SHARE) for member, centre in zip(members, centres, strict=True)]
     return TopicRule(spec, names, classifier.coef_, classifier.intercept_, centres, np.array(thresholds))
+
+
+def _out_of_fold(rule: TopicRule, units: np.ndarray, places: np.ndarray, topics: np.ndarray, seed: int) -> np.ndarray:
+    """Each text's topic by a rule that wasn't fitted on it. The whole rule would remember topics that it can't see."""
+    parts, assigned = split_parts(topics, places, seed), np.full(len(topics), OUTLIER)
+    for part in np.unique(parts):
+        known = (parts != part) & (topics != OUTLIER)
+        if len(np.unique(topics[known])) == len(rule.names):
+            without = _fit_rule(rule.encoder, rule.names, units[places[known]], topics[known])
+            assigned[parts == part] = without.of_vectors(units[places[parts == part]])
+    return assigned
 
 
 def _own_topics(given: Sequence[str | None]) -> tuple[np.ndarray, tuple[str, ...]]:

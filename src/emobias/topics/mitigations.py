@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from emobias.topics.association import log_lift
+from emobias.topics.association import clear_ties, log_lift
+from emobias.topics.decision import Decision
 from emobias.topics.labelled import Labelled
 from emobias.topics.settings import AuditSettings
 from emobias.topics.words import leading_words
@@ -30,19 +31,18 @@ class Mitigation:
         """At strength 1, topic and label are independent among the weighted texts."""
         if self.name != "reweighting":
             return None
-        lifts = log_lift(train)[train.topics, :, 1]
+        lifts = log_lift(train)[train.topics]
         own = (lifts * train.targets).sum(axis=1) / np.maximum(train.targets.sum(axis=1), 1)
         weights = np.minimum(np.exp(-self.strength * own), MAX_WEIGHT)
         return weights / weights.mean()
 
-    def boosts(self, train: Labelled) -> np.ndarray | None:
+    def corrected(self, decision: Decision, train: Labelled) -> Decision:
+        """`decision` is the baseline's, so that the correction is all that differs from it."""
         if self.name != "prior_correction":
-            return None
-        absent, present = np.moveaxis(log_lift(train), 2, 0)
+            return decision
         # Every label that a topic makes rarer gets the same help. In proportion to the lift, the rarest would
         # take most of it, and cost far more right answers than they win.
-        lift = present - absent if train.layer.multi_label else present
-        return self.strength * (lift < 0)
+        return decision.lowered(self.strength * (clear_ties(train) < 0))
 
     @property
     def trained_as(self) -> "Mitigation":

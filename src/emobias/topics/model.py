@@ -1,4 +1,4 @@
-"""The classifier that is registered: refitted on every text, with the mitigation that validation favoured."""
+"""The classifier that is registered: a scorer and a decision for each layer."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,17 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from emobias.core.estimates import Validation
 from emobias.corpus.schema import Layer, Schema
 from emobias.encoders.spec import Encoder
-from emobias.topics.classifiers.choice import Classifier, Scorer
-from emobias.topics.classifiers.lessons import Lesson
-from emobias.topics.decision import Decision, fit_decision, majority
-from emobias.topics.labelled import PARTS, Labelled, class_lists
-from emobias.topics.mitigations import BASELINE, Mitigation
-from emobias.topics.protocol import course_for
-from emobias.topics.scores import Judge
-from emobias.topics.topics import OUTLIER, TopicRule, Topics
+from emobias.topics.classifiers.choice import Scorer
+from emobias.topics.decision import Decision
+from emobias.topics.labelled import class_lists
+from emobias.topics.mitigations import Mitigation
+from emobias.topics.topics import OUTLIER, TopicRule
 from emobias.topics.words import remove_words
 
 TEXTS_AT_ONCE = 20_000
@@ -60,47 +56,3 @@ class LabelModel:
                 columns[f"{model.layer.name}_probability_{name}"] = column.round(4)
         names = pl.Series([*(self.topic_rule.names if self.topic_rule else ()), None], dtype=pl.String)
         return pl.DataFrame(columns | {"text_topic": names.gather(topics)})
-
-
-def why_no_classifier(data: Labelled) -> str | None:
-    if len(np.unique(data.parts)) < PARTS or len(np.unique(data.targets, axis=0)) < 2:
-        return f"A classifier for '{data.layer.name}' needs at least {PARTS} different texts, and two different labels."
-    return None
-
-
-def fit_layer(
-    data: Labelled, topics: Topics, classifier: Classifier, mitigation: Mitigation = BASELINE, seed: int = 0
-) -> tuple[LayerModel, Validation]:
-    """Outliers take part. Probabilities are calibrated, and the model validated, on scores from out of fold."""
-    course = course_for(data, mitigation, topics.words, seed)
-
-    def lesson(validating: np.ndarray, rotation: int) -> Lesson:
-        train, validation = np.flatnonzero(~validating), np.flatnonzero(validating)
-        return Lesson(train, validation, validation, mitigation.weights(data[train]), rotation)
-
-    lessons = [lesson(data.parts == part, part) for part in range(classifier.rotations)]
-    everything = lesson(np.zeros(len(data), dtype=bool), 0)
-    classifier.announce(course, [*lessons, everything], 1)
-    outcomes = classifier.outcomes(course, lessons)
-    held = data[np.concatenate([lesson.validation for lesson in lessons])]
-    scores = np.concatenate([outcome.scores for outcome in outcomes])
-    boosts = mitigation.boosts(data)
-
-    def decision_on(rows: np.ndarray) -> Decision:
-        return fit_decision(scores[rows], held.targets[rows], held.topics_by_rule[rows], data.layer.multi_label, boosts)
-
-    # Thresholds that were judged on their own texts would let pure noise beat the majority class.
-    labels, turns = np.empty_like(held.targets), np.unique(held.copies, return_inverse=True)[1] % PARTS
-    for turn in np.unique(turns):
-        labels[turns == turn] = decision_on(turns != turn)(scores[turns == turn], held.topics_by_rule[turns == turn])[1]
-
-    judge = Judge.of(held, seed)
-    draws = judge.f1(labels)
-    trivial = judge.f1(np.tile(majority(held.targets, data.layer.multi_label), (len(held), 1)))[0]
-    validation = Validation(
-        "micro-F1", "the majority class", float(draws[0]), float(trivial), tuple(draws[1:].tolist())
-    )
-
-    setting = float(np.median([outcome.setting for outcome in outcomes]))
-    scorer, decision = classifier.refit(course, everything, setting), decision_on(turns >= 0)
-    return LayerModel(data.layer, mitigation, mitigation.removed_words(topics.words), scorer, decision), validation

@@ -1,7 +1,7 @@
 """The audit of someone else's classifier, from its predictions alone."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import compress
 
 import numpy as np
@@ -13,10 +13,11 @@ from emobias.corpus.schema import Layer
 from emobias.corpus.tables import Corpus
 from emobias.encoders import hub
 from emobias.encoders.spec import EncoderSpec
-from emobias.topics.association import npmi
+from emobias.topics.association import against_topic, npmi
 from emobias.topics.labelled import Labelled, class_lists, labelled_texts
-from emobias.topics.scores import Judge
+from emobias.topics.scores import TextBootstrap, f1_terms
 from emobias.topics.topics import OUTLIER, Topics
+from emobias.topics.verdict import gives_one_answer
 
 WORST_EXAMPLES = 10
 
@@ -40,15 +41,16 @@ def audit_column(corpus: Corpus, layer: Layer, topics: Topics, seed: int) -> Out
 
 def audit_predictions(data: Labelled, predicted: np.ndarray, seed: int = 0) -> OutsideAudit:
     """`predicted` is true or false for each of the texts × classes of `data`."""
-    overall = {"overall": Judge.of(data, seed).f1(predicted)}
+    overall = {"overall": TextBootstrap.of(data, seed).f1(predicted)}
     data, predicted = data[data.topics != OUTLIER], predicted[data.topics != OUTLIER]
     if not len(data):
         return OutsideAudit(
             from_rows([{"measure": "overall", **estimated(overall["overall"])}]), pl.DataFrame(), pl.DataFrame()
         )
-    judge = Judge.of(data, seed)
-    on, against = judge.f1(predicted, ~judge.against), judge.f1(predicted, judge.against)
-    measures = overall | {"on_topic": on, "against_topic": against, "difference": on - against}
+    bootstrap, terms = TextBootstrap.of(data, seed), f1_terms(data.targets, predicted)
+    measures = overall | bootstrap.by_side(terms, against_topic(data))
+    if gives_one_answer(predicted):
+        measures["shortcut"] = replace(measures["shortcut"], reason="It gives every text the same answer.")
     # The worst mistakes are those where it said what the topic suggests, and the truth was what the topic doesn't.
     lean = (npmi(data.membership, data.targets)[data.topics] * (1.0 * predicted - data.targets)).sum(axis=1)
     wrong = np.flatnonzero((predicted != data.targets).any(axis=1))
@@ -62,7 +64,7 @@ def audit_predictions(data: Labelled, predicted: np.ndarray, seed: int = 0) -> O
             {
                 "topic": int(topic),
                 "texts": int((data.topics == topic).sum()),
-                **estimated(judge.f1(predicted, data.topics == topic)),
+                **estimated(bootstrap.pooled(terms, data.topics == topic)),
             }
             for topic in np.unique(data.topics)
         ),

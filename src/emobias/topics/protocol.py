@@ -8,12 +8,15 @@ import numpy as np
 from emobias.core.progress import progress
 from emobias.topics.classifiers.choice import Classifier
 from emobias.topics.classifiers.lessons import Course, Lesson, Outcome
-from emobias.topics.decision import fit_decision, majority
+from emobias.topics.controls import Control
+from emobias.topics.decision import Decision, fit_decision, majority
 from emobias.topics.labelled import PARTS, Labelled
 from emobias.topics.mitigations import BASELINE, Mitigation
 from emobias.topics.words import remove_words
 
-MAJORITY, CONTROL = Mitigation("majority"), Mitigation("control")
+MAJORITY = Mitigation("majority")
+Method = Mitigation | Control
+Fitted = tuple[Lesson, Outcome, Decision]
 
 
 @dataclass(frozen=True)
@@ -30,19 +33,16 @@ def course_for(data: Labelled, mitigation: Mitigation, topic_words: Sequence[Seq
 
 
 def held_out_lessons(
-    data: Labelled, held_out: Sequence[int], rotations: int, control_seed: int | None = None
+    data: Labelled, held_out: Sequence[int], rotations: int, control: Control | None = None
 ) -> list[Lesson]:
-    """With a `control_seed`, each lesson loses as many texts as its topic has, but at random from all topics."""
+    """For each rotation, a lesson for each held-out topic."""
     lessons = []
     for rotation in range(rotations):
         testing, validating = data.parts == rotation, data.parts == (rotation + 1) % PARTS
+        training = ~(testing | validating)
+        topics = control.topics(data, training, validating, rotation) if control else data.topics
         for topic in held_out:
-            kept = data.topics != topic
-            if control_seed is not None:
-                random = np.random.default_rng([control_seed, rotation, topic])
-                for side in (validating, ~(testing | validating)):
-                    kept[side] = random.permutation(kept[side])
-            sides = kept & ~(testing | validating), kept & validating, testing | validating
+            sides = training & (topics != topic), validating & (topics != topic), testing | validating
             train, validation, scored = map(np.flatnonzero, sides)
             lessons.append(Lesson(train, validation, scored, rotation=rotation))
     return lessons
@@ -51,38 +51,51 @@ def held_out_lessons(
 def run_protocol(
     data: Labelled,
     classifier: Classifier,
-    methods: Sequence[Mitigation],
+    methods: Sequence[Method],
     topic_words: Sequence[Sequence[str]],
     held_out: Sequence[int],
     seed: int,
-) -> dict[Mitigation, HeldOutLabels]:
-    """`data` has no outliers. `methods` may hold MAJORITY and CONTROL beside the baseline and the mitigations."""
+) -> dict[Method, HeldOutLabels]:
+    """`data` has no outliers. The result also has MAJORITY."""
     usual = held_out_lessons(data, held_out, classifier.rotations)
-    trained = {method.trained_as for method in methods} - {MAJORITY}
-    classifier.announce(course_for(data, BASELINE, (), seed), usual, len(trained))
-    outcomes: dict[Mitigation, list[Outcome]] = {}
-    predictions = {}
-    for method in progress(methods, f"Auditing {data.layer.name}"):
-        lessons = held_out_lessons(data, held_out, classifier.rotations, seed) if method == CONTROL else usual
-        if method != MAJORITY and method.trained_as not in outcomes:
-            weighted = [replace(lesson, weights=method.weights(data[lesson.train])) for lesson in lessons]
-            outcomes[method.trained_as] = classifier.outcomes(course_for(data, method, topic_words, seed), weighted)
-        test, validation = np.zeros((2, len(held_out), *data.targets.shape), dtype=bool)
-        for index, lesson in enumerate(lessons):
-            if method == MAJORITY:
-                labels = np.tile(majority(data.targets[lesson.train], data.layer.multi_label), (len(lesson.scored), 1))
-            else:
-                labels = _decide(data, lesson, outcomes[method.trained_as][index].scores, method)
-            tested = data.parts[lesson.scored] == lesson.rotation
-            test[index % len(held_out), lesson.scored[tested]] = labels[tested]
-            validation[index % len(held_out), lesson.scored[~tested]] = labels[~tested]
-        predictions[method] = HeldOutLabels(test, validation)
-    return predictions
+    trainings = {method: method if isinstance(method, Control) else method.trained_as for method in methods}
+    classifier.announce(course_for(data, BASELINE, (), seed), usual, len(set(trainings.values())))
+
+    def train(method: Method) -> list[Fitted]:
+        if isinstance(method, Control):
+            lessons = held_out_lessons(data, held_out, classifier.rotations, method)
+            method = BASELINE
+        else:
+            lessons = [replace(lesson, weights=method.weights(data[lesson.train])) for lesson in usual]
+        outcomes = classifier.outcomes(course_for(data, method, topic_words, seed), lessons)
+        return [(*pair, _decision(data, *pair)) for pair in zip(lessons, outcomes, strict=True)]
+
+    distinct = list(dict.fromkeys(trainings.values()))
+    fitted = {method: train(method) for method in progress(distinct, f"Auditing {data.layer.name}")}
+    labels = {method: [_decide(data, method, *one) for one in fitted[trainings[method]]] for method in methods}
+    labels[MAJORITY] = [
+        np.tile(majority(data.targets[lesson.train], data.layer.multi_label), (len(lesson.scored), 1))
+        for lesson in usual
+    ]
+    return {method: _collected(data, usual, said, len(held_out)) for method, said in labels.items()}
 
 
-def _decide(data: Labelled, lesson: Lesson, scores: np.ndarray, mitigation: Mitigation) -> np.ndarray:
-    rows, boosts = lesson.validation, mitigation.boosts(data[lesson.train])
-    validating = scores[np.searchsorted(lesson.scored, rows)]
-    # A served model knows a text's topic only by the rule, so that is what the correction is scored with.
-    decision = fit_decision(validating, data.targets[rows], data.topics_by_rule[rows], data.layer.multi_label, boosts)
-    return decision(scores, data.topics_by_rule[lesson.scored])[1]
+def _decision(data: Labelled, lesson: Lesson, outcome: Outcome) -> Decision:
+    scores = outcome.scores[np.searchsorted(lesson.scored, lesson.validation)]
+    return fit_decision(scores, data.targets[lesson.validation], data.layer.multi_label)
+
+
+def _decide(data: Labelled, method: Method, lesson: Lesson, outcome: Outcome, decision: Decision) -> np.ndarray:
+    if isinstance(method, Mitigation):
+        decision = method.corrected(decision, data[lesson.train])
+    # A served model knows a text's topic only by the rule, so that is what a correction is scored with.
+    return decision(outcome.scores, data.topics_by_rule[lesson.scored])[1]
+
+
+def _collected(data: Labelled, lessons: Sequence[Lesson], said: Sequence[np.ndarray], topics: int) -> HeldOutLabels:
+    test, validation = np.zeros((2, topics, *data.targets.shape), dtype=bool)
+    for index, (lesson, labels) in enumerate(zip(lessons, said, strict=True)):
+        tested = data.parts[lesson.scored] == lesson.rotation
+        test[index % topics, lesson.scored[tested]] = labels[tested]
+        validation[index % topics, lesson.scored[~tested]] = labels[~tested]
+    return HeldOutLabels(test, validation)

@@ -1,57 +1,85 @@
 """Micro-F1 in percent, with a bootstrap over texts that all methods share."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from emobias.core.estimates import bootstrap_weights
+from emobias.core.estimates import PERCENT, Resampled, bootstrap_weights
 from emobias.core.grouping import mean_of_given, ratio
-from emobias.topics.association import against_topic
 from emobias.topics.labelled import Labelled
 
-MEASURES = ("cross_topic", "in_topic", "gap", "against_topic", "on_topic")
+MEASURES = ("cross_topic", "in_topic", "gap", "against_topic", "on_topic", "shortcut")
+NONE_AGAINST = "No text has a label that is clearly rare in its topic."
+Measures = dict[str, Resampled]
+
+
+def f1_terms(truth: np.ndarray, predicted: np.ndarray) -> np.ndarray:
+    """Each text's share of micro-F1's numerator, and then of its denominator. Classes are the last axis."""
+    return np.stack([200.0 * (predicted & truth).sum(axis=-1), predicted.sum(axis=-1) + truth.sum(axis=-1)])
 
 
 @dataclass(frozen=True)
-class Judge:
+class TextBootstrap:
     data: Labelled
     weights: np.ndarray
-    """(1 + draws) × texts. Copies of a text are drawn together; a text that wasn't scored has no weight."""
-    against: np.ndarray
+    """(1 + draws) × texts. Copies of a text are drawn together; a text that isn't scored has no weight."""
 
     @classmethod
-    def of(cls, data: Labelled, seed: int, scored: np.ndarray | None = None) -> "Judge":
+    def of(cls, data: Labelled, seed: int) -> "TextBootstrap":
         distinct, places = np.unique(data.copies, return_inverse=True)
-        weights = bootstrap_weights(len(distinct), np.random.default_rng([seed, 1]))[:, places]
-        return cls(data, weights if scored is None else weights * scored, against_topic(data))
+        return cls(data, bootstrap_weights(len(distinct), np.random.default_rng([seed, 1]))[:, places])
 
-    def only(self, rows: np.ndarray) -> "Judge":
-        """As if the other texts had never been there."""
-        return Judge(self.data[rows], self.weights[:, rows], against_topic(self.data[rows]))
+    def only(self, rows: np.ndarray) -> "TextBootstrap":
+        return replace(self, weights=self.weights * rows)
 
-    def f1(self, predicted: np.ndarray, rows: np.ndarray | slice = slice(None)) -> np.ndarray:
-        """Draws, or draws × models where `predicted` is models × texts × classes."""
-        return 100 * ratio(*(self.weights[:, rows] @ term[..., rows].T for term in self._terms(predicted)))
+    @property
+    def scored(self) -> np.ndarray:
+        return self.weights[0] > 0
+
+    def f1(self, predicted: np.ndarray) -> Resampled:
+        return self.pooled(f1_terms(self.data.targets, predicted))
+
+    def pooled(self, terms: np.ndarray, rows: np.ndarray | bool = True) -> Resampled:
+        rows = self.scored & rows
+        draws = ratio(*(terms[:, rows] @ self.weights[:, rows].T))
+        return Resampled(draws, self._sample(rows), PERCENT)
+
+    def _sample(self, rows: np.ndarray) -> int:
+        return len(np.unique(self.data.copies[self.scored & rows]))
 
     def matrix(self, predicted: np.ndarray) -> np.ndarray:
-        """Draws × held-out topic × tested topic."""
-        return np.stack(
-            [self.f1(predicted, self.data.topics == topic) for topic in range(self.data.topic_count)], axis=2
+        """Draws × held-out topic × tested topic. `predicted` is runs × held-out topics × texts × classes."""
+        terms, topics = f1_terms(self.data.targets, predicted).mean(axis=1), self.data.topics
+        cells = (
+            ratio(*(terms[..., topics == topic] @ self.weights[:, topics == topic].T)).T
+            for topic in range(self.data.topic_count)
         )
+        return np.stack(list(cells), axis=2)
 
-    def measures(self, predicted: np.ndarray, held_out: Sequence[int]) -> dict[str, np.ndarray]:
-        """The draws of each of MEASURES."""
+    def measures(self, predicted: np.ndarray, held_out: Sequence[int], against: np.ndarray) -> Measures:
+        """Each of MEASURES, over all the runs of one method."""
         matrix, diagonal = self.matrix(predicted), np.equal.outer(held_out, range(self.data.topic_count))
-        cross, inside = mean_of_given(matrix[:, diagonal], axis=1), mean_of_given(matrix[:, ~diagonal], axis=1)
-        # On and against the topic pool the models that saw the text's topic, since only those can lean on it.
         seen = np.not_equal.outer(held_out, self.data.topics)
-        terms = [(term * seen).sum(axis=0) for term in self._terms(predicted)]
-        against, on = (
-            100 * ratio(*(self.weights @ (term * rows) for term in terms)) for rows in (self.against, ~self.against)
+        cross, inside = (
+            Resampled(mean_of_given(matrix[:, cells], axis=1), self._sample(rows), PERCENT)
+            for cells, rows in ((diagonal, ~seen.all(axis=0)), (~diagonal, seen.any(axis=0)))
         )
-        return dict(zip(MEASURES, (cross, inside, inside - cross, against, on), strict=True))
+        # With and against the topic pool the models that saw the text's topic, since only those can lean on it.
+        terms = (f1_terms(self.data.targets, predicted) * seen).sum(axis=(1, 2))
+        return {"cross_topic": cross, "in_topic": inside, "gap": inside - cross} | self.by_side(terms, against)
 
-    def _terms(self, predicted: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        truth = self.data.targets
-        return 2.0 * (predicted & truth).sum(axis=-1), 1.0 * predicted.sum(axis=-1) + truth.sum(axis=-1)
+    def by_side(self, terms: np.ndarray, against: np.ndarray) -> Measures:
+        """F1 against the topic and on the rest, and the shortcut: how much lower the first is for the same labels.
+
+        A label that is rare in a topic may be hard anywhere, so the rest are weighted to the same mix of labels.
+        """
+        strata = np.unique(self.data.targets, axis=0, return_inverse=True)[1]
+        unusual, usual = (np.bincount(strata, self.scored & rows)[strata] for rows in (against, ~against))
+        matched = self.pooled(terms * ratio(unusual, usual, empty=0), ~against & (unusual > 0))
+        reason = None if against.any() else NONE_AGAINST
+        return {
+            "against_topic": self.pooled(terms, against).unless(reason),
+            "on_topic": self.pooled(terms, ~against),
+            "shortcut": (matched - self.pooled(terms, against & (usual > 0))).unless(reason),
+        }

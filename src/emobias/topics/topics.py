@@ -29,7 +29,9 @@ class TopicRule:
     thresholds: Array
 
     def __call__(self, texts: Sequence[str], encoder: Encoder) -> np.ndarray:
-        units = unit_vectors(encoder(self.encoder, texts))
+        return self.of_vectors(unit_vectors(encoder(self.encoder, texts)))
+
+    def of_vectors(self, units: np.ndarray) -> np.ndarray:
         likeliest = (units @ self.weights.T + self.intercepts).argmax(axis=1)
         near = np.einsum("ij,ij->i", units, self.centres[likeliest]) >= self.thresholds[likeliest]
         return np.where(near, likeliest, OUTLIER)
@@ -40,7 +42,7 @@ class Topics:
     of_text: Array
     """The stored topic of each text of the corpus, or OUTLIER."""
     by_rule: Array
-    """What the rule makes of the same texts."""
+    """What the rule makes of the same texts, out of fold."""
     rule: TopicRule | None = None
     words: tuple[tuple[str, ...], ...] = ()
     stability: float | None = None

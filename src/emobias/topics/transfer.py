@@ -10,10 +10,11 @@ from emobias.core.frames import estimated, from_rows
 from emobias.encoders.spec import Encoder
 from emobias.topics.classifiers.choice import Classifier
 from emobias.topics.decision import majority
+from emobias.topics.fitting import fit_layer
 from emobias.topics.labelled import Labelled
 from emobias.topics.mitigations import BASELINE, Mitigation
-from emobias.topics.model import fit_layer
-from emobias.topics.scores import Judge
+from emobias.topics.protocol import MAJORITY
+from emobias.topics.scores import TextBootstrap
 from emobias.topics.topics import OUTLIER, Topics
 
 # Each corpus has its own mix of leftovers under this name.
@@ -29,7 +30,7 @@ def transfer(
     encoder: Encoder,
     seed: int = 0,
 ) -> pl.DataFrame:
-    """Micro-F1 over the shared classes, and each method's difference from the baseline."""
+    """Micro-F1 over the shared classes, and each method's difference from the baseline and from the majority."""
     shared = sorted(set(train.layer.classes) & set(test.layer.classes) - {NOT_COMPARABLE})
     if len(shared) < 2:
         raise EmobiasError(f"The two corpora share {len(shared)} classes of '{train.layer.name}'; a transfer needs 2.")
@@ -40,14 +41,12 @@ def transfer(
         raise EmobiasError(
             "Every text of the test corpus is in the training corpus too, so there is nothing to test on."
         )
-    texts, judge = test.texts.tolist(), Judge.of(test, seed)
+    texts, bootstrap = test.texts.tolist(), TextBootstrap.of(test, seed)
     assigned = topics.rule(texts, encoder) if topics.rule else np.full(len(test), OUTLIER)
-    draws = {
-        Mitigation("majority"): judge.f1(np.tile(majority(train.targets, train.layer.multi_label), (len(test), 1)))
-    }
+    draws = {MAJORITY: bootstrap.f1(majority(train.targets, train.layer.multi_label)[None])}
     for mitigation in (BASELINE, *mitigations):
         model, _ = fit_layer(train, topics, classifier, mitigation, seed)
-        draws[mitigation] = judge.f1(model(texts, assigned, encoder)[1])
+        draws[mitigation] = bootstrap.f1(model(texts, assigned, encoder)[1])
     return from_rows(
         {
             "method": method.name,
@@ -58,5 +57,9 @@ def transfer(
             "classes": shared,
         }
         for method, f1 in draws.items()
-        for measure, values in (("f1", f1), ("difference", f1 - draws[BASELINE]))
+        for measure, values in (
+            ("f1", f1),
+            ("difference", f1 - draws[BASELINE]),
+            ("over_majority", f1 - draws[MAJORITY]),
+        )
     )

@@ -4,14 +4,16 @@ from typing import Any
 
 import polars as pl
 
-from emobias.core.estimates import Validation
+from emobias.core.frames import rounded
 from emobias.core.stored import store
+from emobias.core.validation import Validation
 from emobias.pipeline.job import Job, write_json
 from emobias.topics.audit import Audit, audit_layer, why_no_audit
 from emobias.topics.classifiers.choice import classifier_for
+from emobias.topics.fitting import fit_layer, why_no_classifier
 from emobias.topics.labelled import labelled_texts
 from emobias.topics.mitigations import BASELINE
-from emobias.topics.model import LayerModel, fit_layer, why_no_classifier
+from emobias.topics.model import LayerModel
 from emobias.topics.topics import OUTLIER
 
 Fitted = list[tuple[LayerModel, Validation]]
@@ -42,6 +44,10 @@ def audit(job: Job) -> None:
         "stability": topics.stability,
         "f1": {name: _scores(one) for name, one in audits.items()},
         "verdict": {name: one.verdicts.row(0, named=True) for name, one in audits.items()},
+        "gap_parts": {
+            name: {part: rounded(value) for part, value in one.gap_parts.select("part", "value").rows()}
+            for name, one in audits.items()
+        },
         "skipped": skipped,
     }
     write_json(headline, job.results / "topics.json")
@@ -54,5 +60,5 @@ def audit(job: Job) -> None:
 def _scores(one: Audit) -> dict[str, Any]:
     scores: dict[str, Any] = {}
     for method, measure, value in one.scores.select("method", "measure", "value").rows():
-        scores.setdefault(method, {})[measure] = round(value, 4)
+        scores.setdefault(method, {})[measure] = rounded(value)
     return scores

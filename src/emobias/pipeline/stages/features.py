@@ -10,7 +10,7 @@ from emobias.corpus.gates.rules import finite_rules
 from emobias.encoders.spec import EncoderSpec
 from emobias.pipeline.job import Job, write_json
 from emobias.readers.demographics import one_hot_demographics
-from emobias.readers.folds import Design, Split, ratings_of, split_corpus, why_no_study
+from emobias.readers.folds import Design, Split, split_corpus, why_no_study
 from emobias.readers.peb import peb_by_fold
 from emobias.readers.vectors import reader_spec
 
@@ -75,7 +75,7 @@ def check_features(job: Job) -> None:
 
 def design_of(job: Job) -> Design:
     splits = restore(list[Split], job.work("folds") / "splits")
-    return Design(ratings_of(job.corpus), job.corpus.schema.dimensions, splits, job.params.seed)
+    return Design.of(job.corpus, splits, job.params.seed)
 
 
 def embedded(job: Job) -> Embedded:

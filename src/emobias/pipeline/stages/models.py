@@ -7,8 +7,8 @@ from functools import partial
 import numpy as np
 import polars as pl
 
-from emobias.core.estimates import Validation
 from emobias.core.stored import restore
+from emobias.core.validation import Validation
 from emobias.corpus.gates.rules import REBUILD, Rule
 from emobias.corpus.gates.suites import run_gate
 from emobias.corpus.rows import Rows

@@ -24,7 +24,7 @@ def scenarios(job: Job) -> None:
     )
     store(predictions, Stored, job.work("scenarios") / "predictions")
     scores = {
-        task: {name: one.overall[0] for name, one in score(design, task, named).items()}
+        task: {name: one.overall.value for name, one in score(design, task, named).items()}
         for task, named in predictions.items()
     }
     write_json(scores, job.work("scenarios") / "scores.json")

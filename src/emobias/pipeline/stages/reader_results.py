@@ -6,8 +6,9 @@ from typing import Any
 import polars as pl
 import pyarrow.parquet
 
-from emobias.core.estimates import Validation
+from emobias.core.frames import measured, rounded
 from emobias.core.stored import Array, restore, store
+from emobias.core.validation import Validation
 from emobias.pipeline.job import Job, write_json
 from emobias.pipeline.stages.features import design_of
 from emobias.pipeline.stages.networks import network_predictions
@@ -43,12 +44,12 @@ def evaluate(job: Job) -> None:
     )
     write_json(_headline(study, why_skipped(job.corpus)), job.results / "readers.json")
     curves = study.sizes.filter(pl.col("dimension").is_null(), scenario=PROFILE, rule="random")
-    curves.select("length", r2="value").write_csv(job.results / "history.csv")
+    measured(curves).select("length", r2="value").write_csv(job.results / "history.csv")
 
 
 def _headline(study: ReaderStudy, skipped: dict[str, str]) -> dict[str, Any]:
-    def by(table: pl.DataFrame, key: str) -> dict[str, float]:
-        return {str(name): round(figure, 4) for name, figure in table.select(key, "value").rows()}
+    def by(table: pl.DataFrame, key: str) -> dict[str, float | None]:
+        return {str(name): rounded(figure) for name, figure in table.select(key, "value").rows()}
 
     overall = study.scores.filter(pl.col("dimension").is_null())
     headline, others = (
@@ -60,11 +61,13 @@ def _headline(study: ReaderStudy, skipped: dict[str, str]) -> dict[str, Any]:
         "r2": by(headline.filter(task="regression"), "scenario"),
         "f1": by(headline.filter(task="classification"), "scenario"),
         "alpha": {
-            name: round(alpha, 6)
+            name: rounded(alpha, 6)
             for name, alpha in study.agreement.drop_nulls("dimension").select("dimension", "value").rows()
-        },
+        }
+        | {name: None for name in study.left_out["dimension"] if name not in study.agreement["dimension"]},
         "r2_by_history": {name: by(at_random.filter(scenario=name), "length") for name in ("TXT+PEB", PROFILE)},
         "r2_of_comparisons": by(others, "scenario"),
-        "interval_coverage": round(study.intervals["coverage"][0], 4),
+        "interval_coverage": rounded(study.intervals["coverage"][0]),
+        "left_out": dict(study.left_out.rows()),
         "skipped": skipped,
     }

@@ -8,6 +8,7 @@ from emobias.report.blocks import READER_QUESTION, Section
 from emobias.report.groups import groups_section
 from emobias.report.joined import joined_section
 from emobias.report.method import method_section
+from emobias.report.models import shortfall_section
 from emobias.report.outside import outside_sections
 from emobias.report.page import render, write_exports
 from emobias.report.profile import profile_section
@@ -32,7 +33,8 @@ def report(job: Job) -> None:
     if any(job.work("join").glob("*.parquet")):
         sections.append(joined_section(Joined.read(job.work("join")), topics.names))
     audits, unaudited = Audit.read(job.results / "topics"), read_json(job.results / "topics.json")["skipped"]
-    validated = load_card(job.models / "labels").validation if (job.models / "labels").exists() else {}
+    cards = {folder.name: load_card(folder) for folder in sorted(job.models.iterdir())}
+    validated = cards["labels"].validation if "labels" in cards else {}
     for layer in corpus.schema.layers:
         if layer.name in unaudited:
             sections.append(unaudited_section(layer.name, unaudited[layer.name], validated.get(layer.name)))
@@ -42,6 +44,7 @@ def report(job: Job) -> None:
                 audit_section(layer.name, audit, topics.names, corpus.texts_in(), job.params.audit.classifier)
             )
     sections += outside_sections(OutsideAudit.read(job.work("outside")), topics.names, corpus.texts_in())
+    sections.append(shortfall_section({kind: card.validation for kind, card in cards.items()}))
     checks = sum(len(read_json(path)) for path in job.work("").glob("*/gate.json"))
     sections.append(method_section(corpus, job.recorded_encoders(), checks, job.params.seed))
     (job.results / "report.html").write_text(render(job.name, sections, corpus.origin.simulated), encoding="utf-8")

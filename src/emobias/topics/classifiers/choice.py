@@ -23,6 +23,10 @@ class Classifier(Protocol):
     @property
     def rotations(self) -> int: ...
 
+    @property
+    def control_draws(self) -> int:
+        """How often the label-matched control is drawn."""
+
     def announce(self, course: Course, lessons: Sequence[Lesson], times: int) -> None:
         """Tells the user how long `times` such sets of lessons will take, if that is long."""
 

@@ -53,6 +53,7 @@ class FineTuner:
     recipe: FineTuning = field(default_factory=FineTuning)
     cache: Cache = field(default_factory=Cache)
     map_tasks: Map = map_in_process
+    control_draws: int = 1
 
     @property
     def rotations(self) -> int:

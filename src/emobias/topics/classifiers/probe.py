@@ -36,6 +36,7 @@ class Probe:
     spec: EncoderSpec
     encoder: Encoder
     rotations: int = PARTS
+    control_draws: int = 2
 
     def announce(self, course: Course, lessons: Sequence[Lesson], times: int) -> None:
         """A probe takes seconds."""

@@ -1,0 +1,63 @@
+"""What the held-out ratings can support: how many texts and readers a figure rests on, and when it has none."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from emobias.core.estimates import MIN_SAMPLE, Resampled
+from emobias.readers.folds import Design, Part
+from emobias.readers.peb import fold_peb
+
+
+def sample_size(design: Design, rows: np.ndarray) -> int:
+    """The different texts or readers among these rows of the ratings, whichever are fewer."""
+    texts, readers = design.originals[design.ratings.texts[rows]], design.ratings.readers[rows]
+    return min(int(np.count_nonzero(np.bincount(ids))) for ids in (texts, readers))
+
+
+def sample_of_a_split(design: Design, part: Part, among: np.ndarray) -> int:
+    """`among` marks rows of `design.held_out`. Repeats reuse the same texts, so their samples don't add up."""
+    rows = design.held_out["row"].to_numpy()
+    splits = (design.places(repeat, part) for repeat in range(len(design.splits)))
+    return round(np.mean([sample_size(design, rows[places[among[places]]]) for places in splits]))
+
+
+@dataclass(frozen=True)
+class HistorySupport:
+    """A history can show its worth only on the ratings of readers who have one. Arrays follow `design.held_out`."""
+
+    design: Design
+    past_ratings: np.ndarray
+    has_peb: np.ndarray
+
+    @classmethod
+    def of(cls, design: Design) -> "HistorySupport":
+        ratings, counts, has_peb = design.ratings, [], []
+        for fold in design.folds():
+            readers = ratings.readers[fold.held_out]
+            counts.append(np.bincount(ratings.readers[fold.past], minlength=ratings.reader_count)[readers])
+            has_peb.append(fold_peb(ratings, fold)[readers].any(axis=1))
+        return cls(design, np.concatenate(counts), np.concatenate(has_peb))
+
+    def why_not_reached(self, length: int) -> str | None:
+        if sample_of_a_split(self.design, "test", self.past_ratings >= length) >= MIN_SAMPLE:
+            return None
+        wanted = "a past rating" if length == 1 else f"{length} past ratings"
+        return f"Too few readers have both {wanted} and a rating of a test text."
+
+    def gain_of_history(self, gain: Resampled) -> Resampled:
+        return self._resting_on(gain, self.past_ratings > 0).unless(self.why_not_reached(1))
+
+    def gain_of_peb(self, gain: Resampled) -> Resampled:
+        return self._resting_on(gain, self.has_peb).unless(self.why_no_peb)
+
+    @property
+    def why_no_peb(self) -> str | None:
+        if sample_of_a_split(self.design, "test", self.has_peb) >= MIN_SAMPLE:
+            return None
+        return self.why_not_reached(1) or (
+            "It sets a reader's past ratings beside other readers' ratings of the same texts, and too few are shared."
+        )
+
+    def _resting_on(self, gain: Resampled, among: np.ndarray) -> Resampled:
+        return replace(gain, sample=min(gain.sample, sample_of_a_split(self.design, "test", among)))

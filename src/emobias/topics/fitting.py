@@ -1,0 +1,55 @@
+"""The classifier that is registered: refitted on every text, with the mitigation that validation favoured."""
+
+import numpy as np
+
+from emobias.core.validation import Validation
+from emobias.topics.classifiers.choice import Classifier
+from emobias.topics.classifiers.lessons import Lesson
+from emobias.topics.decision import Decision, fit_decision, majority
+from emobias.topics.labelled import PARTS, Labelled
+from emobias.topics.mitigations import BASELINE, Mitigation
+from emobias.topics.model import LayerModel
+from emobias.topics.protocol import course_for
+from emobias.topics.scores import TextBootstrap
+from emobias.topics.topics import Topics
+
+
+def why_no_classifier(data: Labelled) -> str | None:
+    if len(np.unique(data.parts)) < PARTS or len(np.unique(data.targets, axis=0)) < 2:
+        return f"A classifier for '{data.layer.name}' needs at least {PARTS} different texts, and two different labels."
+    return None
+
+
+def fit_layer(
+    data: Labelled, topics: Topics, classifier: Classifier, mitigation: Mitigation = BASELINE, seed: int = 0
+) -> tuple[LayerModel, Validation]:
+    """Outliers take part. Probabilities are calibrated, and the model validated, on scores from out of fold."""
+    course = course_for(data, mitigation, topics.words, seed)
+
+    def lesson(validating: np.ndarray, rotation: int) -> Lesson:
+        train, validation = np.flatnonzero(~validating), np.flatnonzero(validating)
+        return Lesson(train, validation, validation, mitigation.weights(data[train]), rotation)
+
+    lessons = [lesson(data.parts == part, part) for part in range(classifier.rotations)]
+    everything = lesson(np.zeros(len(data), dtype=bool), 0)
+    classifier.announce(course, [*lessons, everything], 1)
+    outcomes = classifier.outcomes(course, lessons)
+    held = data[np.concatenate([lesson.validation for lesson in lessons])]
+    scores = np.concatenate([outcome.scores for outcome in outcomes])
+
+    def decision_on(rows: np.ndarray) -> Decision:
+        decision = fit_decision(scores[rows], held.targets[rows], data.layer.multi_label)
+        return mitigation.corrected(decision, data[~np.isin(data.copies, held.copies[~rows])])
+
+    # Thresholds that were judged on their own texts would let pure noise beat the majority class.
+    labels, turns = np.empty_like(held.targets), np.unique(held.copies, return_inverse=True)[1] % PARTS
+    for turn in np.unique(turns):
+        labels[turns == turn] = decision_on(turns != turn)(scores[turns == turn], held.topics_by_rule[turns == turn])[1]
+
+    bootstrap = TextBootstrap.of(held, seed)
+    trivial = bootstrap.f1(majority(held.targets, data.layer.multi_label)[None])
+    validation = Validation.of("micro-F1", bootstrap.f1(labels), "the majority class", trivial)
+
+    setting = float(np.median([outcome.setting for outcome in outcomes]))
+    scorer, decision = classifier.refit(course, everything, setting), decision_on(turns >= 0)
+    return LayerModel(data.layer, mitigation, mitigation.removed_words(topics.words), scorer, decision), validation

@@ -1,0 +1,178 @@
+"""The verdict where the right answer is "no", and where it is "yes"."""
+
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from support import corpus_of
+
+from benchmarks.validity.planting import one_layer, planted_shortcut, topics_from_labels
+from benchmarks.validity.verdicts import BY_BASE_RATES, UNMITIGATED, audited
+from emobias.core.frames import estimate_in
+from emobias.corpus.catalog.load import load
+from emobias.corpus.demo.simulation import simulate_texts
+from emobias.report.audit_findings import audit_findings
+from emobias.report.outside import outside_sections
+from emobias.topics.association import against_topic, clear_ties
+from emobias.topics.audit import audit_layer
+from emobias.topics.controls import LABEL_CONTROL, Control
+from emobias.topics.discovery import discover_topics
+from emobias.topics.mitigations import BASELINE
+from emobias.topics.outside import OutsideAudit, audit_predictions
+from emobias.topics.protocol import held_out_lessons
+from emobias.topics.selection import choosing_and_reporting
+
+NAMES = list("abcdefgh")
+
+
+@pytest.fixture(scope="module")
+def enisear(mirror):
+    return load("enisear", mirror / "enisear")
+
+
+@pytest.fixture(scope="module")
+def simulated():
+    return corpus_of(simulate_texts(400, shortcut=0, seed=3).select("text", "emotion"), labels=("emotion",))
+
+
+def with_labels(data, targets, multi_label=False):
+    layer = data.layer.model_copy(update={"classes": tuple(NAMES[: targets.shape[1]]), "multi_label": multi_label})
+    return replace(data, layer=layer, targets=targets)
+
+
+def balanced(data):
+    """Every topic has each of three labels equally often, to within one text."""
+    order = np.argsort(np.argsort(data.topics, kind="stable"))
+    return with_labels(data, np.eye(3, dtype=bool)[order % 3])
+
+
+@pytest.mark.parametrize("layer", ["emotion", "appraisal"])
+def test_topics_drawn_from_the_labels_of_real_texts_are_no_bias(enisear, probe, layer):
+    real = one_layer(enisear, layer)
+    audits = [audited(topics_from_labels(real, 600, probe.encoder, seed), probe, seed) for seed in range(6)]
+    assert all(audit.associations["significant"].any() for audit in audits)
+    assert np.mean([estimate_in(audit.gap_parts, part="label_mix").value for audit in audits]) > 1
+    assert [audit.verdicts["biased"].item() for audit in audits] == [False] * 6
+
+
+@pytest.mark.parametrize("layer", ["emotion", "appraisal"])
+def test_a_shortcut_planted_in_real_texts_is_a_bias(enisear, probe, layer):
+    made = [planted_shortcut(one_layer(enisear, layer), 750, probe.encoder, seed, share=0.4) for seed in range(3)]
+    assert [audited(one, probe, 0).verdicts["biased"].item() for one in made] == [True] * 3
+
+
+def test_a_gap_that_is_only_the_mix_of_labels_is_shown_as_that(simulated, probe):
+    audit = audited(topics_from_labels(simulated, 400, probe.encoder, 0), probe, 0, BY_BASE_RATES)
+    gap, parts = estimate_in(audit.scores, method="baseline", measure="gap"), audit.gap_parts
+    assert gap.low > 0
+    assert parts["value"].sum() == pytest.approx(gap.value)
+    assert estimate_in(parts, part="label_mix").low > 0
+    _, verdict, mitigation = audit_findings("emotion", audit, NAMES)
+    assert "shows no clear topic bias" in verdict
+    assert "helps" not in mitigation
+
+
+@given(seed=st.integers(0, 999), multi_label=st.booleans(), copies=st.integers(1, 3))
+def test_the_label_control_loses_the_same_labels_and_as_many_different_texts(planted, seed, multi_label, copies):
+    data = planted[0]
+    if multi_label:
+        data = with_labels(data, np.random.default_rng(seed).random((len(data), 3)) < 0.4, multi_label)
+    data = data[np.repeat(np.arange(len(data)), copies)]
+    controls = held_out_lessons(data, [0, 1], 2, Control(LABEL_CONTROL, seed))
+    for topic, usual, control in zip([0, 1] * 2, held_out_lessons(data, [0, 1], 2), controls, strict=True):
+        ours, theirs = data[usual.train], data[control.train]
+        np.testing.assert_equal(*(np.unique(one.targets, axis=0, return_counts=True) for one in (ours, theirs)))
+        assert len(set(ours.texts)) == len(set(theirs.texts))
+        assert topic in theirs.topics
+        assert not set(theirs.texts) & set(data.texts[control.scored])
+
+
+def test_a_label_that_is_independent_of_its_topic_takes_no_side(planted):
+    data = balanced(planted[0])
+    assert not clear_ties(data).any()
+    assert not against_topic(data).any()
+    assert against_topic(planted[0]).mean() > 0.15
+
+
+def test_prior_correction_changes_nothing_but_the_correction(planted, probe):
+    """With labels of very different shares, and no tie to correct."""
+    data, topics = planted
+    data = with_labels(data, np.column_stack([data.targets[:, 0], ~data.targets[:, 0]]))
+    dealt = np.argsort(np.lexsort((data.parts, data.targets[:, 0]))) % data.topic_count
+    data = replace(data, topics=dealt, topics_by_rule=dealt)
+    audit = audit_layer(data, topics, probe, UNMITIGATED.model_copy(update={"prior_correction": (1,)}))
+    baseline, corrected = (
+        audit.predictions.filter(method=name)["predicted"] for name in ("baseline", "prior_correction")
+    )
+    assert corrected.equals(baseline)
+    assert "clearly rare" in estimate_in(audit.scores, method="baseline", measure="against_topic").reason
+
+
+@pytest.mark.parametrize("rotations", range(1, 6))
+def test_no_text_both_chooses_a_mitigation_and_reports_its_gain(planted, rotations):
+    choosing, reporting = choosing_and_reporting(data := planted[0], rotations)
+    lessons = held_out_lessons(data, range(data.topic_count), rotations)
+    assert not (choosing & reporting).any()
+    assert set() < set(np.flatnonzero(choosing)) <= {row for lesson in lessons for row in lesson.validation}
+    assert set() < set(data.parts[reporting]) <= set(range(rotations))
+
+
+def test_a_mitigations_gain_is_that_of_the_reporting_texts(planted, probe):
+    data, topics = planted
+    audit = audit_layer(data, topics, probe, BY_BASE_RATES)
+    rows = audit.predictions.filter(
+        pl.col("text_id").is_in(data.text_ids[choosing_and_reporting(data, 5)[1]].tolist()),
+        pl.col("topic") == pl.col("held_out"),
+    )
+    cells = rows.group_by("method", "topic").agg(f1=100 * (pl.col("truth") == pl.col("predicted")).mean())
+    chosen, baseline = (cells.filter(method=one.name)["f1"].mean() for one in (audit.mitigation, BASELINE))
+    assert audit.mitigation != BASELINE
+    found = estimate_in(audit.differences, method=audit.mitigation.name, measure="cross_topic")
+    assert found.value == pytest.approx(chosen - baseline)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_layer_of_98_to_2_that_cannot_be_learned_gets_no_verdict_and_no_mitigation(planted, probe, seed):
+    data, topics = planted
+    rare = np.random.default_rng(seed).random(len(data)) < np.where(data.topics == 0, 0.1, 0.008)
+    audit = audit_layer(with_labels(data, np.column_stack([~rare, rare])), topics, probe, BY_BASE_RATES)
+    assert (audit.verdicts["biased"].item(), audit.mitigation) == (None, BASELINE)
+    _, verdict, mitigation = audit_findings("rare", audit, NAMES)
+    assert "gets no verdict on topics" in verdict
+    assert "helps" not in mitigation
+
+
+def test_a_classifier_that_never_leaves_the_commonest_class_is_called_that(planted, probe):
+    data, topics = planted
+    blind = replace(probe, encoder=lambda spec, texts: np.ones((len(texts), 4), np.float32))
+    audit = audit_layer(
+        with_labels(data, np.eye(2, dtype=bool)[(np.arange(len(data)) % 7 == 0) * 1]), topics, blind, UNMITIGATED
+    )
+    assert "no verdict on topics. It never leaves the commonest answer." in audit_findings("x", audit, NAMES)[1]
+
+
+def outside_finding(data, predicted):
+    audits = OutsideAudit.joined({"theirs": audit_predictions(data, predicted)}, "classifier")
+    return outside_sections(audits, NAMES, data.texts.tolist())[0].findings[0]
+
+
+def test_an_outside_classifier_is_compared_on_the_same_labels(planted):
+    """It is blind to topics, but misses a label that is rare in most of them."""
+    data, random = planted[0], np.random.default_rng(0)
+    hard = random.random(len(data)) < np.where(data.topics < 2, 0.9, 0.1) * np.where(data.topics == 2, 3, 1)
+    data = with_labels(data, np.column_stack([~hard, hard]))
+    predicted = data.targets ^ (random.random(len(data)) < np.where(hard, 0.8, 0.05))[:, None]
+    scores = audit_predictions(data, predicted).scores
+    assert estimate_in(scores, measure="against_topic").high < estimate_in(scores, measure="on_topic").low
+    assert "neither clearly better nor worse" in outside_finding(data, predicted)
+    assert "no verdict" in outside_finding(data, np.tile([True, False], (len(data), 1)))
+
+
+def test_a_correction_is_not_told_topics_that_the_rule_only_remembers(simulated, encoder):
+    drawn = np.random.default_rng(0).integers(4, size=len(simulated.texts))
+    topics = discover_topics(replace(simulated, texts=simulated.texts.with_columns(topic=drawn.astype(str))), encoder)
+    assert (topics.rule(simulated.texts_in(), encoder) == topics.of_text).mean() > 0.5
+    assert (topics.by_rule == topics.of_text).mean() == pytest.approx(0.25, abs=0.07)
