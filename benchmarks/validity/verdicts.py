@@ -1,6 +1,8 @@
 """How often the topic verdict is right, where the answer is known."""
 
+from collections.abc import Callable
 from functools import cache, partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -22,15 +24,27 @@ SEVERAL = (("enisear", "appraisal"), ("ssec", "emotion"), ("appreddit", "apprais
 UNMITIGATED = AuditSettings(**dict.fromkeys(NAMES, ()))
 # The two that can gain by the labels' base rates alone.
 BY_BASE_RATES = AuditSettings(word_removal=(), gradient_reversal=())
-TEXTS = 750
-# Each is its name, its layers, how it is made, the mitigations that are tried, and the number of corpora.
+
+
+class Case(NamedTuple):
+    name: str
+    layers: tuple
+    make: Callable
+    corpora: int
+    settings: AuditSettings = BY_BASE_RATES
+    texts: int = 750
+
+
 CASES = (
-    ("no bias: topics drawn from one label", ONE, topics_from_labels, BY_BASE_RATES, 100),
-    ("no bias: topics drawn from several labels", SEVERAL, topics_from_labels, BY_BASE_RATES, 100),
-    ("no bias: real clusters, independent of one label", ONE[1:], topics_apart_from_labels, BY_BASE_RATES, 50),
+    Case("no bias: topics drawn from one label", ONE, topics_from_labels, 100),
+    Case("no bias: topics drawn from several labels", SEVERAL, topics_from_labels, 100),
+    Case("no bias: either, on 250 texts", ONE + SEVERAL, topics_from_labels, 100, texts=250),
+    Case("no bias: real clusters, independent of one label", ONE[1:], topics_apart_from_labels, 50),
     *(
-        (f"shortcut in {share:.0%} of texts, {kind}", layers, partial(planted_shortcut, share=share), UNMITIGATED, 48)
-        for share in (0.2, 0.3)
+        Case(
+            f"shortcut in {share:.0%} of texts, {kind}", layers, partial(planted_shortcut, share=share), 48, UNMITIGATED
+        )
+        for share in (0.2, 0.3, 0.4)
         for kind, layers in (("one label", ONE), ("several labels", SEVERAL))
     ),
 )
@@ -48,20 +62,19 @@ def run():
         for spec in (probe.spec, sentence_spec("en")):
             probe.encoder(spec, real.texts_in())
     rows = []
-    for name, layers, make, settings, count in CASES:
-        tasks = [(layers[seed % len(layers)], make, settings, seed) for seed in range(count)]
-        biased, none, helps, *parts = np.array(map_on_cores(_trial, tasks, name), dtype=float).T
-        helped = None if settings == UNMITIGATED else int(helps.sum())
-        rows.append([name, count, int(biased.sum()), int(none.sum()), helped, *map(float, np.nanmean(parts, axis=1))])
+    for case in CASES:
+        outcomes = map_on_cores(partial(_trial, case), range(case.corpora), case.name)
+        biased, none, helps, *parts = np.array(outcomes, dtype=float).T
+        counts = int(biased.sum()), int(none.sum()), None if case.settings == UNMITIGATED else int(helps.sum())
+        rows.append([case.name, case.corpora, *counts, *map(float, np.nanmean(parts, axis=1))])
         print(rows[-1], flush=True)
     header = ["", "corpora", "called biased", "no verdict", "a mitigation helps"]
     write_table("results.md", "verdicts", [*header, "fewer texts", "mix of labels", "topic itself"], rows)
 
 
-def _trial(task):
-    source, make, settings, seed = task
-    real, probe = _real(*source)
-    audit = audited(make(real, TEXTS, probe.encoder, seed), probe, seed, settings)
+def _trial(case, seed):
+    real, probe = _real(*case.layers[seed % len(case.layers)])
+    audit = audited(case.make(real, case.texts, probe.encoder, seed), probe, seed, case.settings)
     biased, findings = audit.verdicts["biased"].item(), audit_findings("", audit, [""] * 100)
     return biased is True, biased is None, "helps" in findings[-1], *audit.gap_parts["value"]
 

@@ -118,6 +118,19 @@ def test_small_groups_are_hidden_and_cannot_be_worked_out(design, sizes, shown):
     assert group_biases(design, demographics)["group"].to_list() == list(shown)
 
 
+def test_among_many_groups_drawn_by_chance_one_seldom_stands_out(design):
+    def stands_out(seed):
+        fields = np.random.default_rng(seed).permuted(np.tile(list("ab"), (15, 20)), axis=1)
+        answers = {
+            "reader_id": np.tile(range(40), 15),
+            "field": np.repeat(list("ABCDEFGHIJKLMNO"), 40),
+            "value": fields.ravel(),
+        }
+        return group_biases(design, pl.DataFrame(answers)).select((pl.col("low") * pl.col("high") > 0).any()).item()
+
+    assert sum(map(stands_out, range(40))) <= 2
+
+
 def test_the_ranges_of_a_small_study_are_no_list_of_its_ratings():
     ratings = np.random.default_rng(0).uniform(0, 100, 30)
     bins = fit_bins(Dimension(name="joy", low=0, high=100, step=None), ratings)

@@ -79,7 +79,7 @@ def audit_of(topics, classes, cost=5, tied=True, change=5, **others):
     changes = {"shortcut": -change, "over_majority": 20} | others
     random, methods = np.random.default_rng(0), ("majority", "baseline", "control", "label_control", *NAMES)
     cells = from_rows(
-        {"topic": topic, "class": name, "texts": 10, "topic_texts": 40, "corpus_share": 0.1}
+        {"topic": topic, "class": name, "texts": 10, "topic_texts": 40, "different_texts": 40, "corpus_share": 0.1}
         for topic, name in product(range(topics), classes)
     )
     npmi = np.array([-0.001, 0.5, -0.2, *random.normal(0, 0.15, len(cells) - 3)])

@@ -10,7 +10,7 @@ from report.shapes import audit_of, names, sections_of, study_of
 
 from emobias.core.estimates import Estimate, Unmeasured
 from emobias.report.audit import audit_section
-from emobias.report.audit_findings import audit_findings
+from emobias.report.audit_findings import audit_findings, share_of_topic
 from emobias.report.blocks import READER_QUESTION, TOPIC_QUESTION, Table, compared
 from emobias.report.overview import overview_sections
 from emobias.report.page import render
@@ -39,6 +39,7 @@ def test_a_tie_is_a_share_with_wilsons_interval():
     # 10 of 40: (0.25 + z²/80 ± z √(0.25 × 0.75/40 + z²/6400)) / (1 + z²/40) is 0.142 to 0.402.
     tie = audit_findings("emotion", audit_of(3, CLASSES), TOPICS)[0]
     assert "“exam”, 25% [14, 40] are labelled 'fear', against 10%" in tie
+    assert share_of_topic({"texts": 50, "topic_texts": 200, "different_texts": 40}) == "25% [14, 40]"
 
 
 @pytest.mark.parametrize(

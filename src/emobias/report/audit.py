@@ -112,7 +112,10 @@ def audit_section(layer: str, audit: Audit, names: Sequence[str], texts: Sequenc
         blocks.append(Table(caption, header, rows[:ADVICE_SHOWN]))
         if len(rows) > ADVICE_SHOWN:
             blocks.append(Table("What to collect: the whole list.", header, rows, folded=True))
-    return Section(f"Topic bias in {layer}", audit_findings(layer, audit, names), blocks, TOPIC_QUESTION)
+    findings = audit_findings(layer, audit, names)
+    if classifier == "probe" and audit.mitigation.name == "gradient_reversal":
+        findings[-1] += " The change includes that of a dense layer, which this mitigation needs."
+    return Section(f"Topic bias in {layer}", findings, blocks, TOPIC_QUESTION)
 
 
 def classes(names: Sequence[str]) -> str:

@@ -33,12 +33,12 @@ def audit_findings(layer: str, audit: Audit, names: Sequence[str]) -> list[str]:
 
 
 def share_of_topic(cell: dict[str, Any]) -> str:
-    """With Wilson's interval."""
+    """With Wilson's interval, to which a text's copies add nothing."""
     if not cell["topic_texts"]:
         return "–"
-    test = binomtest(cell["texts"], cell["topic_texts"])
-    low, high = test.proportion_ci(method="wilson")
-    return f"{test.statistic:.0%} [{100 * low:.0f}, {100 * high:.0f}]"
+    share, sample = cell["texts"] / cell["topic_texts"], cell["different_texts"]
+    low, high = binomtest(round(share * sample), sample).proportion_ci(method="wilson")
+    return f"{share:.0%} [{100 * low:.0f}, {100 * high:.0f}]"
 
 
 def _ties(layer: str, audit: Audit, names: Sequence[str]) -> str:

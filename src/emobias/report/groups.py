@@ -15,7 +15,7 @@ def groups_section(groups: pl.DataFrame) -> Section:
     caption = (
         "How far each group's ratings lie above everyone's, in standard deviations, over all texts and dimensions. "
         f"A group of under {SMALLEST_GROUP} readers is hidden, and so is any that would give one away. The intervals "
-        "make no allowance for the number of groups."
+        "are Student's, and hold for all the groups together."
     )
     table = Table(caption, ["field", "group", "readers", "above everyone"], rows, decimals=2, folded=len(rows) > 12)
     return Section("Groups of readers", [], [table] if rows else [])

@@ -12,8 +12,7 @@ USES = {"embed": "reader study", "topics": "topics", "audit": "classifier"}
 LIBRARIES = ("torch", "transformers", "bertopic", "umap-learn", "hdbscan")
 INTERVALS = (
     "Intervals come from a bootstrap over texts, and over readers too where a model predicts ratings, and are widened "
-    "where those are few. A label's share "
-    "of a topic has Wilson's binomial interval, which takes every text as independent."
+    "where those are few. A label's share of a topic has Wilson's binomial interval."
 )
 PAPERS = (
     "Methods: Miłkowski, Gruza, Kanclerz, Kazienko, Grimling and Kocoń (2021), Personal Bias in Prediction of Emotions "

@@ -31,6 +31,7 @@ def associations(data: Labelled) -> pl.DataFrame:
             "class": np.array(data.layer.classes)[classes],
             "texts": (membership.T @ targets).ravel().astype(int),
             "topic_texts": membership.sum(axis=0).astype(int)[topics],
+            "different_texts": [len(np.unique(data.copies[data.topics == topic])) for topic in topics],
             "corpus_share": targets.mean(axis=0)[classes],
             "npmi": npmi(membership, targets).ravel(),
             "p": p_values.ravel(),
