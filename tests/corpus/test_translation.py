@@ -10,29 +10,36 @@ from support import corpus_of
 
 from emobias.core.cache import Cache
 from emobias.core.errors import EmobiasError
+from emobias.corpus.loading import in_language
 from emobias.corpus.translation import add_translations
 from emobias.corpus.translation.deepl import DeepL
 from emobias.encoders.translator import LocalTranslator
 
 KEY = "secret-key"
+TARGETS = ["DE", "EN-GB", "EN-US", "NB", "PT-BR", "PT-PT", "ZH", "ZH-HANS", "ZH-HANT"]
 
 
-def corpus(texts):
-    return corpus_of(pl.DataFrame({"text": texts, "label": ["a", "b"] * (len(texts) // 2)}))
+def corpus(texts, **columns):
+    return corpus_of(pl.DataFrame({"text": texts, "label": ["a", "b"] * (len(texts) // 2)}), **columns)
 
 
 @pytest.fixture
 def server(monkeypatch):
     """POST /v2/translate as DeepL's API reference gives it. `statuses` are the answers to the next requests."""
-    state = SimpleNamespace(statuses=[], billed=[])
+    state = SimpleNamespace(statuses=[], billed=[], languages_status=200)
 
     class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            asked = self.path + self.rfile.read(int(self.headers["Content-Length"] or 0)).decode()
+            codes = TARGETS if "target" in asked else {code[:2] for code in TARGETS}
+            self.answer(state.languages_status, [{"language": code, "name": code} for code in codes])
+
         def do_POST(self):
             request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
             status = state.statuses.pop(0) if state.statuses else 200
             if self.headers["Authorization"] != f"DeepL-Auth-Key {KEY}":
                 status = 403
-            elif self.path != "/v2/translate" or len(request["text"]) > 50:
+            elif self.path != "/v2/translate" or len(request["text"]) > 50 or len(request["source_lang"]) > 2:
                 status = 400
             answer = {"message": "Refused."}
             if status == 200:
@@ -46,6 +53,9 @@ def server(monkeypatch):
                     for text in request["text"]
                 )
                 answer = {"translations": list(translated)}
+            self.answer(status, answer)
+
+        def answer(self, status, answer):
             self.send_response(status)
             self.send_header("Content-Type", "application/json")
             self.end_headers()
@@ -82,9 +92,39 @@ def test_deepl_failures_name_their_cause_and_not_the_key(server, monkeypatch, ca
     assert "-key" not in str(failure.value) + capsys.readouterr().err
 
 
+@pytest.mark.parametrize("languages_status", [200, 404])
+@pytest.mark.parametrize(
+    ("source", "target", "sent"),
+    [
+        ("en", "pt-BR", "PT-BR"),
+        ("en_US", "pt_br", "PT-BR"),
+        ("pt-BR", "EN", "EN-GB"),
+        ("en", "zh-TW", "ZH-HANT"),
+        ("de", "no", "NB"),
+    ],
+)
+def test_deepl_gets_its_own_codes(server, languages_status, source, target, sent):
+    server.languages_status = languages_status
+    translated = add_translations(corpus(["One.", "Two."], language=source), [target, target.upper()], DeepL(), Cache())
+    assert translated.languages == [source, target]
+    assert in_language(translated, target.lower().replace("_", "-")).texts_in() == [f"{sent} One.", f"{sent} Two."]
+
+
+def test_nothing_is_paid_for_if_a_later_language_is_missing(server):
+    with pytest.raises(EmobiasError, match="doesn't translate into 'tlh'"):
+        add_translations(corpus(["One.", "Two."]), ["de", "tlh"], DeepL(), Cache())
+    assert not server.billed
+
+
+def test_what_an_earlier_release_paid_for_needs_no_key():
+    (cache := Cache()).put("translation en pt-BR deepl", {"One.": b"Um.", "Two.": b"Dois."})
+    assert add_translations(corpus(["One.", "Two."]), ["pt-BR"], DeepL(), cache).texts_in("pt-BR") == ["Um.", "Dois."]
+
+
 def test_a_local_model_translates_every_sentence():
     texts, translator = corpus(["The dog is happy. The house is small.", "Thank you."]), LocalTranslator("t5-small")
     thanks, both = add_translations(texts, ["de"], translator, Cache()).texts_in("de")
     assert ("Hund" in both, "Haus" in both, "dank" in thanks.lower()) == (True, True, True)
+    assert add_translations(texts, ["de-AT"], translator, Cache()).texts_in("de-AT") == [thanks, both]
     with pytest.raises(EmobiasError, match="doesn't declare translation"):
         add_translations(texts, ["pl"], translator, Cache())

@@ -15,6 +15,7 @@ from emobias.corpus.gates.ingested import corpus_rules
 from emobias.corpus.gates.rules import check_quickly
 from emobias.corpus.source import Source
 from emobias.corpus.tables import Corpus
+from emobias.corpus.translation.languages import spelled_as_in
 
 
 def source_of(source: str, columns: Mapping[str, Any]) -> tuple[Source, str | None]:
@@ -67,7 +68,7 @@ def load_explained(name: str, source: Source, folder: Path) -> tuple[Corpus, tup
 
 def in_language(corpus: Corpus, language: str | None) -> Corpus:
     """The same corpus, ids and all, with one of its translations as the texts."""
-    if language in (None, corpus.schema.language):
+    if language is None or (language := spelled_as_in(corpus.languages, language)) == corpus.schema.language:
         return corpus
     if language not in corpus.languages:
         raise EmobiasError(f"The corpus has no texts in '{language}'. It has: {', '.join(corpus.languages)}.")

@@ -10,31 +10,47 @@ from emobias.core.cache import Cache
 from emobias.core.errors import EmobiasError
 from emobias.core.settings import Settings
 from emobias.corpus.schema import UNDETERMINED
+from emobias.corpus.source import Language
 from emobias.corpus.tables import Corpus
+from emobias.corpus.translation.languages import spelled_as_in
+
+OPUS_MT = "Helsinki-NLP/opus-mt-{source}-{target}"
 
 
 class TranslationSettings(Settings):
-    languages: tuple[str, ...] = ()
+    languages: tuple[Language, ...] = ()
     """None by default, since DeepL is sent the texts."""
     engine: Literal["local", "deepl"] = "local"
-    model: str = "Helsinki-NLP/opus-mt-{source}-{target}"
+    model: str = OPUS_MT
 
 
 class Translator(Protocol):
     def identity(self, source: str, target: str) -> str:
         """Everything but the text that decides a translation."""
 
+    def check(self, source: str, target: str) -> None:
+        """Raises if the pair can't be translated. It sends and translates no text."""
+
     def __call__(self, texts: Sequence[str], source: str, target: str) -> Iterator[dict[str, str]]:
         """Yields the translations of some of the texts at a time."""
 
 
-def add_translations(corpus: Corpus, languages: Sequence[str], translator: Translator, cache: Cache) -> Corpus:
-    """Each batch is kept as it arrives, so that nothing is paid for twice and a stopped run resumes."""
-    source, texts, tables = corpus.schema.language, corpus.texts_in(), [corpus.translations]
-    for target in (language for language in dict.fromkeys(languages) if language not in corpus.languages):
+def check_translations(corpus: Corpus, languages: Sequence[str], translator: Translator, cache: Cache) -> None:
+    """Refuses a pair that the engine lacks. One that is all in the cache needs no engine."""
+    source, texts = corpus.schema.language, set(corpus.texts_in())
+    for target in _targets(corpus, languages):
         if source == UNDETERMINED:
             raise EmobiasError("Translation needs the texts' own language. Pass --language CODE.")
-        scope = f"translation {source} {target} {translator.identity(source, target)}"
+        if len(cache.get(_scope(source, target, translator), texts)) < len(texts):
+            translator.check(source, target)
+
+
+def add_translations(corpus: Corpus, languages: Sequence[str], translator: Translator, cache: Cache) -> Corpus:
+    """Each batch is kept as it arrives, so that nothing is paid for twice and a stopped run resumes."""
+    check_translations(corpus, languages, translator, cache)
+    source, texts, tables = corpus.schema.language, corpus.texts_in(), [corpus.translations]
+    for target in _targets(corpus, languages):
+        scope = _scope(source, target, translator)
         done = cache.get(scope, set(texts))
         if missing := sorted(set(texts) - set(done)):
             for batch in translator(missing, source, target):
@@ -44,3 +60,16 @@ def add_translations(corpus: Corpus, languages: Sequence[str], translator: Trans
         translated = pl.Series([done.get(text, b"").decode() for text in texts])
         tables.append(corpus.texts.select("text_id", language=pl.lit(target), text=translated))
     return replace(corpus, translations=pl.concat(tables))
+
+
+def _targets(corpus: Corpus, languages: Sequence[str]) -> list[str]:
+    """Those that the corpus lacks, each once however it is spelled."""
+    known = corpus.languages
+    for language in languages:
+        if spelled_as_in(known, language) not in known:
+            known.append(language)
+    return known[len(corpus.languages) :]
+
+
+def _scope(source: str, target: str, translator: Translator) -> str:
+    return f"translation {source} {target} {translator.identity(source, target)}"
