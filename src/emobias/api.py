@@ -10,6 +10,7 @@ import polars as pl
 from pydantic import ValidationError
 
 from emobias.core.errors import EmobiasError
+from emobias.core.permissions import private_file
 from emobias.core.writing import replacing
 from emobias.corpus.files.frames import as_frame
 from emobias.corpus.loading import inspect_corpus, source_of
@@ -99,7 +100,9 @@ def load(model: str | Path, workspace: str | Path | None = None) -> predictor.Pr
 def _source(source: Any, stem: Path, columns: Mapping[str, Any]) -> tuple[Source, str | None]:
     if not isinstance(source, str | Path):
         frame, source = as_frame(source), stem.with_suffix(".parquet")
-        with replacing(source) as partial:
+        # Nothing says who may read a frame, which may have come from a private file.
+        stem.parent.mkdir(parents=True, exist_ok=True)
+        with replacing(private_file(source)) as partial:
             frame.write_parquet(partial)
     try:
         return source_of(str(source), columns)

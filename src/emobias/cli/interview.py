@@ -41,7 +41,7 @@ def interview(predictor: Predictor, candidates: Path, history: Path, count: int,
         answers = [_ask(dimension) for dimension in schema.dimensions]
         before = history.read_text(encoding="utf-8").rstrip("\n") + "\n" if history.exists() else _line(header)
         # Saved after each text, so that stopping early loses nothing.
-        write_whole(history, before + _line([reader or "me", text, *answers]))
+        write_whole(history, before + _line([reader or "me", text, *answers]), derived_from=[candidates])
     note(f"The answers are in {history}.")
 
 

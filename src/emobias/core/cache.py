@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from emobias.core.errors import EmobiasError
+from emobias.core.permissions import private_file
 
 MEMORY_ENTRIES = 20_000
 
@@ -25,9 +26,11 @@ class Cache:
     """SQLite makes each write whole or absent, whenever the process is killed."""
 
     def __init__(self, folder: Path | None = None) -> None:
-        self.path = folder / "cache.sqlite" if folder else None
+        self.path: Path | None = None
         if folder:
             folder.mkdir(parents=True, exist_ok=True, mode=0o700)
+            # It mixes all of a user's corpora, and the folder may be one that the user made.
+            self.path = private_file(folder / "cache.sqlite")
         self._lock = threading.Lock()
         self._database = sqlite3.connect(self.path or ":memory:", timeout=600, check_same_thread=False)
         with self._transaction() as database:

@@ -36,6 +36,6 @@ def batch_scoring(model: str, file: str, history: str | None = None, distributio
 @retried_task
 def score(root: Path, uri: str, file: Path, history: Path | None, distribution: bool, output: Path) -> int:
     table = load(uri, CachedEncoder.on_disk(), root).predict(file, history, distribution)
-    with replacing(output) as partial:
+    with replacing(output, derived_from=filter(None, [file, history])) as partial:
         table.write_csv(partial)
     return len(table)

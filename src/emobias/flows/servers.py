@@ -13,6 +13,7 @@ from pathlib import Path
 import httpx
 
 from emobias.core.errors import EmobiasError
+from emobias.core.permissions import private_file
 from emobias.core.processes import process_group
 from emobias.flows.environment import MLFLOW_UI, WORKSPACE
 from emobias.pipeline.workspace import Workspace
@@ -46,11 +47,12 @@ def run_servers(workspace: Workspace, prefect_port: int, mlflow_port: int, cron:
         running: dict[Path, subprocess.Popen[bytes]] = {}
 
         def start(name: str, *arguments: str) -> None:
-            log = workspace.local / f"{name}.log"
+            log = private_file(workspace.local / f"{name}.log")
             command = sys.executable, "-P", "-m", *arguments
             running[log] = stack.enter_context(process_group(command, log, env=environment, cwd=workspace.local))
 
-        workspace.local.mkdir(parents=True, exist_ok=True)
+        # A run's logs may be about a private file that it scored.
+        (workspace.local / "prefect").mkdir(mode=0o700, parents=True, exist_ok=True)
         start("prefect", "prefect", "server", "start", "--host", HOST, "--port", str(prefect_port))
         if not remote:
             with connect(workspace.root) as client:
