@@ -17,6 +17,11 @@ def unit_vectors(vectors: np.ndarray) -> np.ndarray:
     return vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)
 
 
+def places_of(names: Sequence[str]) -> dict[str, int]:
+    """By a topic's number, from 1, and by its name, which wins."""
+    return {str(place + 1): place for place in range(len(names))} | {name: place for place, name in enumerate(names)}
+
+
 @dataclass(frozen=True)
 class TopicRule:
     """The likeliest topic by a linear classifier, if the text is about as near its centre as the topic's own are."""
@@ -56,8 +61,7 @@ class Topics:
 
     def renamed(self, names: Mapping[str, str]) -> "Topics":
         """`names` is keyed by a topic's number, from 1, or by its present name."""
-        known = {str(index + 1): index for index in range(len(self.names))}
-        known |= {name: index for index, name in enumerate(self.names)}
+        known = places_of(self.names)
         if unknown := [key for key in names if key not in known]:
             raise EmobiasError(
                 f"topic_names renames '{unknown[0]}', which isn't there. The topics are numbered 1 to "
