@@ -4,6 +4,15 @@ vars:
 - code: .emobias/code
 
 stages:
+  prune_data:
+    desc: Move the files that no corpus uses any more out of data/, so that they aren't pushed.
+    cmd: '"$DVC_ROOT"/.emobias/local/stage data.prune_data'
+    params: [corpora]
+    outs:
+    - work/pruned.txt:
+        # Its work is in data/, where the run cache couldn't repeat it.
+        cache: false
+
   ingest:
     foreach: ${corpora}
     do:
@@ -11,6 +20,7 @@ stages:
       cmd: '"$DVC_ROOT"/.emobias/local/stage corpus.ingest ${key}'
       deps:
       - data/${key}
+      - work/pruned.txt
       - ${code}/core
       - ${code}/corpus
       - ${code}/pipeline/job.py
@@ -369,6 +379,25 @@ stages:
       outs:
       - work/${key}/outside
 
+  name_topics:
+    foreach: ${corpora}
+    do:
+      desc: Keep the user's names with their topics' texts.
+      cmd: '"$DVC_ROOT"/.emobias/local/stage naming.name_topics ${key}'
+      deps:
+      - work/${key}/ingest
+      - work/${key}/topics
+      - work/${key}/check_topics
+      - ${code}/pipeline/job.py
+      - ${code}/topics/topics.py
+      - ${code}/topics/naming.py
+      - ${code}/pipeline/stages/naming.py
+      params: [topic_names]
+      outs:
+      - work/${key}/name_topics:
+          # It compares the topics with those of its last run.
+          persist: true
+
   package:
     foreach: ${corpora}
     do:
@@ -380,6 +409,7 @@ stages:
       - work/${key}/evaluate
       - work/${key}/topics
       - work/${key}/audit
+      - work/${key}/name_topics
       - results/${key}/readers.json
       - results/${key}/topics.json
       - ${code}/core
@@ -420,6 +450,7 @@ stages:
       - work/${key}/ingest
       - work/${key}/embed
       - work/${key}/topics
+      - work/${key}/name_topics
       - work/${key}/compare
       - work/${key}/join
       - work/${key}/audit

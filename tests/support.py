@@ -16,7 +16,11 @@ import polars as pl
 from emobias.core.processes import process_group
 from emobias.corpus.demo.simulation import simulate_ratings, simulate_texts
 from emobias.corpus.files.read import read_source
+from emobias.corpus.loading import source_of
 from emobias.corpus.source import Source
+from emobias.pipeline.params import as_yaml, assign, read_document
+from emobias.pipeline.reproduction import opened
+from emobias.pipeline.running import brought_in
 
 ROOT = Path(__file__).parent.parent
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
@@ -58,6 +62,23 @@ def marked_study():
         home=IN_DEMOGRAPHICS + pl.col("gender"),
         guess=pl.col("emotion").mode().sort().first().over("planted_topic"),
     )
+
+
+def bring(file, root, settings=None, **columns):
+    """`emobias run`, up to its first stage."""
+    with brought_in(*source_of(str(file), columns), root, settings or {}) as job:
+        return job
+
+
+def repro(root, *targets):
+    """A plain `dvc repro`, without the seconds that its start takes."""
+    with opened(root) as repo:
+        repo.reproduce(list(targets))
+
+
+def edit_params(root, settings):
+    assign(document := read_document(root / "params.yaml"), settings)
+    (root / "params.yaml").write_text(as_yaml(document))
 
 
 def copy_of(workspace, folder):

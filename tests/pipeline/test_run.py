@@ -82,7 +82,14 @@ def test_the_outer_repository_is_left_alone(workspace):
 def test_a_changed_setting_reruns_only_what_depends_on_it(copied):
     params = copied / "params.yaml"
     params.write_text(params.read_text().replace("topic_names: {}", "topic_names: {study: {football: the game}}"))
-    assert sorted(ran(cli("dvc", "repro", cwd=copied))) == ["check_models", "overview", "package", "register", "report"]
+    assert sorted(ran(cli("dvc", "repro", cwd=copied))) == [
+        "check_models",
+        "name_topics",
+        "overview",
+        "package",
+        "register",
+        "report",
+    ]
     assert "the game" in (copied / "results/study/report.html").read_text()
 
 
@@ -160,7 +167,7 @@ def test_a_gate_stops_dvc_before_any_training(copied):
         )
     )
     done = cli("dvc", "repro", "scenarios@study", cwd=copied, fails=True)
-    assert ran(done) == ["ingest", "check_corpus"]
+    assert ran(done) == ["prune_data", "ingest", "check_corpus"]
     assert re.search(r"study.csv, column 'joy': \d+ rows with a rating outside 0 to 3 \(rows \d+, ", done.stderr)
 
 

@@ -2,16 +2,9 @@
 
 import polars as pl
 import pytest
-from support import rated_table
+from support import bring, rated_table
 
 import emobias
-from emobias.corpus.loading import source_of
-from emobias.pipeline.running import brought_in
-
-
-def bring(file, root, settings=None, **columns):
-    with brought_in(*source_of(str(file), columns), root, settings or {}) as job:
-        return job
 
 
 def test_a_second_file_is_read_anew_and_an_option_can_be_undone(tmp_path, capsys):
@@ -41,5 +34,5 @@ def test_python_gets_the_topics_names_and_a_stages_reason(copied, study_file):
     assert advice["topic_name"].is_in(pl.read_csv(study_file)["planted_topic"].implode()).all()
     assert len(advice) > 0
     assert repr(results.model("labels")) == "<A model of emotion, from 'text'>"
-    with pytest.raises(emobias.EmobiasError, match=r"package@study.*renames 'golf', which isn't there"):
+    with pytest.raises(emobias.EmobiasError, match=r"name_topics@study.*renames 'golf', which isn't there"):
         emobias.run(study_file, copied, settings={"topic_names.study.golf": "sport"})

@@ -12,10 +12,13 @@ from emobias.corpus.schema import Schema
 from emobias.flows.environment import current_workspace
 from emobias.flows.stages import run_stages
 from emobias.flows.summary import publish
+from emobias.pipeline.data_folder import update_data
 from emobias.pipeline.experiments import experiment_copy, keep_experiment
 from emobias.pipeline.job import Job
 from emobias.pipeline.params import Params, assign, parse, read_document
+from emobias.pipeline.privacy import close_to_outsiders
 from emobias.pipeline.reproduction import opened, reconcile
+from emobias.pipeline.seen_topics import remember_topics
 from emobias.pipeline.workspace import Workspace
 from emobias.readers.settings import Study
 
@@ -87,8 +90,12 @@ def _reproduce(
         workspace.lay_out()
         document = read_document(workspace.root / "params.yaml")
         saved = parse(document)
+        close_to_outsiders(workspace)
         assign(document, {key: value for key, value in settings.items() if value is not None})
         params = parse(document)
+        for name in saved.corpora:
+            remember_topics(Job(name, params, workspace.root), workspace)
+        update_data(workspace, saved, {})
         if corpus and corpus not in params.corpora:
             raise EmobiasError(f"The workspace has no corpus '{corpus}'. It has: {', '.join(params.corpora)}.")
         names = [corpus] if corpus else list(params.corpora)
@@ -99,6 +106,7 @@ def _reproduce(
                 raise EmobiasError(f"There are no {what} in {corpus or 'this workspace'}.")
         if params == saved:
             _run_in(workspace, workspace, params, names)
+            close_to_outsiders(workspace)
             workspace.commit()
         else:
             with experiment_copy(workspace, document) as copy:

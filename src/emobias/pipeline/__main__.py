@@ -1,5 +1,6 @@
 """`python -m emobias.pipeline MODULE.FUNCTION [NAME]` runs one stage. Without arguments, it sets up a checkout."""
 
+import os
 import sys
 import time
 from importlib import import_module
@@ -11,6 +12,8 @@ from emobias.core.progress import note
 from emobias.core.writing import write_whole
 from emobias.pipeline.job import Job
 from emobias.pipeline.params import parse, read_document
+from emobias.pipeline.privacy import close_to_outsiders
+from emobias.pipeline.seen_topics import remember_topics
 from emobias.pipeline.workspace import Workspace
 
 WORTH_A_LINE = 1.0
@@ -18,7 +21,12 @@ WORTH_A_LINE = 1.0
 
 def run_stage(stage: str, name: str = "") -> None:
     module, function = stage.split(".")
+    # An experiment may run in a copy, inside the real workspace.
+    real = Workspace(Path(os.environ.get("DVC_ROOT", ".")))
+    umask = close_to_outsiders(real)
+    os.umask(os.umask(umask) | umask)
     job = Job(name, parse(read_document(Path("params.yaml"))))
+    remember_topics(job, real)
     folder = job.work(function) if name and function != "transfer" else None
     if folder:
         folder.mkdir(parents=True, exist_ok=True)

@@ -20,6 +20,7 @@ from emobias.encoders.revisions import revision_of
 from emobias.encoders.spec import EncoderSpec
 from emobias.encoders.truncation import count_truncated
 from emobias.pipeline.params import Params
+from emobias.topics.naming import Naming, carry_names
 from emobias.topics.topics import Topics
 
 
@@ -55,7 +56,21 @@ class Job:
     @property
     def named_topics(self) -> Topics:
         """Names apply only to what users see, so that renaming a topic retrains nothing."""
-        return self.topics.renamed(self.params.topic_names.get(self.name, {}))
+        return self.name_topics().applied(self.topics)
+
+    def name_topics(self) -> Naming:
+        """Carries the user's names over to the present topics, and keeps these for the next change."""
+        now = Naming.of(self.corpus, self.topics)
+        naming = carry_names(self.last_naming() or now, now, self.params.topic_names.get(self.name, {}))
+        write_whole(self.naming_file, naming.model_dump_json())
+        return naming
+
+    def last_naming(self) -> Naming | None:
+        return Naming.model_validate_json(self.naming_file.read_bytes()) if self.naming_file.exists() else None
+
+    @property
+    def naming_file(self) -> Path:
+        return self.work("name_topics") / "naming.json"
 
     @cached_property
     def cache(self) -> Cache:

@@ -19,6 +19,7 @@ from emobias.topics.settings import AuditSettings, OutsideSettings, TopicSetting
 # Names go into commands and paths.
 Name = Annotated[str, Field(pattern=r"^\w[\w-]*$")]
 Key = Annotated[str, Field(coerce_numbers_to_str=True)]
+FILE_FIELDS = ("file", "texts_file", "readers_file")
 
 
 class Compute(Settings):

@@ -1,24 +1,30 @@
 """`emobias run`: bring a corpus into a workspace, and reproduce it."""
 
+import re
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from emobias.core.errors import EmobiasError
 from emobias.core.progress import note
 from emobias.core.writing import write_whole
+from emobias.corpus.catalog.fetch import fetch
 from emobias.corpus.gates.ingested import corpus_rules
 from emobias.corpus.gates.rules import check_quickly
 from emobias.corpus.loading import load_corpus, load_explained
 from emobias.corpus.source import Source
+from emobias.corpus.tables import Corpus
+from emobias.corpus.translation import check_translations
 from emobias.encoders.revisions import revision_of
+from emobias.pipeline.data_folder import same_bytes, update_data
 from emobias.pipeline.job import Job
-from emobias.pipeline.params import as_yaml, assign, corpus_name, parse, read_document
+from emobias.pipeline.params import FILE_FIELDS, as_yaml, assign, corpus_name, parse, read_document
+from emobias.pipeline.privacy import close_to_outsiders
 from emobias.pipeline.reproduction import reproduce
-from emobias.pipeline.workspace import Workspace, same_bytes
-
-FILE_FIELDS = ("file", "texts_file", "readers_file")
+from emobias.pipeline.seen_topics import remember_topics
+from emobias.pipeline.stages.translation import translator_for
+from emobias.pipeline.workspace import Workspace
 
 
 def run(given: Source, name: str | None, root: Path, settings: Mapping[str, Any]) -> Job:
@@ -35,57 +41,92 @@ def brought_in(given: Source, name: str | None, root: Path, settings: Mapping[st
     name = name or corpus_name(Path(given.file or ""))
     workspace.refuse_foreign_files()
     with workspace.locked():
-        workspace.refuse_namesake(name, origin)
         document = read_document(workspace.root / "params.yaml")
+        if name in document["corpora"]:
+            _refuse_namesake(workspace, name, origin)
         # What an earlier run or the user's edits said still holds, unless this run says otherwise.
         entry = document["corpora"].setdefault(name, {})
-        said = given.model_dump(mode="json", exclude_unset=True, exclude_none=True)
-        before = dict(entry)
-        paths = {field: said.get(field) or workspace.original(name, field, entry.get(field)) for field in FILE_FIELDS}
-        files = {field: Path(path) for field, path in paths.items() if path}
-        if len({file.name for file in files.values()}) < len({file.resolve() for file in files.values()}):
-            raise EmobiasError("Two of the corpus's files have the same name. Rename one.")
-        entry.update(said | {field: file.name for field, file in files.items()})
+        said, before = given.model_dump(mode="json", exclude_unset=True, exclude_none=True), dict(entry)
+        entry.update(said | {field: Path(said[field]).name for field in FILE_FIELDS if said.get(field)})
         assign(document, settings)
         _anchor_paths(document)
-        _anchor_topic_names(document, workspace.root)
+        _anchor_topic_names(document, workspace)
         job = Job(name, parse(document), workspace.root)
         for model in filter(None, (job.params.readers.encoder, job.params.topics.encoder, job.params.audit.encoder)):
             revision_of(model)  # A wrong name must not be saved.
-        originals = {field: str(file.absolute()) for field, file in files.items()}
-        source = job.params.corpora[name].model_copy(update=originals)
-        if origin:
-            how_read = _checked(name, source, job.data)
-            if entry != before or not all(same_bytes(file, job.data / file.name) for file in files.values()):
-                if kept := ", ".join(key for key in before if key not in said):
-                    how_read += (f"Still set from before, under corpora.{name} in params.yaml: {kept}.",)
-                note("\n".join(how_read))
+        files = _files_to_copy(workspace, job, said)
+        if not origin:
+            workspace.lay_out()
+            fetch(name, job.data)
+        how_read = _checked(job, files)
+        if origin and (entry != before or not all(same_bytes(file, job.data / file.name) for file in files.values())):
+            if kept := ", ".join(key for key in before if key not in said):
+                how_read += (f"Still set from before, under corpora.{name} in params.yaml: {kept}.",)
+            note("\n".join(how_read))
 
         workspace.lay_out()
-        workspace.add_data(name, origin, files)
-        if not origin:
-            load_corpus(name, source, job.data)
-        write_whole(workspace.root / "params.yaml", as_yaml(document))
+        close_to_outsiders(workspace, files.values())
+        workspace.record_origins(name, origin, files)
+        update_data(workspace, job.params, {Path(name, file.name): file for file in files.values()})
+        write_whole(workspace.root / "params.yaml", as_yaml(document), derived_from=files.values())
         workspace.commit()
-        yield job
+        try:
+            yield job
+        finally:
+            close_to_outsiders(workspace)  # DVC may have restored a file at the top of the folder.
         workspace.commit()
 
 
-def _checked(name: str, source: Source, folder: Path) -> tuple[str, ...]:
+def _refuse_namesake(workspace: Workspace, name: str, origin: Path | None) -> None:
+    """`origin` is the user's file, or None for a catalog corpus."""
+    before = workspace.origin(name) or str(origin)
+    moved = origin and same_bytes(origin, workspace.root / "data" / name / origin.name)
+    converted = origin and origin.parent == Path(before).parent and not Path(before).exists()
+    if before != str(origin) and not moved and not converted:
+        raise EmobiasError(
+            f"This workspace already has a corpus '{name}', from {'the catalog' if before == str(None) else before}. "
+            f"Rename the file, or use another --out. To replace that corpus, remove corpora.{name} from params.yaml."
+        )
+
+
+def _files_to_copy(workspace: Workspace, job: Job, said: Mapping[str, Any]) -> dict[str, Path]:
+    """By field: the file of this run, or else of an earlier one if it is still there and the corpus still names it."""
+    files, originals = {}, workspace.originals()
+    for field in FILE_FIELDS:
+        file = Path(said[field]) if said.get(field) else originals.get(f"{job.name}/{field}")
+        if file and file.name == getattr(job.params.corpora[job.name], field) and (field in said or file.is_file()):
+            files[field] = file
+    if len({file.name for file in files.values()}) < len({file.resolve() for file in files.values()}):
+        raise EmobiasError("Two of the corpus's files have the same name. Rename one.")
+    return files
+
+
+def _checked(job: Job, files: Mapping[str, Path]) -> tuple[str, ...]:
     """Returns how the files were read, so that the corpus isn't held while the stages run."""
-    corpus, how_read = load_explained(name, source, folder)
+    originals = {field: str(file.absolute()) for field, file in files.items()}
+    corpus, how_read = load_explained(job.name, job.params.corpora[job.name].model_copy(update=originals), job.data)
     check_quickly(corpus_rules(corpus))
+    for one in (corpus, *_others_to_translate(job)):
+        if translator := translator_for(one, job.params.translate):
+            check_translations(one, job.params.translate.languages, translator, job.cache)
     return how_read
 
 
-def _anchor_topic_names(document: Any, root: Path) -> None:
-    """A number means the topic that the user saw. After a new seed or new texts it would be another one."""
+def _others_to_translate(job: Job) -> Iterator[Corpus]:
+    """A setting applies to every corpus of the workspace."""
+    for name, source in job.params.corpora.items():
+        if name != job.name and job.params.translate.languages:
+            with suppress(EmobiasError, OSError):  # Its own stage will say why it can't be read.
+                yield load_corpus(name, source, job.root / "data" / name)
+
+
+def _anchor_topic_names(document: Any, workspace: Workspace) -> None:
+    """A number becomes its topic's name, which still says something in a copy of params.yaml without the outputs."""
     params = parse(document)
     for name, renames in params.topic_names.items():
-        if (job := Job(name, params, root)).work("topics").joinpath("topics.json").exists():
-            found = {str(number): topic for number, topic in enumerate(job.topics.names, 1)}
-            if numbers := renames.keys() & found.keys() - set(found.values()):
-                document["topic_names"][name] = {found[key] if key in numbers else key: renames[key] for key in renames}
+        remember_topics(job := Job(name, params, workspace.root), workspace)
+        if (seen := job.last_naming()) and (keys := seen.keys_by_name(renames)) != list(renames):
+            document["topic_names"][name] = dict(zip(keys, renames.values(), strict=True))
 
 
 def _anchor_paths(document: Any) -> None:
@@ -98,10 +139,18 @@ def _anchor_paths(document: Any) -> None:
         ("translate", "model"),
     ):
         value = document[section].get(key) if isinstance(document[section], dict) else None
-        if isinstance(value, str) and Path(value, "config.json").exists():
+        if isinstance(value, str) and _is_model_folder(value):
             document[section][key] = str(Path(value).resolve())
     compared: Any = document["readers"].get("compare_encoders") if isinstance(document["readers"], dict) else None
     for place, value in enumerate(compared if isinstance(compared, list) else ()):
         prefix, colon, path = str(value).rpartition(":")
         if Path(path).is_file() or Path(path, "config.json").exists():
             compared[place] = f"{prefix}{colon}{Path(path).resolve()}"
+
+
+def _is_model_folder(name: str) -> bool:
+    """A translation model's name may have {source} and {target} in it."""
+    pattern = re.sub(r"\{(source|target)\}", "*", name)
+    if pattern == name or Path(name).is_absolute():
+        return Path(name, "config.json").exists()
+    return any(Path().glob(f"{pattern}/config.json"))

@@ -1,6 +1,5 @@
 """A folder that DVC can reproduce: the checkout, or one that `emobias run` makes."""
 
-import filecmp
 import hashlib
 import json
 import re
@@ -12,7 +11,6 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from filelock import FileLock, Timeout
 
@@ -20,7 +18,7 @@ import emobias
 from emobias.core.errors import EmobiasError, TransientError
 from emobias.core.progress import note
 from emobias.core.stored import FORMAT, refuse_newer
-from emobias.core.writing import replacing, write_whole
+from emobias.core.writing import write_whole
 from emobias.corpus import catalog
 from emobias.corpus.catalog.fetch import fetch
 
@@ -82,7 +80,7 @@ class Workspace:
         return self._marker.exists()
 
     @property
-    def _is_checkout(self) -> bool:
+    def is_checkout(self) -> bool:
         return self.exists and json.loads(self._marker.read_bytes()).get("checkout", False)
 
     def refuse_foreign_files(self) -> None:
@@ -120,9 +118,9 @@ class Workspace:
         link = self.root / ".emobias" / "code"
         if link.is_dir() and not link.is_symlink():  # `dvc exp apply` leaves a copy, which no upgrade would reach.
             shutil.rmtree(link)
-        if self._is_checkout and not link.exists():
+        if self.is_checkout and not link.exists():
             link.symlink_to(Path("..", "src", "emobias"))
-        if not self._is_checkout:
+        if not self.is_checkout:
             graph, shipped = self.root / "dvc.yaml", GRAPH.read_text(encoding="utf-8")
             written = json.loads(self._marker.read_bytes())["graph"] if self.exists else None
             if not graph.exists() or _digest(graph.read_text(encoding="utf-8")) in (written, _digest(shipped)):
@@ -149,35 +147,22 @@ class Workspace:
             self.lay_out()
             fetch(catalog.DEMO, self.root / "data" / catalog.DEMO)
 
-    def refuse_namesake(self, name: str, origin: Path | None) -> None:
-        """`origin` is the user's file, or None for a catalog corpus."""
-        before = self._origins().get(name, str(origin))
-        if before != str(origin) and not (origin and same_bytes(origin, self.root / "data" / name / origin.name)):
-            earlier = "the catalog" if before == str(None) else before
-            raise EmobiasError(
-                f"This workspace already has a corpus '{name}', from {earlier}. Rename the file, or use another --out."
-            )
+    def origin(self, name: str) -> str | None:
+        """Where a corpus came from: a file's path, or "None" for the catalog."""
+        return self._origins().get(name)
 
-    def add_data(self, name: str, origin: Path | None, files: Mapping[str, Path]) -> None:
+    def originals(self) -> dict[str, Path]:
+        """The user's files that earlier runs copied in, by "corpus/field"."""
+        return {key: Path(path) for key, path in self._origins().items() if "/" in key}
+
+    def record_origins(self, name: str, origin: Path | None, files: Mapping[str, Path]) -> None:
         """`files` is keyed by the fields of a Source."""
-        folder = self.root / "data" / name
-        if origin is None:
-            fetch(name, folder)
-        folder.mkdir(parents=True, exist_ok=True)
-        for file in files.values():
-            with replacing(folder / file.name) as partial:
-                shutil.copyfile(file, partial)
         origins = {f"{name}/{field}": str(file.absolute()) for field, file in files.items()}
         write_whole(self.local / "origins.json", json.dumps({**self._origins(), **origins, name: str(origin)}))
 
-    def original(self, name: str, field: str, copy: str | None) -> Path | None:
-        """The user's file that an earlier run copied in, if it is still there."""
-        path = Path(self._origins().get(f"{name}/{field}", ""))
-        return path if path.name == copy and path.is_file() else None
-
     def commit(self) -> None:
         """`dvc exp run` starts from a commit. It holds settings and hashes, and none of the user's data."""
-        if self._is_checkout:
+        if self.is_checkout:
             return
         files = [name for name in (*TRACKED, "dvc.lock") if (self.root / name).exists()]
         self.git("add", "--force", *files)
@@ -185,7 +170,7 @@ class Workspace:
             identity = (part for setting in COMMITTER.items() for part in ("-c", "=".join(setting)))
             self.git(*identity, "commit", "--quiet", "--no-verify", "--message", "Record a run", *files)
 
-    def _origins(self) -> Mapping[str, Any]:
+    def _origins(self) -> Mapping[str, str]:
         path = self.local / "origins.json"
         return json.loads(path.read_bytes()) if path.exists() else {}
 
@@ -208,10 +193,6 @@ def _clear_if_abandoned(lock: Path) -> None:
             if process.create_time() <= lock.stat().st_mtime and process.status() != psutil.STATUS_ZOMBIE:
                 raise TransientError(f"DVC is running in this workspace, as process {holder}. Wait for it to finish.")
     lock.unlink()
-
-
-def same_bytes(file: Path, copy: Path) -> bool:
-    return copy.exists() and filecmp.cmp(file, copy, shallow=False)
 
 
 def default_root() -> Path:
