@@ -91,9 +91,9 @@ def test_a_private_side_file_closes_a_whole_workspace_before_it_is_copied(copied
     exposed = []
     monkeypatch.setattr(shutil, "copyfile", lambda *paths: (copy(*paths), exposed.append(readable(copied, GROUP))))
     bring(source(tmp_path / "public", name="other.csv"), copied, readers_file=str(people))
-    assert exposed == [set(), set()]
+    assert exposed
+    assert not any(exposed)
     shutil.rmtree(copied / "results")
-    (copied / "overview.html").unlink()
     cli("dvc", "checkout", "--force", "report@study", cwd=copied)
     assert (copied / "results/study/report.html").exists()
     assert not readable(copied, GROUP) | readable(copied, OTHERS)

@@ -38,8 +38,10 @@ def test_a_number_given_with_new_texts_in_an_older_workspace(copied, study_file)
 
 @pytest.mark.slow
 def test_a_name_follows_its_topic_through_seeds_experiments_and_the_run_cache(tmp_path):
-    simulate_texts(300, 0.5, 0).select("text", "emotion").write_csv(file := tmp_path / "study.csv")
-    out = bring(file, tmp_path / "out", {"topics.stability_seeds": 0}).root
+    simulate_texts(300, 0.5, 0).select("text", "emotion", site=pl.int_range(300) % 3).write_csv(
+        file := tmp_path / "study.csv"
+    )
+    out = bring(file, tmp_path / "out", {"topics.stability_seeds": 0}, labels=["emotion"]).root
     repro(out, STAGE)
     seen = Job("study", parse(read_document(out / "params.yaml")), out)
     number, name = 3, seen.topics.names[2]
@@ -53,7 +55,5 @@ def test_a_name_follows_its_topic_through_seeds_experiments_and_the_run_cache(tm
     edit_params(out, {"seed": 0})
     repro(out, STAGE)
     assert texts_named(out) == texts
-    done = cli(
-        "dvc", "exp", "run", "--temp", "-S", "topics.fewest=3", "-S", "topics.most=3", STAGE, cwd=out, fails=True
-    )
+    done = cli("dvc", "exp", "run", "--temp", "-S", "+corpora.study.topic=site", STAGE, cwd=out, fails=True)
     assert "the one that you named 'mine' is no longer among them" in done.stderr
