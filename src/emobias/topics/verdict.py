@@ -14,6 +14,9 @@ from emobias.topics.protocol import MAJORITY
 from emobias.topics.scores import Measures, f1_terms
 
 FEWER_TEXTS, LABEL_MIX, TOPIC_ITSELF = GAP_PARTS = "fewer_texts", "label_mix", "topic_itself"
+# Two like texts of a topic are each missed when the other is tested, which doubles the baseline's share of the
+# variance. Beside the mean of two controls, the standard error grows by the root of (2 + 1/2) / (1 + 1/2).
+ROTATIONS_OVERLAP = 1.29
 
 
 def gap_parts(scores: Mapping[str, Measures], by_training: Mapping[str, np.ndarray]) -> dict[str, Resampled]:
@@ -32,6 +35,8 @@ def _with_training_error(cost: Resampled, by_training: np.ndarray) -> Resampled:
     from scipy.special import stdtrit
 
     count = int(np.isfinite(by_training).sum())
+    if isinstance(over_texts := cost.estimate(), Unmeasured):
+        return cost
     if count < MIN_SAMPLE:
         return cost.unless(f"It would rest on fewer than {MIN_SAMPLE} trainings.")
     # A single rotation leaves only the differences between topics to judge by.
@@ -39,7 +44,8 @@ def _with_training_error(cost: Resampled, by_training: np.ndarray) -> Resampled:
     means = mean_of_given(groups, axis=1)
     freedom = max(count - np.isfinite(means).sum(), 1)
     variance = np.nansum((groups - means[:, None]) ** 2) / freedom / count
-    return replace(cost, least_reach=float(stdtrit(freedom, (1 + LEVEL) / 2) * np.sqrt(variance)))
+    reach = max(over_texts.high - over_texts.value, stdtrit(freedom, (1 + LEVEL) / 2) * np.sqrt(variance))
+    return replace(cost, least_reach=float(ROTATIONS_OVERLAP * reach))
 
 
 def f1_by_training(data: Labelled, predicted: np.ndarray, held_out: Sequence[int], rotations: int) -> np.ndarray:
