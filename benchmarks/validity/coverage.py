@@ -10,10 +10,10 @@ from emobias.corpus.schema import Dimension
 from emobias.readers.agreement import agreement, interval_alpha
 from emobias.readers.folds import PAST, PRESENT, SHARES, Design, Split, ratings_of
 from emobias.readers.ratings import Ratings
-from emobias.readers.scores import score
+from emobias.readers.scores import estimate_of, f1_from, f1_terms, score
 
-SIZES = ((20, 30), (44, 60), (44, 6), (150, 30))
-FIGURES = ("R², text", "R², text + reader", "gain of the reader", "lead over the average", "alpha")
+SIZES = ((20, 30), (44, 60), (44, 6), (150, 30), (700, 30))
+FIGURES = ("R², text", "R², text + reader", "gain of the reader", "lead over the average", "alpha", "macro-F1")
 STUDIES = 100
 
 
@@ -48,7 +48,9 @@ def study(population, text_count, reader_count, seed):
         Split(np.searchsorted(bounds, random.permutation(text_count), "right"), random.permutation(reader_count) % 10)
         for _ in range(3)
     ]
-    dimensions = tuple(Dimension(name=str(place), low=0, high=1, step=None) for place in range(sample.shape[2]))
+    dimensions = tuple(
+        Dimension(name=str(place), low=0, high=np.nanmax(population), step=1) for place in range(sample.shape[2])
+    )
     design = Design(as_ratings(sample), dimensions, splits, seed, np.arange(text_count))
     predictions, truths = {}, {}
     for repeat, split in enumerate(splits):
@@ -65,7 +67,17 @@ def study(population, text_count, reader_count, seed):
     average, text, both = truths.values()
     # Alpha speaks of the study's own readers.
     true = text, both, both - text, text - average, interval_alpha(as_ratings(population[readers])).mean()
-    return list(zip([*found, agreement(design.ratings, seed)[0]], true, strict=True))
+    return [*zip([*found, agreement(design.ratings, seed)[0]], true, strict=True), _f1(population, design, texts)]
+
+
+def _f1(population, design, texts):
+    """Of the simulated text model's rounded ratings."""
+    said = np.clip(np.round(_predictors(population, population, [])["text"][0]), 0, np.nanmax(population))
+    asked = design.ratings.texts[design.held_out["row"].to_numpy()]
+    found = score(design, "classification", {"": said[texts[asked]]})[""].overall
+    everyone, classes = as_ratings(population), int(np.nanmax(population)) + 1
+    totals = f1_terms(everyone.values, said[everyone.texts], classes).sum(axis=0)
+    return estimate_of(design, "classification", found), f1_from(totals[None], classes).mean()
 
 
 def _predictors(population, training, past):
@@ -100,6 +112,6 @@ def run():
     rows = []
     for texts, readers in SIZES:
         found = np.array(map_on_cores(_trial, [(one, texts, readers) for one in populations], f"{texts} texts"))
-        cells = (f"{column.mean():.0f} ({column.min():.0f})" for column in found.T)
+        cells = (None if np.isnan(one).any() else f"{one.mean():.0f} ({one.min():.0f})" for one in found.T)
         rows.append([f"{texts} ({round(SHARES[-1] * texts)})", readers, *cells])
     write_table("results.md", "coverage", ["texts (tested)", "readers", *FIGURES], rows)

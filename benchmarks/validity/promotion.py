@@ -38,7 +38,7 @@ def noise_of_labels(texts, encoder, seed):
     random, places = np.random.default_rng(seed), np.arange(len(texts))
     targets, none = np.eye(3, dtype=bool)[random.permutation(places % 3)], np.full(len(texts), OUTLIER)
     layer = Layer(name="emotion", classes=("joy", "fear", "anger"))
-    data = Labelled(layer, places, np.array(texts, dtype=object), targets, none, none, 0, places % PARTS, places)
+    data = Labelled(layer, places, np.array(texts, dtype=object), targets, none, none, none, 0, places % PARTS, places)
     return fit_layer(data, Topics(none, none), Probe(sentence_spec("en"), encoder), seed=seed)[1]
 
 

@@ -44,9 +44,9 @@ EXPECTED = {
     "one rating each": ["How far readers agree can't be measured", "knowing the reader helps can't be measured"],
     "one reader a text": ["No text was rated by two readers", "Emotional Bias can't be measured"],
     "one rating a reader, in topics": ["helps on a new topic can't be measured"],
-    "ten texts of noise": ["No model can be scored", "saved, but not promoted"],
-    "constant and sparse": ["The means leave out “fear”", "The means leave out “valence”"],
-    "six texts": ["saved, but not promoted"],
+    "ten texts of noise": ["can't judge any model", "not fit to be promoted"],
+    "constant and sparse": ["The means leave out “fear” and “valence”"],
+    "six texts": ["not fit to be promoted"],
 }
 SCALES = {"joy": "joy=0:4", "fear": "fear=0:4", "valence": "valence=-3:3"}
 

@@ -63,7 +63,7 @@ def test_a_rollback_holds_when_the_pipeline_runs_again(offer, client, tmp_path):
         roll_back(client, tmp_path.name)
     offer(31)
     assert roll_back(client, tmp_path.name) == 1
-    assert offer(31) == (2, "challenger", "it was rolled back.")
+    assert offer(31) == (2, "challenger", "it was rolled back. Version 1 stays champion.")
     assert int(client.get_model_version_by_alias(tmp_path.name, "champion").version) == 1
 
 

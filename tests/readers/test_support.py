@@ -1,5 +1,7 @@
 """The study says only what its ratings can show."""
 
+from dataclasses import replace
+
 import numpy as np
 import polars as pl
 import pytest
@@ -63,29 +65,35 @@ def test_with_one_reader_a_text_neither_agreement_nor_peb_is_judged(studied, tab
     assert claims(study)[1].startswith("Knowing the reader")
     assert "too few are shared" in reader_findings(study)[2]
     assert study.controversy.is_empty()
+    assert study.scores.filter(pl.col("scenario").str.contains("PEB"))["value"].is_null().all()
 
 
-def test_a_share_of_variance_needs_two_ratings_with_that_in_common():
-    design = design_study(corpus_of(ONCE, ratings=("joy=0:4",)))
+def test_a_share_of_variance_needs_enough_ratings_with_that_in_common():
+    one_twice = pl.concat([ONCE, ONCE.head(1).with_columns(reader=pl.lit("another"))])
+    design = design_study(corpus_of(one_twice, ratings=("joy=0:4",)))
     shares = variance_shares(design.ratings, np.arange(len(ONCE)) % 3)
     assert [source for source, share in shares.items() if np.isnan(share).all()] == ["text"]
+    assert np.nansum(list(shares.values())) == pytest.approx(100)
 
 
-def test_a_dimension_with_one_answer_changes_no_mean(studied):
-    plain, padded = studied(TABLE), studied(TABLE.with_columns(calm=2))
+@pytest.mark.parametrize("calm", [2, 2 + (ROW == 0)], ids=["always", "but once"])
+def test_a_dimension_with_one_answer_changes_no_mean(studied, calm):
+    plain, padded = studied(TABLE), studied(TABLE.with_columns(calm=calm))
     for table in ("scores", "agreement", "intervals", "controversy", "gains"):
         assert getattr(padded, table).equals(getattr(plain, table)), table
     assert reader_findings(padded) == [
         *reader_findings(plain),
-        "The means leave out “calm”. Everybody gave the same answer there.",
+        "The means leave out “calm”. Everybody gave the same answer there, to all the texts or all but one or two.",
     ]
     assert "same rating" in why_no_study(corpus_of(TABLE.with_columns(joy=2), ratings=("joy=0:4",)))
 
 
 def test_a_dimension_that_the_test_ratings_cannot_score_is_in_no_mean():
-    table = TABLE.with_columns(awe=(ROW == 0).cast(pl.Int8), fear=pl.when(ROW % 300 == 0).then(ROW % 7 % 5))
+    table = TABLE.with_columns(awe=ROW % 5, fear=pl.when(ROW % 300 == 0).then(ROW % 7 % 5))
     design = design_study(corpus_of(table, ratings=("joy=0:4", "awe=0:4", "fear=0:4")), folds=3, repeats=1)
-    zeros = np.zeros((len(design.held_out), 3))
+    values = design.ratings.values.copy()
+    values[design.held_out["row"].to_numpy(), 1] = 0
+    design, zeros = replace(design, ratings=replace(design.ratings, values=values)), np.zeros((len(design.held_out), 3))
     for task in ("regression", "classification"):
         found = score(design, task, {"": zeros})[""]
         assert found.averaged.tolist() == [True, False, False]
@@ -106,6 +114,8 @@ def test_the_history_curve_ends_where_the_histories_do(studied):
 @pytest.mark.parametrize(("texts", "readers"), [(44, 40), (44, 6)])
 def test_intervals_hold_with_six_or_seven_test_texts(texts, readers):
     found = coverage(simulated(0.5), texts, readers, studies=100)
+    assert np.isnan(found[-1])  # Macro-F1 gets no interval from so few.
+    found = found[:-1]
     assert found.mean() >= 95
     assert found.min() >= 90
 

@@ -9,13 +9,12 @@ from emobias.core.frames import from_rows
 from emobias.readers.joined import Joined
 from emobias.readers.profile.evaluation import CONSENSUS, CONSENSUS_PEB, NO_HISTORY, PROFILE
 from emobias.readers.summary import GAINS, HEADLINE, ReaderStudy
-from emobias.report.audit import audit_section
+from emobias.report.audit import MEASURES, audit_section
 from emobias.report.joined import joined_section
 from emobias.report.profile import profile_section
 from emobias.report.readers import readers_section
 from emobias.topics.audit import Audit
 from emobias.topics.mitigations import NAMES
-from emobias.topics.scores import MEASURES
 from emobias.topics.verdict import GAP_PARTS
 
 AWKWARD = (

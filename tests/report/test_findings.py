@@ -111,4 +111,4 @@ def test_a_figure_that_was_not_measured_cannot_be_put_in_a_sentence():
 def test_a_score_below_zero_is_explained():
     study = study_of(["joy", "fear"])
     below = replace(study, scores=study.scores.with_columns(pl.col("value") - 200))
-    assert ["few texts are tested" in reader_findings(one)[1] for one in (study, below)] == [False, True]
+    assert ["Always guessing the average" in reader_findings(one)[1] for one in (study, below)] == [False, True]

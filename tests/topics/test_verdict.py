@@ -14,10 +14,14 @@ from benchmarks.validity.verdicts import BY_BASE_RATES, UNMITIGATED, audited
 from emobias.core.frames import estimate_in
 from emobias.corpus.catalog.load import load
 from emobias.corpus.demo.simulation import simulate_texts
+from emobias.corpus.schema import Layer
+from emobias.encoders.spec import EncoderSpec
+from emobias.report.audit import audit_section
 from emobias.report.audit_findings import audit_findings
 from emobias.report.outside import outside_sections
 from emobias.topics.association import against_topic, clear_ties
 from emobias.topics.audit import audit_layer
+from emobias.topics.classifiers.probe import Probe
 from emobias.topics.controls import LABEL_CONTROL, Control
 from emobias.topics.discovery import discover_topics
 from emobias.topics.mitigations import BASELINE
@@ -69,7 +73,7 @@ def test_a_gap_that_is_only_the_mix_of_labels_is_shown_as_that(simulated, probe)
     gap, parts = estimate_in(audit.scores, method="baseline", measure="gap"), audit.gap_parts
     assert gap.low > 0
     assert parts["value"].sum() == pytest.approx(gap.value)
-    assert estimate_in(parts, part="label_mix").low > 0
+    assert estimate_in(parts, part="label_mix").value > gap.value / 2
     _, verdict, mitigation = audit_findings("emotion", audit, NAMES)
     assert "shows no clear topic bias" in verdict
     assert "helps" not in mitigation
@@ -152,6 +156,64 @@ def test_a_classifier_that_never_leaves_the_commonest_class_is_called_that(plant
         with_labels(data, np.eye(2, dtype=bool)[(np.arange(len(data)) % 7 == 0) * 1]), topics, blind, UNMITIGATED
     )
     assert "no verdict on topics. It never leaves the commonest answer." in audit_findings("x", audit, NAMES)[1]
+
+
+def reading(data, features):
+    """A probe whose vectors are these features, and noise."""
+    noisy = np.hstack([features, np.zeros((len(data), 8))]) + np.random.default_rng(0).normal(
+        0, 0.3, (len(data), features.shape[1] + 8)
+    )
+    return Probe(EncoderSpec(model="simulated"), lambda spec, texts: noisy.astype(np.float32))
+
+
+def test_where_the_label_is_the_topic_there_is_no_all_clear(planted):
+    data, topics = planted
+    audit = audit_layer(with_labels(data, data.membership > 0), topics, reading(data, data.membership), UNMITIGATED)
+    assert "all but coincide" in estimate_in(audit.verdicts).reason
+
+
+@pytest.mark.parametrize("visible", [True, False])
+def test_the_verdict_is_right_where_nearly_every_set_of_labels_is_unique(planted, visible):
+    """Each topic makes some of 14 labels likely. The classifier sees the topic, or else only the labels."""
+    (data, topics), random = planted, np.random.default_rng(0)
+    targets = random.random((len(data), 14)) < random.choice([0.25, 0.65], (data.topic_count, 14))[data.topics]
+    data = replace(data, targets=targets, layer=Layer(name="x", classes=tuple(map(str, range(14))), multi_label=True))
+    audit = audit_layer(data, topics, reading(data, data.membership if visible else 0.3 * targets), UNMITIGATED)
+    assert len(np.unique(targets, axis=0)) > 0.8 * len(data)
+    assert audit.verdicts["biased"].item() is visible
+
+
+def test_noise_gets_no_verdict_where_one_large_topic_sets_the_majority(planted):
+    data, topics = planted
+    data = replace(data, topics=np.where(np.arange(len(data)) < 340, 0, data.topics))
+    usual = (np.random.default_rng(0).random(len(data)) < 0.9) == (data.topics == 0)
+    data = with_labels(data, np.column_stack([usual, ~usual]))
+    assert (
+        audit_layer(data, topics, reading(data, np.zeros((len(data), 1))), UNMITIGATED).verdicts["biased"].item()
+        is None
+    )
+
+
+def test_a_topic_with_a_few_labelled_texts_takes_no_part(planted, probe):
+    data, topics = planted
+    few, none = (data[(data.topics != 0) | (np.cumsum(data.topics == 0) <= count)] for count in (2, 0))
+    audit = audit_layer(few, topics, probe, UNMITIGATED)
+    assert audit.scores.equals(audit_layer(none, topics, probe, UNMITIGATED).scores)
+    assert (
+        "“a” has fewer than 10 labelled texts, and takes no part."
+        in audit_section("x", audit, NAMES, data.texts, "probe").blocks
+    )
+
+
+def test_a_new_topics_texts_are_corrected_as_the_known_topic_that_they_resemble(planted, probe):
+    audit = audit_layer(*planted, probe, BY_BASE_RATES.model_copy(update={"reweighting": ()}))
+    data = replace(planted[0], next_by_rule=(planted[0].topics + 1) % 8)
+    misled = audit_layer(data, planted[1], probe, BY_BASE_RATES.model_copy(update={"reweighting": ()}))
+    before, after = (
+        one.predictions.filter(pl.col("topic") == pl.col("held_out"), method="prior_correction")
+        for one in (audit, misled)
+    )
+    assert not before.equals(after)
 
 
 def outside_finding(data, predicted):

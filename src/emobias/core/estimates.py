@@ -8,6 +8,7 @@ import numpy as np
 DRAWS = 400
 LEVEL = 0.95
 MIN_SAMPLE = 3
+TOO_FEW = f"It rests on fewer than {MIN_SAMPLE} texts or readers."
 UNBOUNDED, PERCENT = (-math.inf, math.inf), (0.0, 100.0)
 
 
@@ -32,9 +33,11 @@ class Estimate:
 
 @dataclass(frozen=True)
 class Unmeasured:
-    """It has no value and no format, so that no sentence can use it as a figure."""
+    """It has no format, so that no sentence can use it as a figure."""
 
     reason: str
+    computed: float | None = None
+    """For a table: the value, where only its interval is lacking."""
 
     def __format__(self, spec: str) -> str:
         raise TypeError(f"A figure that wasn't measured can't be shown as one: {self.reason}")
@@ -74,10 +77,11 @@ class Resampled:
 
         if self.reason:
             return Unmeasured(self.reason)
+        computed = self.value if math.isfinite(self.value) else None
         if self.sample < MIN_SAMPLE:
-            return Unmeasured(f"It would rest on fewer than {MIN_SAMPLE} texts or readers.")
-        if not math.isfinite(self.value):
-            return Unmeasured("The answers that it would rest on don't vary.")
+            return Unmeasured(TOO_FEW, computed)
+        if computed is None:
+            return Unmeasured("The answers that are scored don't vary.")
         count, tail, (least, most) = self.sample, (1 + LEVEL) / 2, self.bounds
         reach = np.abs(np.nanquantile(self.draws[1:], [1 - tail, tail]) - self.value).max()
         # Student's t in place of the normal, and the variance of a mean in place of the Bayesian bootstrap's.

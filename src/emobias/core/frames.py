@@ -1,6 +1,5 @@
 """Results as a dataclass of tidy tables, which is written as one Parquet file for each."""
 
-import math
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, fields
 from pathlib import Path
@@ -58,13 +57,11 @@ def from_rows(rows: Iterable[Mapping[str, Any]]) -> pl.DataFrame:
 
 
 def estimated(figure: Resampled | Estimate | Unmeasured) -> dict[str, Any]:
-    """ESTIMATE_COLUMNS. Without an interval there is a reason, and a value only if the sample was too small."""
-    if isinstance(figure, Estimate):
-        return asdict(figure) | {"reason": None}
-    if isinstance(figure, Unmeasured):
-        return dict.fromkeys(ESTIMATE_COLUMNS) | {"reason": figure.reason}
-    computed = math.isfinite(figure.value) and not figure.reason
-    return estimated(figure.estimate()) | {"value": figure.value if computed else None}
+    """ESTIMATE_COLUMNS. A row has an interval or a reason."""
+    found = figure.estimate() if isinstance(figure, Resampled) else figure
+    if isinstance(found, Estimate):
+        return asdict(found) | {"reason": None}
+    return {"value": found.computed, "low": None, "high": None, "reason": found.reason}
 
 
 def rounded(value: float | None, decimals: int = 4) -> float | None:
@@ -88,4 +85,4 @@ def where(table: pl.DataFrame, **wanted: Any) -> pl.DataFrame:
 def estimate_in(table: pl.DataFrame, **wanted: Any) -> Estimate | Unmeasured:
     """Exactly one row must match."""
     ((value, low, high, reason),) = where(table, **wanted).select(ESTIMATE_COLUMNS.names()).rows()
-    return Unmeasured(reason) if reason else Estimate(value, low, high)
+    return Unmeasured(reason, value) if reason else Estimate(value, low, high)

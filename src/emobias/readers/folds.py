@@ -9,6 +9,7 @@ from typing import Literal
 import numpy as np
 import polars as pl
 
+from emobias.core.estimates import MIN_SAMPLE
 from emobias.core.grouping import first_of_identical
 from emobias.core.stored import Array
 from emobias.corpus.schema import Dimension
@@ -38,14 +39,18 @@ def why_no_study(corpus: Corpus) -> str | None:
             f"and the corpus has {texts} and {len(corpus.readers)}."
         )
     if not varying(corpus).any():
-        return "Everybody gave every text the same rating."
+        return "All the texts, or all but one or two, got the same rating from everybody."
     return None
 
 
 def varying(corpus: Corpus) -> np.ndarray:
-    """For each dimension, whether it has two different ratings."""
-    values = corpus.rating_values()
-    return np.fmax.reduce(values) > np.fmin.reduce(values)
+    """For each dimension, whether enough texts have a rating other than the median."""
+    texts, enough = corpus.ratings["text_id"].to_numpy(), []
+    for column in corpus.rating_values().T:
+        given = ~np.isnan(column)
+        unusual = given & (column != np.median(column[given])) if given.any() else given
+        enough.append(np.count_nonzero(np.bincount(texts[unusual])) >= MIN_SAMPLE)
+    return np.array(enough)
 
 
 def why_skipped(corpus: Corpus) -> dict[str, str]:
@@ -109,7 +114,7 @@ class Design:
     originals: np.ndarray
     """Each text's first copy."""
     constant: tuple[str, ...] = ()
-    """The dimensions on which everybody gave one answer. Any guess would be perfect there, so they take no part."""
+    """The dimensions on which nearly everybody gave one answer. Any guess scores well there, so they take no part."""
 
     @classmethod
     def of(cls, corpus: Corpus, splits: Sequence[Split], seed: int) -> "Design":

@@ -17,7 +17,9 @@ from emobias.readers.scores import R2_BOUNDS, r2_from, r2_terms
 from emobias.readers.support import sample_size
 
 SAMPLE_RATINGS = 400_000
-NO_HISTORIES = "Too few readers rated texts of one topic and past texts of another."
+# Ordered pairs. They give a share to within some 10 points.
+MIN_PAIRS = 200
+NO_HISTORIES = "Too few ratings are by readers who have a past rating on another topic."
 
 
 @dataclass(frozen=True)
@@ -47,7 +49,7 @@ def join_studies(
 def variance_shares(ratings: Ratings, topics: np.ndarray) -> dict[str, np.ndarray]:
     """In percent, for each dimension. A source's variance is the covariance of two ratings that share only it.
 
-    Without such pairs it is NaN, and stays in the rest.
+    Without enough such pairs it is NaN, and stays in the rest.
     """
     centred, topic = ratings.values - mean_of_given(ratings.values), topics[ratings.texts]
 
@@ -58,7 +60,7 @@ def variance_shares(ratings: Ratings, topics: np.ndarray) -> dict[str, np.ndarra
         return np.stack([(sums**2).sum(axis=0) - np.nansum(centred**2, axis=0), (counts * (counts - 1)).sum(axis=0)])
 
     def covariance(totals: np.ndarray) -> np.ndarray:
-        return ratio(totals[0], totals[1])
+        return ratio(totals[0], np.where(totals[1] >= MIN_PAIRS, totals[1], 0))
 
     text, both = pairs(ratings.texts), pairs(ratings.readers * (topics.max() + 1) + topic)
     of_topic, of_reader = covariance(pairs(topic) - text - both), covariance(pairs(ratings.readers) - both)
@@ -70,7 +72,10 @@ def variance_shares(ratings: Ratings, topics: np.ndarray) -> dict[str, np.ndarra
     }
     total = mean_of_given(centred**2)
     shares = {source: np.maximum(100 * ratio(part, total), 0) for source, part in parts.items()}
-    return shares | {"rest": np.maximum(100 - np.nansum(list(shares.values()), axis=0), 0)}
+    # Each is estimated apart from the others, so by chance they can exceed the whole.
+    explained = np.nansum(list(shares.values()), axis=0)
+    shares["rest"] = np.maximum(100 - explained, 0)
+    return {source: share * 100 / np.maximum(explained, 100) for source, share in shares.items()}
 
 
 def divisive_topics(ratings: Ratings, topics: np.ndarray, seed: int) -> pl.DataFrame:
@@ -130,5 +135,6 @@ def gain_on_new_topics(
         sample = sample_size(design, with_history[key])
         alone, personal = (Resampled(draws, sample, R2_BOUNDS) for draws in mean_of_given(r2_from(total), axis=2))
         gain = (personal - alone).unless(NO_HISTORIES if sample < MIN_SAMPLE else None)
-        rows.append({"topic": key, "text_alone": alone.value, "with_history": personal.value, **estimated(gain)})
+        scores = {"text_alone": alone.value, "with_history": personal.value}
+        rows.append({"topic": key, **(dict.fromkeys(scores) if gain.reason else scores), **estimated(gain)})
     return from_rows(rows).fill_nan(None)

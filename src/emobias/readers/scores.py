@@ -7,15 +7,19 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from emobias.core.estimates import DRAWS, MIN_SAMPLE, PERCENT, Resampled, bootstrap_weights
+from emobias.core.estimates import DRAWS, MIN_SAMPLE, PERCENT, Estimate, Resampled, Unmeasured, bootstrap_weights
 from emobias.core.frames import estimated
 from emobias.core.grouping import mean_of_given, ratio
-from emobias.readers.folds import Design, Part
-from emobias.readers.scales import class_counts, class_indices
+from emobias.readers.folds import TEST, Design, Part
+from emobias.readers.scales import class_counts, class_indices, has_classes
 from emobias.readers.support import sample_of_a_split
 
 ROWS_AT_ONCE = 5_000
 R2_BOUNDS = (-np.inf, 100.0)
+F1_TEXTS = 100
+F1_UNCERTAIN = (
+    f"With under {F1_TEXTS} test texts, a rare rating can move macro-F1 by more than resampling them would show."
+)
 Predictions = Mapping[str, Mapping[str, np.ndarray]]
 """By task, then by name; each for the rows of `design.held_out`."""
 
@@ -62,6 +66,8 @@ class Score:
     """Repeats × folds, each fold alone."""
     samples: np.ndarray
     bounds: tuple[float, float]
+    reason: str | None = None
+    """Why the score means nothing on this corpus, if so."""
 
     @property
     def pooled(self) -> np.ndarray:
@@ -76,7 +82,7 @@ class Score:
     @property
     def overall(self) -> Resampled:
         sample = min(self.samples[self.averaged], default=self.samples.max())
-        return Resampled(mean_of_given(self.draws[:, self.averaged], axis=1), int(sample), self.bounds)
+        return Resampled(mean_of_given(self.draws[:, self.averaged], axis=1), int(sample), self.bounds, self.reason)
 
     @property
     def overall_folds(self) -> np.ndarray:
@@ -86,7 +92,7 @@ class Score:
         """The mean first, as None. Each comes with its scores by fold."""
         yield None, self.overall, self.overall_folds
         for place, dimension in enumerate(design.dimensions):
-            own = Resampled(self.draws[:, place], int(self.samples[place]), self.bounds)
+            own = Resampled(self.draws[:, place], int(self.samples[place]), self.bounds, self.reason)
             yield dimension.name, own, self.folds[..., place]
 
 
@@ -125,13 +131,23 @@ def score(design: Design, task: str, predictions: Mapping[str, np.ndarray], part
     return scores
 
 
-def score_rows(design: Design, one: Score, reason: str | None = None) -> Iterator[dict[str, Any]]:
-    """`reason` says why the score means nothing here, if so."""
+def estimate_of(design: Design, task: str, figure: Resampled) -> Estimate | Unmeasured:
+    """Of a score, or of a difference of two."""
+    found = figure.estimate()
+    texts = np.count_nonzero(np.bincount(design.originals[design.splits[0].text_parts == TEST]))
+    if task == "classification" and isinstance(found, Estimate) and texts < F1_TEXTS:
+        return Unmeasured(F1_UNCERTAIN, found.value)
+    return found
+
+
+def score_rows(design: Design, task: str, one: Score) -> Iterator[dict[str, Any]]:
+    continuous = {scale.name for scale in design.dimensions if task == "classification" and not has_classes(scale)}
     for name, figure, folds in one.by_dimension(design):
-        given = np.empty(0) if reason else folds[np.isfinite(folds)]
+        given = np.empty(0) if one.reason else folds[np.isfinite(folds)]
+        figure = figure.unless("A continuous scale has no classes." if name in continuous else None)
         yield {
             "dimension": name,
-            **estimated(figure.unless(reason)),
+            **estimated(estimate_of(design, task, figure)),
             "fold_mean": float(given.mean()) if len(given) else None,
             "fold_deviation": float(given.std()) if len(given) else None,
         }

@@ -10,7 +10,7 @@ from scipy import stats
 
 from emobias.core.frames import from_rows
 
-LEVEL = 0.05
+SIGNIFICANCE = 0.05
 
 
 def pairwise_tests(fold_scores: Mapping[str, np.ndarray]) -> pl.DataFrame:
@@ -23,7 +23,8 @@ def pairwise_tests(fold_scores: Mapping[str, np.ndarray]) -> pl.DataFrame:
     pairs, rows = list(combinations(samples, 2)), []
     with warnings.catch_warnings(action="ignore"):  # Scipy warns of samples whose values are all alike.
         normal = {
-            name: np.ptp(scores) > 0 and stats.shapiro(scores).pvalue >= LEVEL for name, scores in samples.items()
+            name: np.ptp(scores) > 0 and stats.shapiro(scores).pvalue >= SIGNIFICANCE
+            for name, scores in samples.items()
         }
         for first, second in pairs:
             test, run = (
@@ -32,5 +33,5 @@ def pairwise_tests(fold_scores: Mapping[str, np.ndarray]) -> pl.DataFrame:
                 else ("Mann-Whitney U", stats.mannwhitneyu)
             )
             p = min(1.0, len(pairs) * float(np.nan_to_num(run(samples[first], samples[second]).pvalue, nan=1)))
-            rows.append({"first": first, "second": second, "test": test, "p": p, "significant": p < LEVEL})
+            rows.append({"first": first, "second": second, "test": test, "p": p, "significant": p < SIGNIFICANCE})
     return from_rows(rows)

@@ -1,7 +1,7 @@
 """The reader study's predictions, turned into tidy tables of scores."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -18,11 +18,12 @@ from emobias.readers.groups import group_biases
 from emobias.readers.peb import text_statistics
 from emobias.readers.profile.bins import fit_bins
 from emobias.readers.profile.evaluation import CLASSES, CONSENSUS_PEB, EXTRAS, HIGH, LOW, NO_HISTORY, PROFILE, SPREAD
-from emobias.readers.scores import Predictions, Score, score, score_rows
+from emobias.readers.scores import Predictions, Score, estimate_of, score, score_rows
 from emobias.readers.significance import pairwise_tests
 from emobias.readers.support import HistorySupport
 
 HEADLINE = ("AVG", "TXT", "TXT+DEM", "PEB", "TXT+PEB", "ALL", PROFILE)
+CONSTANT = "Everybody gave the same answer there, to all the texts or all but one or two."
 GAINS = (
     ("TXT+PEB", "TXT"),
     ("TXT+DEM", "TXT"),
@@ -53,7 +54,7 @@ class ReaderStudy(Tables):
     histories: pl.DataFrame
     """How many test ratings are by a reader with each number of past ratings."""
     left_out: pl.DataFrame
-    """The dimensions that are in no mean, and why."""
+    """The dimensions that the means leave out, and why."""
 
 
 def with_profile(predictions: Predictions, profile: Mapping[str, np.ndarray]) -> Predictions:
@@ -72,6 +73,10 @@ def summarise(
         tuple(name.split("/")): scores["regression"].pop(name) for name in list(scores["regression"]) if is_size(name)
     }
     alpha, support = agreement(design.ratings, design.seed), HistorySupport.of(design)
+    for named in scores.values():
+        named |= {
+            name: replace(named[name], reason=support.why_no_peb) for name in named if "PEB" in name or name == "ALL"
+        }
     values, names = design.ratings.values, [None, *(dimension.name for dimension in design.dimensions)]
     deviations = np.sqrt(mean_of_given((values - mean_of_given(values)) ** 2))
     shared = np.flatnonzero(np.bincount(design.ratings.texts, minlength=design.ratings.text_count) > 1)
@@ -89,7 +94,7 @@ def summarise(
             {"task": task, "scenario": name, **row}
             for task in scores
             for name, one in scores[task].items()
-            for row in score_rows(design, one)
+            for row in score_rows(design, task, one)
         ),
         fold_scores=from_rows(
             {"task": task, "scenario": name, "dimension": dimension, "repeat": repeat, "fold": fold, "value": value}
@@ -99,15 +104,20 @@ def summarise(
             for (repeat, fold), value in np.ndenumerate(folds)
         ).fill_nan(None),
         gains=from_rows(
-            {"task": task, "scenario": name, "over": other, **estimated(_gain(named, name, other, support))}
+            {
+                "task": task,
+                "scenario": name,
+                "over": other,
+                **estimated(estimate_of(design, task, _gain(named, name, other, support))),
+            }
             for task, named in scores.items()
             for name, other in GAINS
             if name in named and other in named
         ),
         tests=stacked(
-            pairwise_tests({name: named[name].overall_folds for name in HEADLINE if name in named}).with_columns(
-                task=pl.lit(task)
-            )
+            pairwise_tests(
+                {name: named[name].overall_folds for name in HEADLINE if name in named and not named[name].reason}
+            ).with_columns(task=pl.lit(task))
             for task, named in scores.items()
         ),
         correlations=from_rows(
@@ -116,7 +126,7 @@ def summarise(
         sizes=from_rows(
             {"scenario": name, "rule": rule, "length": int(length), **row}
             for (name, rule, length), one in sizes.items()
-            for row in score_rows(design, one, _why_no_size(name, int(length), support))
+            for row in score_rows(design, "regression", replace(one, reason=_why_no_size(name, int(length), support)))
         ),
         intervals=interval_check(design, profile[LOW], profile[HIGH]),
         audience=audience_check(design, profile[SPREAD]),
@@ -138,10 +148,10 @@ def _why_no_size(scenario: str, length: int, support: HistorySupport) -> str | N
 
 
 def _left_out(design: Design, score: Score) -> pl.DataFrame:
-    reasons = dict.fromkeys(design.constant, "Everybody gave the same answer there.")
+    reasons = dict.fromkeys(design.constant, CONSTANT)
     for place, (name, figure, _) in enumerate(list(score.by_dimension(design))[1:]):
         if name and score.averaged.any() and not score.averaged[place]:
-            reasons[name] = estimated(figure)["reason"]
+            reasons[name] = f"That is for R² and F1. {estimated(figure)['reason']}"
     return pl.DataFrame(list(reasons.items()), {"dimension": pl.String, "reason": pl.String}, orient="row")
 
 

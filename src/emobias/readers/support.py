@@ -1,10 +1,11 @@
 """What the held-out ratings can support: how many texts and readers a figure rests on, and when it has none."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
-from emobias.core.estimates import MIN_SAMPLE, Resampled
+from emobias.core.estimates import MIN_SAMPLE, TOO_FEW, Resampled
 from emobias.readers.folds import Design, Part
 from emobias.readers.peb import fold_peb
 
@@ -42,8 +43,10 @@ class HistorySupport:
     def why_not_reached(self, length: int) -> str | None:
         if sample_of_a_split(self.design, "test", self.past_ratings >= length) >= MIN_SAMPLE:
             return None
+        if sample_of_a_split(self.design, "test", self.past_ratings >= 0) < MIN_SAMPLE:
+            return TOO_FEW
         wanted = "a past rating" if length == 1 else f"{length} past ratings"
-        return f"Too few readers have both {wanted} and a rating of a test text."
+        return f"Too few test ratings are by readers with {wanted}."
 
     def gain_of_history(self, gain: Resampled) -> Resampled:
         return self._resting_on(gain, self.past_ratings > 0).unless(self.why_not_reached(1))
@@ -51,7 +54,7 @@ class HistorySupport:
     def gain_of_peb(self, gain: Resampled) -> Resampled:
         return self._resting_on(gain, self.has_peb).unless(self.why_no_peb)
 
-    @property
+    @cached_property
     def why_no_peb(self) -> str | None:
         if sample_of_a_split(self.design, "test", self.has_peb) >= MIN_SAMPLE:
             return None

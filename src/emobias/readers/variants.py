@@ -99,6 +99,6 @@ def compare(design: Design, predictions: Mapping[Variant, Predictions]) -> Compa
         }
         for (variant, task), named in scores.items()
         for name, one in named.items()
-        for row in score_rows(design, one)
+        for row in score_rows(design, task, one)
     )
     return Comparison(from_rows(rows), stacked(tests), from_rows(correlations))

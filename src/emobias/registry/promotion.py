@@ -81,6 +81,8 @@ def register_model(client: Any, name: str, folder: Path, run: str, experiment: b
         refusal
         or "it clearly beats the trivial baseline on validation data, and no comparable champion is clearly better."
     )
+    if refusal and CHAMPION in aliases:
+        reason += f" Version {aliases[CHAMPION]} stays champion."
     client.set_model_version_tag(name, number, "reason", reason)
     if not refusal and CHAMPION in aliases:
         client.set_model_version_tag(name, number, "replaced", str(aliases[CHAMPION]))

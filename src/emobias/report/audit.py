@@ -12,7 +12,7 @@ from emobias.report.audit_findings import MITIGATIONS, audit_findings, share_of_
 from emobias.report.blocks import TOPIC_PAPER, TOPIC_QUESTION, Block, Figure, Section, Table, listed, number, spoken
 from emobias.report.drawing import with_hover
 from emobias.report.topics import topic_name
-from emobias.topics.audit import Audit
+from emobias.topics.audit import MIN_TEXTS, Audit
 from emobias.topics.controls import LABEL_CONTROL, SIZE_CONTROL
 from emobias.topics.mitigations import BASELINE, NAMES
 from emobias.topics.verdict import FEWER_TEXTS, LABEL_MIX, TOPIC_ITSELF
@@ -28,7 +28,7 @@ MEASURES = {
 GAP_PARTS = {
     FEWER_TEXTS: (
         "fewer texts",
-        "The control's gap. It is small, since known topics are scored without one topic too.",
+        "The control's gap. Known topics, too, are scored without one topic's texts.",
     ),
     LABEL_MIX: ("another mix of labels", "What is left of the gap."),
     TOPIC_ITSELF: ("the topic itself", "The label control less the baseline, both on the new topic's texts."),
@@ -67,7 +67,11 @@ def audit_section(layer: str, audit: Audit, names: Sequence[str], texts: Sequenc
     )
     mitigations = [f"{spoken(name).capitalize()} {does}." for name, does in MITIGATIONS.items() if name in methods]
     blocks: list[Block] = [
-        _associations(audit.associations, names),
+        _associations(audit.associations.filter(pl.col("topic_texts") > 0), names),
+        *(
+            f"“{names[topic]}” has fewer than {MIN_TEXTS} labelled texts, and takes no part."
+            for topic in audit.associations.filter(topic_texts=0)["topic"].unique(maintain_order=True)
+        ),
         f"The classifier is {CLASSIFIERS[classifier]}; these figures describe it, and no other. Each topic in turn is "
         "left out of its training, and it is scored on that new topic and on the known ones. The gap is the "
         "difference. A text goes against its topic if its label is clearly rarer there than in the corpus. The "

@@ -21,6 +21,7 @@ MITIGATIONS = {
     "reweighting": "gives more weight to texts whose label is rare in their topic",
     "prior_correction": "lowers the bar for labels that are rare in a text's topic",
 }
+OTHER_PARTS = {LABEL_MIX: "another mix of labels", FEWER_TEXTS: "fewer texts"}
 WHERE = {
     "against_topic": "where the label is rare in its topic",
     "on_topic": "elsewhere in known topics",
@@ -69,11 +70,11 @@ def _cost(layer: str, audit: Audit) -> str:
     if isinstance(cost, Unmeasured):
         return f"The classifier trained on '{layer}' gets no verdict on topics. {cost.reason} {known}."
     biased, parts = audit.verdicts["biased"].item(), dict(audit.gap_parts.select("part", "value").rows())
+    others = [f"{name} {number(parts[part])}" for part, name in OTHER_PARTS.items() if parts[part] is not None]
     finding = (
         f"The classifier trained on '{layer}' {'has a' if biased else 'shows no clear'} topic bias. {known}, and "
         f"{number(f1['baseline', 'cross_topic'])} on a topic that it never saw. Of that gap of "
-        f"{number(f1['baseline', 'gap'])} points, the topic itself costs {cost}, another mix of labels "
-        f"{number(parts[LABEL_MIX])} and fewer texts {number(parts[FEWER_TEXTS])}."
+        f"{number(f1['baseline', 'gap'])} points, {listed([f'the topic itself costs {cost}', *others])}."
     )
     if cost.low > 0 and not biased:
         finding += " No topic is clearly tied to a label, so the cost may be only that of unfamiliar wording."
@@ -85,7 +86,7 @@ def _mitigation(layer: str, audit: Audit) -> str:
         return f"No mitigation of topic bias was tried on '{layer}'."
     if (chosen := audit.mitigation) == BASELINE:
         return (
-            f"No mitigation was chosen for '{layer}'. On validation data, none brought a clear gain that was worth its "
+            f"No mitigation was chosen for '{layer}'. On validation data, none showed a clear gain that was worth its "
             "cost."
         )
     own = where(audit.differences, method=chosen.name, strength=chosen.strength)

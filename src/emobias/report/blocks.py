@@ -10,6 +10,7 @@ from emobias.core.estimates import Estimate, Unmeasured
 READER_PAPER, TOPIC_PAPER = "Miłkowski et al. 2021", "Wegge and Klinger 2024"
 READER_QUESTION = "Does it matter who reads the text?"
 TOPIC_QUESTION = "Does it matter what the corpus is about?"
+NOT_MEASURED, NO_INTERVAL = "A dash is a figure that can't be measured.", "Some figures have no interval."
 SMALLEST_P = 0.001
 
 
@@ -29,11 +30,13 @@ class Table:
     """Exceptions to `decimals`, by header."""
 
     def __post_init__(self) -> None:
-        if reasons := dict.fromkeys(cell.reason for row in self.rows for cell in row if isinstance(cell, Unmeasured)):
-            rows = [[None if isinstance(cell, Unmeasured) else cell for cell in row] for row in self.rows]
-            object.__setattr__(
-                self, "caption", " ".join([self.caption, "A dash is a figure that can't be measured.", *reasons])
-            )
+        lacking = [cell for row in self.rows for cell in row if isinstance(cell, Unmeasured)]
+        if lacking:
+            kinds = (NOT_MEASURED if cell.computed is None else NO_INTERVAL for cell in lacking)
+            reasons = sorted({(kind, cell.reason) for kind, cell in zip(kinds, lacking, strict=True)})
+            sentences = (f"{kind} {' '.join(why for own, why in reasons if own == kind)}" for kind in dict(reasons))
+            rows = [[cell.computed if isinstance(cell, Unmeasured) else cell for cell in row] for row in self.rows]
+            object.__setattr__(self, "caption", " ".join([self.caption, *sentences]))
             object.__setattr__(self, "rows", rows)
 
     def decimals_at(self, place: int) -> int:

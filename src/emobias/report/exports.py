@@ -51,7 +51,7 @@ def as_csv(table: Table) -> str:
         cells = [row[place] for row in table.rows]
         if any(isinstance(cell, Estimate) for cell in cells):
             for suffix, part in (("", "value"), (" low", "low"), (" high", "high")):
-                columns.append([name + suffix, *(getattr(cell, part, cell) for cell in cells)])
+                columns.append([name + suffix, *(getattr(cell, part, None if suffix else cell) for cell in cells)])
         else:
             columns.append([name, *cells])
     stream = io.StringIO()

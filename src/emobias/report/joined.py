@@ -64,6 +64,6 @@ def _shares(variance: pl.DataFrame) -> str:
     )
     if unknown:
         sentences.append(
-            f"The share of {listed(unknown)} can't be measured, since no two ratings have just that in common."
+            f"The share of {listed(unknown)} can't be measured, since too few ratings have just that in common."
         )
     return " ".join(sentences)

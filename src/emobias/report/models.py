@@ -9,7 +9,7 @@ from emobias.report.blocks import Section
 def shortfall_section(validations: Mapping[str, Mapping[str, Validation]]) -> Section:
     """By the kind of model, and then by what it predicts."""
     findings = [
-        f"The model of {kind} is saved, but not promoted. For {name}, {validation.shortfall}"
+        f"The model of {kind} is saved, but not fit to be promoted. For {name}, {validation.shortfall}"
         for kind, own in validations.items()
         for name, validation in own.items()
         if validation.shortfall

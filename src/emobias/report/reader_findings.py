@@ -19,9 +19,9 @@ def reader_findings(study: ReaderStudy) -> list[str]:
     findings = [_agreement(estimate_in(study.agreement, dimension=None))]
     overall = where(study.scores, task="regression", dimension=None)
     if isinstance(score := estimate_in(overall, scenario=PROFILE), Unmeasured):
-        findings.append(f"No model can be scored on the test ratings. {score.reason} The study needs more ratings.")
+        findings.append(f"The test ratings can't judge any model. {score.reason} The study needs more ratings.")
     else:
-        # Every scenario is scored on the same rows, so each has a score if one has.
+        # Every scenario is scored on the same rows, so one that has no score has a reason of its own.
         r2 = dict(overall.select("scenario", "value").rows())
         findings += [_history(study, r2), _published_method(study, r2)]
     return findings + _left_out(study.left_out)
@@ -69,8 +69,8 @@ def _history(study: ReaderStudy, r2: dict[str, float]) -> str:
         ]
     if stranger < 0:
         sentences.append(
-            f"Always guessing the average scores {number(r2['AVG'])}%. Figures below 0 are common where few texts are "
-            "tested."
+            f"Always guessing the average scores {number(r2['AVG'])}%. R² is 0 for the test ratings' own average, "
+            "which no model knows."
         )
     if isinstance(lead := _gain(study, PROFILE, "AVG"), Estimate) and lead.low <= 0:
         sentences.append(f"The model doesn't clearly beat guessing the average, at {signed(lead)} points.")

@@ -37,7 +37,7 @@ def readers_section(study: ReaderStudy, skipped: Mapping[str, str]) -> Section:
             figures.histograms(shares, "rating", "% of ratings"),
         ),
         SCENARIOS,
-        *(f"{name} was skipped. {reason}" for name, reason in skipped.items()),
+        *(f"Skipped: {name}. {reason}" for name, reason in skipped.items()),
         figures.of_measured(
             "R² of each scenario.",
             overall.filter(task="regression").rename({"scenario": "name"}),

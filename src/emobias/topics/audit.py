@@ -18,10 +18,11 @@ from emobias.topics.protocol import MAJORITY, HeldOutLabels, Method, run_protoco
 from emobias.topics.scores import Measures, TextBootstrap
 from emobias.topics.selection import best_of_sweep, changes, choosing_and_reporting, favoured
 from emobias.topics.settings import AuditSettings
-from emobias.topics.topics import MIN_TOPICS, OUTLIER, Topics
-from emobias.topics.verdict import TOPIC_ITSELF, f1_by_training, gap_parts, why_no_verdict
+from emobias.topics.topics import MIN_TOPICS, Topics
+from emobias.topics.verdict import TOPIC_ITSELF, gap_parts, why_no_all_clear, why_no_verdict
 
 EXAMPLES_EACH = 2
+MIN_TEXTS = 2 * PARTS
 
 
 @dataclass(frozen=True)
@@ -47,18 +48,30 @@ class Audit(Tables):
 def why_no_audit(data: Labelled, topics: Topics) -> str | None:
     if topics.note:
         return topics.note
-    if (data.membership.sum(axis=0) >= PARTS).sum() < MIN_TOPICS:
-        return f"Fewer than {MIN_TOPICS} topics have {PARTS} or more texts labelled on '{data.layer.name}'."
+    if len(_large_topics(data)) < MIN_TOPICS:
+        return (
+            f"Fewer than {MIN_TOPICS} topics have {MIN_TEXTS} or more different texts labelled on '{data.layer.name}'."
+        )
     return None
+
+
+def _large_topics(data: Labelled) -> list[int]:
+    """Every topic counts the same, so one of a few texts would swing the scores by more than any interval shows."""
+    sizes = (len(np.unique(data.copies[data.topics == topic])) for topic in range(data.topic_count))
+    return [topic for topic, size in enumerate(sizes) if size >= MIN_TEXTS]
 
 
 def audit_layer(
     data: Labelled, topics: Topics, classifier: Classifier, settings: AuditSettings | None = None, seed: int = 0
 ) -> Audit:
-    settings, data = settings or AuditSettings(), data[data.topics != OUTLIER]
-    held_out = [number - 1 for number in sorted(set(settings.held_out))] or list(range(data.topic_count))
-    if not 0 <= held_out[0] <= held_out[-1] < data.topic_count:
-        raise EmobiasError(f"audit.held_out names a topic that isn't there. They are numbered 1 to {data.topic_count}.")
+    settings, large = settings or AuditSettings(), _large_topics(data)
+    data, held_out = (
+        data[np.isin(data.topics, large)],
+        [number - 1 for number in sorted(set(settings.held_out))] or large,
+    )
+    if not set(held_out) <= set(large):
+        numbers = ", ".join(str(topic + 1) for topic in large)
+        raise EmobiasError(f"audit.held_out names a topic that isn't there, or is too small. It may name {numbers}.")
     mitigations, rotations = mitigations_in(settings), classifier.rotations
     methods: list[Method] = [BASELINE, *controls(seed, classifier.control_draws), *mitigations]
     runs = run_protocol(data, classifier, methods, topics.words, held_out, seed)
@@ -71,16 +84,15 @@ def audit_layer(
         return bootstrap.only(rows).measures(predicted, held_out, against)
 
     scores = {name: measures(predicted, tested) for name, predicted in predictions.items()}
-    by_training = {name: f1_by_training(data, one, held_out, rotations) for name, one in predictions.items()}
-    parts, cells = gap_parts(scores, by_training), associations(data)
-    no_verdict = why_no_verdict(scores, runs[BASELINE].test[:, tested], runs[MAJORITY].test[:, tested])
-    cost = parts[TOPIC_ITSELF].unless(no_verdict)
+    parts, cells = gap_parts(data, scores, predictions, held_out, rotations), associations(data)
     # Unfamiliar wording costs something too, even where topics say nothing about labels.
-    biased = is_positive(cost.estimate()) and cells["significant"].any()
+    biased = is_positive(parts[TOPIC_ITSELF].estimate()) and cells["significant"].any()
+    no_verdict = why_no_verdict(scores, runs[BASELINE].test[:, tested], runs[MAJORITY].test[:, tested])
+    no_verdict = no_verdict or (None if biased else why_no_all_clear(data, held_out, seed))
     compared = (MAJORITY, BASELINE, *mitigations)
     chosen = favoured({one: measures(runs[one].validation[None], choosing) for one in compared}, settings.tolerance)
     reported = {one: measures(runs[one].test[None], reporting) for one in compared}
-    verdict = estimated(cost)
+    verdict = estimated(parts[TOPIC_ITSELF].unless(no_verdict))
     verdict |= {"biased": None if verdict["reason"] else biased, "mitigation": chosen.name, "strength": chosen.strength}
     return Audit(
         associations=cells,

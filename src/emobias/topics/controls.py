@@ -1,47 +1,54 @@
-"""What a held-out topic is compared with: a training set that loses as many texts, but at random."""
+"""What a held-out topic is compared with: a training set that loses as many texts, but from any topic."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
+from emobias.core.grouping import rank_within
 from emobias.topics.labelled import Labelled
 
 SIZE_CONTROL, LABEL_CONTROL = "control", "label_control"
+SMALLEST_STRATUM = 8
 
 
 @dataclass(frozen=True)
 class Control:
     name: str
-    """LABEL_CONTROL also keeps the mix of labels that the topic would have taken away."""
+    """LABEL_CONTROL also loses the mix of labels that the topic would have taken away."""
     seed: int
     draw: int = 0
 
-    def topics(self, data: Labelled, training: np.ndarray, validating: np.ndarray, rotation: int) -> np.ndarray:
-        """What each text counts as when a topic is held out."""
-        topics = data.topics.copy()
-        # The baseline's validation texts already have the right labels, and sharing them takes out much chance.
-        for side in (training,) if self.name == LABEL_CONTROL else (training, validating):
-            topics[side] = self._shuffled(data[side], rotation)
-        return topics
-
-    def _shuffled(self, data: Labelled, rotation: int) -> np.ndarray:
-        """Topics swapped among like texts. Where a topic depends on nothing but the labels, these are as good as real.
+    def removed(self, data: Labelled, topic: int, rotation: int) -> np.ndarray:
+        """The topic's membership, shuffled among like texts. If it depends only on labels, that is as good as real.
 
         Copies of a text move together, or the control would keep a copy of every text that it removes.
         """
-        _, firsts, groups = np.unique(
-            np.column_stack([data.copies, data.topics]), axis=0, return_index=True, return_inverse=True
-        )
-        alike = [np.bincount(groups)]
+        _, firsts, groups = np.unique(2 * data.copies + (data.topics == topic), return_index=True, return_inverse=True)
+        members, sizes = data.topics[firsts] == topic, np.bincount(groups)
+        strata = sizes
         if self.name == LABEL_CONTROL:
-            alike += [np.bincount(groups, column) for column in data.targets.T]
-        strata = np.unique(np.column_stack(alike), axis=0, return_inverse=True)[1]
-        chance = np.random.default_rng([self.seed, self.draw, rotation]).random(len(firsts))
-        shuffled = np.empty(len(firsts), dtype=int)
-        shuffled[np.argsort(strata, kind="stable")] = data.topics[firsts[np.lexsort((chance, strata))]]
+            strata = _by_labels(np.column_stack([np.bincount(groups, own) for own in data.targets.T]), sizes, members)
+        chance = np.random.default_rng([self.seed, self.draw, rotation, topic]).random(len(firsts))
+        shuffled = np.empty_like(members)
+        shuffled[np.argsort(strata, kind="stable")] = members[np.lexsort((chance, strata))]
         return shuffled[groups]
 
 
+def _by_labels(labels: np.ndarray, sizes: np.ndarray, members: np.ndarray) -> np.ndarray:
+    """Strata of texts with the same labels.
+
+    A rare set of labels would leave nothing to swap with. Such texts are matched on their propensity score instead:
+    how well their labels predict the topic. That keeps each label's count on average.
+    """
+    features = np.column_stack([sizes, labels])
+    _, strata, counts = np.unique(features, axis=0, return_inverse=True, return_counts=True)
+    if (rare := counts[strata] < SMALLEST_STRATUM).any() and labels.sum(axis=1).max() > 1:
+        propensity = features[rare] @ np.linalg.lstsq(features[rare], members[rare])[0]
+        blocks = rank_within(sizes[rare], propensity.round(9)) // SMALLEST_STRATUM
+        strata[rare] = len(counts) + blocks * (sizes.max() + 1) + sizes[rare]
+    return strata
+
+
 def controls(seed: int, draws: int) -> list[Control]:
-    """The verdict rests on the label-matched control, so its draws are averaged."""
+    """The verdict rests on the label control, so its draws are averaged."""
     return [Control(SIZE_CONTROL, seed), *(Control(LABEL_CONTROL, seed, draw) for draw in range(draws))]

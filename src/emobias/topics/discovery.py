@@ -48,7 +48,8 @@ def discover_topics(corpus: Corpus, encoder: Encoder, settings: TopicSettings | 
     inside = of_text != OUTLIER
     rule = _fit_rule(spec, names or _names_from(words), units[places[inside]], of_text[inside])
     stability, persistence = stability_of(runs) if len(runs) > 1 else (None, ())
-    return Topics(of_text, _out_of_fold(rule, units, places, of_text, seed), rule, words, stability, persistence)
+    first, second = _out_of_fold(rule, units, places, of_text, seed)
+    return Topics(of_text, first, rule, words, stability, persistence, next_by_rule=second)
 
 
 def _fit_rule(spec: EncoderSpec, names: tuple[str, ...], units: np.ndarray, topics: np.ndarray) -> TopicRule:
@@ -62,13 +63,13 @@ def _fit_rule(spec: EncoderSpec, names: tuple[str, ...], units: np.ndarray, topi
 
 
 def _out_of_fold(rule: TopicRule, units: np.ndarray, places: np.ndarray, topics: np.ndarray, seed: int) -> np.ndarray:
-    """Each text's topic by a rule that wasn't fitted on it. The whole rule would remember topics that it can't see."""
-    parts, assigned = split_parts(topics, places, seed), np.full(len(topics), OUTLIER)
+    """Each text's first and second topic by a rule not fitted on it. The whole rule remembers what it can't see."""
+    parts, assigned = split_parts(topics, places, seed), np.full((2, len(topics)), OUTLIER)
     for part in np.unique(parts):
         known = (parts != part) & (topics != OUTLIER)
         if len(np.unique(topics[known])) == len(rule.names):
             without = _fit_rule(rule.encoder, rule.names, units[places[known]], topics[known])
-            assigned[parts == part] = without.of_vectors(units[places[parts == part]])
+            assigned[:, parts == part] = [without.of_vectors(units[places[parts == part]], choice) for choice in (0, 1)]
     return assigned
 
 

@@ -23,6 +23,7 @@ class Labelled:
     """Texts × classes, true or false."""
     topics: np.ndarray
     topics_by_rule: np.ndarray
+    next_by_rule: np.ndarray
     topic_count: int
     parts: np.ndarray
     copies: np.ndarray
@@ -58,6 +59,7 @@ def labelled_texts(corpus: Corpus, layer: Layer, topics: Topics, seed: int) -> L
         targets,
         topics.of_text[ids],
         topics.by_rule[ids],
+        (topics.by_rule if topics.next_by_rule is None else topics.next_by_rule)[ids],
         len(topics.names),
         parts[ids],
         copies[ids],

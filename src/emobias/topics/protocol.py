@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import cycle
 
 import numpy as np
 
 from emobias.core.progress import progress
 from emobias.topics.classifiers.choice import Classifier
 from emobias.topics.classifiers.lessons import Course, Lesson, Outcome
-from emobias.topics.controls import Control
+from emobias.topics.controls import LABEL_CONTROL, Control
 from emobias.topics.decision import Decision, fit_decision, majority
 from emobias.topics.labelled import PARTS, Labelled
 from emobias.topics.mitigations import BASELINE, Mitigation
@@ -39,11 +40,15 @@ def held_out_lessons(
     lessons = []
     for rotation in range(rotations):
         testing, validating = data.parts == rotation, data.parts == (rotation + 1) % PARTS
-        training = ~(testing | validating)
-        topics = control.topics(data, training, validating, rotation) if control else data.topics
+        training, scored = ~(testing | validating), np.flatnonzero(testing | validating)
+        # The baseline's validation texts already have the right labels, and sharing them takes out much chance.
+        shuffled = [training] if control and control.name == LABEL_CONTROL else [training, validating]
         for topic in held_out:
-            sides = training & (topics != topic), validating & (topics != topic), testing | validating
-            train, validation, scored = map(np.flatnonzero, sides)
+            removed = data.topics == topic
+            if control:
+                for side in shuffled:
+                    removed[side] = control.removed(data[side], topic, rotation)
+            train, validation = np.flatnonzero(training & ~removed), np.flatnonzero(validating & ~removed)
             lessons.append(Lesson(train, validation, scored, rotation=rotation))
     return lessons
 
@@ -72,7 +77,10 @@ def run_protocol(
 
     distinct = list(dict.fromkeys(trainings.values()))
     fitted = {method: train(method) for method in progress(distinct, f"Auditing {data.layer.name}")}
-    labels = {method: [_decide(data, method, *one) for one in fitted[trainings[method]]] for method in methods}
+    labels = {
+        method: [_decide(data, method, topic, *one) for topic, one in zip(cycle(held_out), fitted[trainings[method]])]
+        for method in methods
+    }
     labels[MAJORITY] = [
         np.tile(majority(data.targets[lesson.train], data.layer.multi_label), (len(lesson.scored), 1))
         for lesson in usual
@@ -85,11 +93,14 @@ def _decision(data: Labelled, lesson: Lesson, outcome: Outcome) -> Decision:
     return fit_decision(scores, data.targets[lesson.validation], data.layer.multi_label)
 
 
-def _decide(data: Labelled, method: Method, lesson: Lesson, outcome: Outcome, decision: Decision) -> np.ndarray:
+def _decide(
+    data: Labelled, method: Method, held_out: int, lesson: Lesson, outcome: Outcome, decision: Decision
+) -> np.ndarray:
     if isinstance(method, Mitigation):
         decision = method.corrected(decision, data[lesson.train])
-    # A served model knows a text's topic only by the rule, so that is what a correction is scored with.
-    return decision(outcome.scores, data.topics_by_rule[lesson.scored])[1]
+    # A served model knows a text's topic only by the rule, and that couldn't name a topic that it never saw.
+    topics = np.where(data.topics_by_rule == held_out, data.next_by_rule, data.topics_by_rule)
+    return decision(outcome.scores, topics[lesson.scored])[1]
 
 
 def _collected(data: Labelled, lessons: Sequence[Lesson], said: Sequence[np.ndarray], topics: int) -> HeldOutLabels:

@@ -9,7 +9,6 @@ from emobias.core.estimates import PERCENT, Resampled, bootstrap_weights
 from emobias.core.grouping import mean_of_given, ratio
 from emobias.topics.labelled import Labelled
 
-MEASURES = ("cross_topic", "in_topic", "gap", "against_topic", "on_topic", "shortcut")
 NONE_AGAINST = "No text has a label that is clearly rare in its topic."
 Measures = dict[str, Resampled]
 
@@ -17,6 +16,11 @@ Measures = dict[str, Resampled]
 def f1_terms(truth: np.ndarray, predicted: np.ndarray) -> np.ndarray:
     """Each text's share of micro-F1's numerator, and then of its denominator. Classes are the last axis."""
     return np.stack([200.0 * (predicted & truth).sum(axis=-1), predicted.sum(axis=-1) + truth.sum(axis=-1)])
+
+
+def lead_over(scores: Measures, majority: Measures) -> Resampled:
+    """On known topics. The majority is that of the pooled texts, so noise could beat it in a mean over topics alone."""
+    return min((scores[name] - majority[name] for name in ("in_topic", "pooled")), key=lambda lead: lead.value)
 
 
 @dataclass(frozen=True)
@@ -58,16 +62,21 @@ class TextBootstrap:
         return np.stack(list(cells), axis=2)
 
     def measures(self, predicted: np.ndarray, held_out: Sequence[int], against: np.ndarray) -> Measures:
-        """Each of MEASURES, over all the runs of one method."""
+        """Every measure, over all the runs of one method."""
         matrix, diagonal = self.matrix(predicted), np.equal.outer(held_out, range(self.data.topic_count))
         seen = np.not_equal.outer(held_out, self.data.topics)
         cross, inside = (
             Resampled(mean_of_given(matrix[:, cells], axis=1), self._sample(rows), PERCENT)
             for cells, rows in ((diagonal, ~seen.all(axis=0)), (~diagonal, seen.any(axis=0)))
         )
-        # With and against the topic pool the models that saw the text's topic, since only those can lean on it.
+        # The other measures pool the models that saw the text's topic, since only those can lean on it.
         terms = (f1_terms(self.data.targets, predicted) * seen).sum(axis=(1, 2))
-        return {"cross_topic": cross, "in_topic": inside, "gap": inside - cross} | self.by_side(terms, against)
+        return {
+            "cross_topic": cross,
+            "in_topic": inside,
+            "gap": inside - cross,
+            "pooled": self.pooled(terms),
+        } | self.by_side(terms, against)
 
     def by_side(self, terms: np.ndarray, against: np.ndarray) -> Measures:
         """F1 against the topic and on the rest, and the shortcut: how much lower the first is for the same labels.

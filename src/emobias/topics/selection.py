@@ -10,7 +10,7 @@ from emobias.topics.decision import micro_f1
 from emobias.topics.labelled import PARTS, Labelled
 from emobias.topics.mitigations import BASELINE, NAMES, Mitigation
 from emobias.topics.protocol import MAJORITY, HeldOutLabels, held_out_lessons
-from emobias.topics.scores import Measures
+from emobias.topics.scores import Measures, lead_over
 
 # Points of F1. On a large corpus, a gain can be clear and still not matter.
 WORTH_HAVING = 1.0
@@ -23,9 +23,9 @@ def choosing_and_reporting(data: Labelled, rotations: int) -> tuple[np.ndarray, 
 
 
 def changes(scores: Mapping[Mitigation, Measures], mitigation: Mitigation) -> Measures:
-    """Each measure less the baseline's, and `over_majority`: InTopic less the majority's."""
+    """Each measure less the baseline's, and `over_majority`: its lead over the majority."""
     own = scores[mitigation]
-    lead = own["in_topic"] - scores[MAJORITY]["in_topic"]
+    lead = lead_over(own, scores[MAJORITY])
     return {measure: own[measure] - scores[BASELINE][measure] for measure in own} | {"over_majority": lead}
 
 

@@ -36,8 +36,9 @@ class TopicRule:
     def __call__(self, texts: Sequence[str], encoder: Encoder) -> np.ndarray:
         return self.of_vectors(unit_vectors(encoder(self.encoder, texts)))
 
-    def of_vectors(self, units: np.ndarray) -> np.ndarray:
-        likeliest = (units @ self.weights.T + self.intercepts).argmax(axis=1)
+    def of_vectors(self, units: np.ndarray, choice: int = 0) -> np.ndarray:
+        """A `choice` of 1 gives the topic that a text would get if its likeliest were unknown."""
+        likeliest = np.argsort(-(units @ self.weights.T + self.intercepts), axis=1, kind="stable")[:, choice]
         near = np.einsum("ij,ij->i", units, self.centres[likeliest]) >= self.thresholds[likeliest]
         return np.where(near, likeliest, OUTLIER)
 
@@ -56,6 +57,8 @@ class Topics:
     """For each topic, its overlap (Jaccard) with the nearest topic under other seeds."""
     note: str | None = None
     """Why there are too few topics to audit, if so."""
+    next_by_rule: Array | None = None
+    """The rule's second choice for each text."""
 
     @property
     def names(self) -> tuple[str, ...]:

@@ -6,7 +6,7 @@ from typing import Any
 import polars as pl
 import pyarrow.parquet
 
-from emobias.core.frames import measured, rounded
+from emobias.core.frames import measured, rounded, where
 from emobias.core.stored import Array, restore, store
 from emobias.core.validation import Validation
 from emobias.pipeline.job import Job, write_json
@@ -69,5 +69,9 @@ def _headline(study: ReaderStudy, skipped: dict[str, str]) -> dict[str, Any]:
         "r2_of_comparisons": by(others, "scenario"),
         "interval_coverage": rounded(study.intervals["coverage"][0]),
         "left_out": dict(study.left_out.rows()),
+        "without_interval": {
+            measure: dict(where(headline, task=task).drop_nulls("reason").select("scenario", "reason").rows())
+            for measure, task in (("r2", "regression"), ("f1", "classification"))
+        },
         "skipped": skipped,
     }
