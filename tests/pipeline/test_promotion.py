@@ -7,6 +7,7 @@ import pytest
 from emobias.core.errors import EmobiasError
 from emobias.core.stored import store
 from emobias.registry.card import CAUTION, Card
+from emobias.registry.checksums import write_checksums
 from emobias.registry.promotion import register_model, roll_back
 from emobias.registry.saved import STATE, load_card
 from emobias.registry.tracking import connect, record_run
@@ -34,6 +35,7 @@ def offer(workspace, client, root, tmp_path):
         validation = replace(card.validation["ratings"], score=score, baseline_score=5, draws=tuple(draws))
         store(replace(card, data_hash=data, validation={"ratings": validation}), Card, folder / STATE / "card")
         (folder / "code" / "other.py").write_text(f"# {score} {data}")
+        write_checksums(folder)
         run = record_run(client, root, "study", {}, {}, workspace / "results/study/report.html", [folder])
         outcome = register_model(client, tmp_path.name, folder, run, experiment)
         return outcome.version, outcome.standing, outcome.reason

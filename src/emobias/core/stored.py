@@ -12,7 +12,8 @@ from safetensors.numpy import load_file, save_file
 
 from emobias.core.errors import EmobiasError
 
-FORMAT = 1
+FORMAT = 2
+"""Format 2 only adds fields. Their defaults say what format 1 didn't know, so that it is read as it is."""
 Stored = TypeVar("Stored")
 
 
@@ -48,8 +49,20 @@ def restore(kind: type[Stored], stem: Path) -> Stored:
         refuse_newer(stored["format"], stem.parent)
         arrays = load_file(stem.with_suffix(".safetensors"))
         return TypeAdapter(kind).validate_python(stored["content"], context=arrays)
-    except (ValueError, KeyError, SafetensorError) as error:
-        raise EmobiasError(f"The files {stem}.* are damaged. Restore them, or run the pipeline again.") from error
+    except (ValueError, KeyError, TypeError, FileNotFoundError, SafetensorError) as error:
+        raise EmobiasError(
+            f"The files {stem}.* are damaged or missing. Restore them, or run the pipeline again."
+        ) from error
+
+
+def format_of(file: Path) -> int | None:
+    """None if the file is too damaged to say. A newer format is refused."""
+    try:
+        found = int(json.loads(file.read_bytes())["format"])
+    except (ValueError, KeyError, TypeError):
+        return None
+    refuse_newer(found, file.parent)
+    return found
 
 
 def refuse_newer(found: int, where: Path) -> None:

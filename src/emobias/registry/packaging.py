@@ -13,7 +13,8 @@ import emobias
 from emobias.core.stored import store
 from emobias.readers.profile.model import ReaderModel
 from emobias.registry.card import Card
-from emobias.registry.saved import KINDS, STATE, Model
+from emobias.registry.checksums import STATE, write_checksums
+from emobias.registry.saved import KINDS, Model
 
 INFERENCE_NEEDS = (
     "mlflow",
@@ -66,6 +67,7 @@ def save_model(model: Model, card: Card, folder: Path) -> None:
             pip_requirements=[f"{name}=={version(name).partition('+')[0]}" for name in INFERENCE_NEEDS],
         )
     (folder / "README.md").write_text(card.markdown(), encoding="utf-8")
+    write_checksums(folder)
 
 
 def _signature(model: Model) -> Any:

@@ -10,11 +10,11 @@ from emobias.core.errors import EmobiasError
 from emobias.core.stored import restore
 from emobias.readers.profile.model import ReaderModel
 from emobias.registry.card import Card
+from emobias.registry.checksums import STATE, verify
 from emobias.topics.model import LabelModel
 
 Model = ReaderModel | LabelModel
 KINDS: dict[str, type[Model]] = {"readers": ReaderModel, "labels": LabelModel}
-STATE = Path("artifacts", "state")
 
 
 def load_model(folder: Path) -> Model:
@@ -22,11 +22,14 @@ def load_model(folder: Path) -> Model:
 
 
 def load_state(state: Path) -> Model:
+    """The script inside every saved model calls this, so its name and argument stay."""
+    verify(state.parent.parent)
     kind = _kind(state)
     return restore(KINDS[kind], state / kind)
 
 
 def load_card(folder: Path) -> Card:
+    verify(folder, f"{STATE}/card.*")
     return restore(Card, folder / STATE / "card")
 
 

@@ -65,6 +65,12 @@ def existing_registry(root: Path) -> Iterator[Any]:
 @contextmanager
 def downloaded(uri: str, root: Path) -> Iterator[Path]:
     with existing_registry(root) as client, download(client, uri) as folder:
+        if uri.startswith("models:/"):  # This covers format 1 too, whose folders hold no hashes.
+            registered = client.get_model_version(*get_model_name_and_version(client, uri)).tags.get("model_hash")
+            if registered not in (None, model_hash(folder)):
+                raise EmobiasError(
+                    f"The files of {uri} are damaged: they aren't those that were registered. Restore them."
+                )
         yield folder
 
 
