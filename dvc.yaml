@@ -262,6 +262,8 @@ stages:
       - ${code}/core
       - ${code}/corpus
       - ${code}/pipeline/job.py
+      - ${code}/encoders/familiarity.py
+      - ${code}/encoders/spec.py
       - ${code}/readers
       - ${code}/pipeline/stages/features.py
       - ${code}/pipeline/stages/profile.py
@@ -283,6 +285,8 @@ stages:
       - ${code}/core
       - ${code}/corpus
       - ${code}/pipeline/job.py
+      - ${code}/encoders/familiarity.py
+      - ${code}/encoders/spec.py
       - ${code}/readers
       - ${code}/pipeline/stages/features.py
       - ${code}/pipeline/stages/profile.py

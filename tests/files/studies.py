@@ -2,6 +2,9 @@
 
 import math
 
+from emobias.corpus.files.requests import read_request
+from emobias.corpus.ids import reader_key
+
 CLEAN = """reader,text,joy,gender
 007,"The café was closed, again.",1.5,Woman
 007,Zoë’s dog came home after a week.,5,Woman
@@ -22,6 +25,32 @@ def ratings(corpus):
         (readers[reader], texts[text]): [None if math.isnan(value) else value for value in values]
         for reader, text, values, _ in corpus.ratings.rows()
     }
+
+
+def answers(rows):
+    """A history's last rating by reader, text and the dimension's place."""
+    cells = zip(rows.readers, rows.texts, rows.values.tolist(), strict=True)
+    return {(*pair, at): one for *pair, values in cells for at, one in enumerate(values) if not math.isnan(one)}
+
+
+def assert_is_its_own_history(path, corpus):
+    rows = read_request(path, corpus.schema, "history").rows
+    found, expected = (
+        answers(rows),
+        {
+            (*pair, at): one
+            for pair, values in ratings(corpus).items()
+            for at, one in enumerate(values)
+            if one is not None
+        },
+    )
+    if rows.anonymous:
+        found, expected = (sorted((*key[1:], one) for key, one in side.items()) for side in (found, expected))
+    else:
+        found, expected = (
+            {(reader_key(key[0]), *key[1:]): one for key, one in side.items()} for side in (found, expected)
+        )
+    assert found == expected
 
 
 def labels(corpus, table=None):

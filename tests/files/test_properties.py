@@ -1,4 +1,4 @@
-"""However the same study is laid out, saved or ordered, it loads to the same tables."""
+"""However the same study is laid out, saved or ordered, it loads to the same tables, and is the same history."""
 
 import csv
 import json
@@ -6,13 +6,12 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import pytest
-from files.studies import ratings
+from files.studies import assert_is_its_own_history, ratings
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from polars.testing import assert_frame_equal
 
 from emobias.corpus.files.read import read_source
-from emobias.corpus.files.requests import read_request
 from emobias.corpus.source import Source
 
 DIMENSIONS = ["fear", "joy"]
@@ -93,22 +92,11 @@ def test_any_layout_of_the_same_ratings(layout, by_id, study, saving):
         texts_file = save(folder / "texts.csv", ["text_id", "text"], listed, **saving) if by_id else None
         source = Source(file=file, texts_file=texts_file, ratings=("fear=1:5", "joy=1:5"))
         corpus, reading = read_source(source, folder)
+        assert_is_its_own_history(folder / file, corpus)
     assert reading.layout == layout.__name__
     # Ids count in sorted order, so equal content in equal order means equal tables.
     assert list(ratings(corpus).items()) == sorted(study.items())
     assert corpus.texts_in() == sorted(name.ids)
-
-
-@given(study=studies(), saving=savings)
-def test_the_training_file_reads_the_same_as_a_history(study, saving):
-    with TemporaryDirectory() as temporary:
-        folder = Path(temporary)
-        file = save(folder / "ratings.csv", *long(study, Naming(study, by_id=False)), **saving)
-        corpus, _ = read_source(Source(file=file, ratings=("fear=1:5", "joy=1:5")), folder)
-        _, rows = read_request(folder / file, corpus.schema, history=True)
-    assert dict(zip(zip(rows.readers, rows.texts, strict=True), rows.values[:, 0], strict=True)) == {
-        pair: values[0] for pair, values in study.items()
-    }
 
 
 classes = st.sampled_from(["joy", "Joy", "fear", "fear;joy"])

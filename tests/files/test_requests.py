@@ -6,7 +6,7 @@ import pytest
 from emobias.core.errors import EmobiasError
 from emobias.corpus.files.frames import as_frame
 from emobias.corpus.files.read import read_source
-from emobias.corpus.files.requests import parse_request, read_request
+from emobias.corpus.files.requests import read_request
 from emobias.corpus.schema import Dimension, Schema
 from emobias.corpus.source import Source
 
@@ -16,9 +16,14 @@ SCHEMA = Schema(
 )
 
 
+def history(table, schema=SCHEMA):
+    return read_request(table, schema, "history").rows
+
+
 def test_a_file_comes_back_as_it_was_written(write):
     content = "Wave two;;;\r\nUser ID;Text ;JOY;note\r\n007;Très bien, merci;1,5;x\r\n;;;\r\n7;NA;very much\r\n"
-    table, rows = read_request(write(content.encode("cp1252")), SCHEMA, history=True)
+    request = read_request(write(content.encode("cp1252")), SCHEMA, "history")
+    table, rows = request.table, request.rows
     assert table.columns == ["User ID", "Text ", "JOY", "note"]
     assert table.rows() == [("007", "Très bien, merci", "1,5", "x"), ("7", "NA", "very much", None)]
     assert (rows.texts, rows.readers) == (["Très bien, merci", "NA"], ["007", "7"])
@@ -26,18 +31,17 @@ def test_a_file_comes_back_as_it_was_written(write):
 
 
 def test_a_bare_list_of_texts_is_never_split(write):
-    _, rows = read_request(write('text\nWell, well\nYes, and no\n"So; then"\n'), SCHEMA)
+    rows = read_request(write('text\nWell, well\nYes, and no\n"So; then"\n'), SCHEMA).rows
     assert (rows.texts, rows.readers) == (["Well, well", "Yes, and no", "So; then"], [None] * 3)
 
 
 def test_a_history_may_have_a_row_for_each_dimension(write):
     content = "user_id,text,dimension,value\na,t,Joy,2\nb,t,joy,3\na,t,fear,0\na,t,other,x\n"
-    _, rows = read_request(write(content), SCHEMA, history=True)
-    np.testing.assert_equal(rows.values, [[np.nan, np.nan], [3, np.nan], [np.nan, np.nan], [2, 0]])
+    np.testing.assert_equal(history(write(content)).values, [[2, np.nan], [3, np.nan], [np.nan, 0]])
 
 
 def test_a_header_alone_is_an_empty_history(write):
-    assert read_request(write("user_id,text,joy\n"), SCHEMA, history=True)[1].values.shape == (0, 2)
+    assert history(write("user_id,text,joy\n")).values.shape == (0, 2)
 
 
 @pytest.mark.parametrize(
@@ -45,7 +49,8 @@ def test_a_header_alone_is_an_empty_history(write):
 )
 @pytest.mark.parametrize("joy", [[2, None], [2.0, float("nan")], ["2", ""]])
 def test_a_frame_may_have_any_types(readers, joy):
-    rows = parse_request(pl.DataFrame({"user_id": readers, "text": ["a", "b"], "joy": joy, "fear": None}), SCHEMA)
+    table = pl.DataFrame({"user_id": readers, "text": ["a", "b"], "joy": joy, "fear": None})
+    rows = read_request(table, SCHEMA, "both").rows
     assert rows.readers == ["7", None]
     np.testing.assert_equal(rows.values, [[2, np.nan], [np.nan, np.nan]])
 
@@ -65,7 +70,7 @@ def test_a_frame_may_have_any_types(readers, joy):
 )
 def test_a_faulty_request_is_refused(columns, message):
     with pytest.raises(EmobiasError, match=message):
-        parse_request(pl.DataFrame(columns), SCHEMA, history=True)
+        history(pl.DataFrame(columns))
 
 
 @pytest.mark.parametrize("stored", [pl.Int64, pl.Float64])
@@ -75,32 +80,32 @@ def test_a_code_for_no_rating_holds_in_any_type_and_in_the_history(tmp_path, sto
     getattr(table.cast({"joy": stored}), f"write_{ending}")(path := tmp_path / f"study.{ending}")
     corpus, _ = read_source(Source(file=str(path), ratings=("joy=1:5",), missing=("99",)))
     assert corpus.rating_values().tolist() == [[1], [5]]
-    np.testing.assert_equal(read_request(path, corpus.schema, history=True)[1].values, [[1], [np.nan], [5]])
+    np.testing.assert_equal(history(path, corpus.schema).values, [[1], [5]])
 
 
 def test_readers_under_another_name_are_never_pooled():
     table = pl.DataFrame({"annotator": ["a", "b"], "text": "One.", "joy": [1, 5]})
     with pytest.raises(EmobiasError, match="'annotator', but this model knows readers by 'user_id'"):
-        parse_request(table, SCHEMA, history=True)
-    assert parse_request(table, SCHEMA.model_copy(update={"reader_column": None})).readers == ["a", "b"]
+        history(table)
+    assert history(table, SCHEMA.model_copy(update={"reader_column": None})).readers == ["a", "b"]
 
 
-@pytest.mark.parametrize("slip", ["jyo", "joyy", "jy", "faer", "Fea r s", "usre_id", "user_if"])
+@pytest.mark.parametrize("slip", ["jyo", "joyy", "jy", "faer", "feer", "Fea r s", "usre_id", "user_if"])
 def test_a_misspelt_column_is_never_passed_over(slip):
     with pytest.raises(EmobiasError, match=f"the column '{slip}', where this model has"):
-        parse_request(pl.DataFrame({"text": ["One."], slip: [1]}), SCHEMA, history=True)
+        history(pl.DataFrame({"text": ["One."], slip: [1]}))
 
 
 def test_other_columns_are_no_slips():
     others = dict.fromkeys(["year", "fear_low", "fear2", "user"], 1)
-    assert parse_request(pl.DataFrame({"text": ["One."], "joy": 1, **others}), SCHEMA, history=True).texts == ["One."]
+    assert history(pl.DataFrame({"text": ["One."], "joy": 1, **others})).texts == ["One."]
 
 
 def test_a_text_rated_in_two_ways_needs_its_readers():
     table = pl.DataFrame({"name": ["a", "a", "b"], "text": "One.", "joy": [1, None, 5], "fear": [None, 2, None]})
     with pytest.raises(EmobiasError, match=r"names no reader.*'user_id'"):
-        parse_request(table, SCHEMA, history=True).refuse_pooled_readers("user_id")
-    assert parse_request(table.head(2), SCHEMA, history=True).refuse_pooled_readers("user_id") is None
+        history(table).refuse_pooled_readers("user_id")
+    assert history(table.head(2)).refuse_pooled_readers("user_id") is None
 
 
 def test_a_pandas_frame_keeps_its_index_and_odd_columns():
@@ -108,7 +113,7 @@ def test_a_pandas_frame_keeps_its_index_and_odd_columns():
     table["age"] = pd.cut([20, 40], [0, 30, 60])
     frame = as_frame(table.set_index("user_id"))
     assert frame["age"].to_list() == ["(0, 30]", "(30, 60]"]
-    rows = parse_request(frame, SCHEMA, history=True)
+    rows = history(frame)
     assert (rows.readers, rows.values.tolist()) == (["a", "b"], [[1, 1], [5, 2.5]])
     with pytest.raises(EmobiasError, match="this is a dict"):
         as_frame({"text": ["One."]})

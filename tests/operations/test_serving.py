@@ -1,4 +1,7 @@
+import csv
 import io
+from contextlib import ExitStack
+from itertools import chain
 
 import httpx
 import polars as pl
@@ -6,45 +9,128 @@ import pytest
 from polars.testing import assert_frame_equal
 from support import IN_IDS, IN_TEXTS, cli, free_port, started, wait_until
 
+import emobias
+
 pytestmark = pytest.mark.slow
 
 ASKED = [{"reader": IN_IDS, "text": f"We won the cup {IN_TEXTS}!"}, {"reader": "other", "text": "The exam is today."}]
 HISTORY = [{"reader": IN_IDS, "text": "It rained.", "joy": 4, "fear": 0}, {"reader": IN_IDS, "text": "No.", "joy": 3}]
 
 
+@pytest.fixture(scope="module")
+def server(workspace, tmp_path_factory):
+    """Starts a kind of model once, and gives the function that posts to it."""
+    log, ports = tmp_path_factory.mktemp("serving"), {}
+
+    def post(kind="readers", **request):
+        if kind not in ports:
+            port = ports[kind] = free_port()
+            serve = "mlflow", "models", "serve", "-m", f"models:/study-{kind}@champion", "--env-manager", "local"
+            where = {"log": log / kind, "cwd": workspace, "MLFLOW_TRACKING_URI": "sqlite:///mlflow.db"}
+            stack.enter_context(started(*serve, "--port", port, **where))
+            wait_until(lambda: httpx.get(f"http://127.0.0.1:{port}/ping").is_success)
+        return httpx.post(f"http://127.0.0.1:{ports[kind]}/invocations", timeout=120, **request)
+
+    with ExitStack() as stack:
+        yield post
+    assert not [kind for kind in ports if "zqx" in (log / kind).read_text()]
+
+
+def body(records, form="dataframe_records"):
+    columns = list(dict.fromkeys(chain(*records)))
+    rows = [[record.get(column) for column in columns] for record in records]
+    if form == "csv":
+        csv.writer(stream := io.StringIO()).writerows([columns, *rows])
+        return {"content": stream.getvalue(), "headers": {"Content-Type": "text/csv"}}
+    return {"json": {form: {"columns": columns, "data": rows} if form == "dataframe_split" else records}}
+
+
+def told(reader, joy, field="reader"):
+    return [{field: reader, "text": text, "joy": joy} for text in ("It rained.", "Lunch was late.")]
+
+
+def asked(reader, field="reader"):
+    return [{field: reader, "text": "We won the cup!"}]
+
+
 @pytest.mark.parametrize("kind", ["readers", "labels"])
-def test_http_gives_the_command_lines_numbers(workspace, tmp_path, kind):
-    port, log, model = free_port(), tmp_path / "log", f"models:/study-{kind}@champion"
-    asked, history = (ASKED, HISTORY) if kind == "readers" else ([{"text": row["text"]} for row in ASKED], [])
-    pl.DataFrame(asked).write_csv(tmp_path / "asked.csv")
+def test_http_gives_the_command_lines_numbers(workspace, server, tmp_path, kind):
+    rows, history = (ASKED, HISTORY) if kind == "readers" else ([{"text": row["text"]} for row in ASKED], [])
+    pl.DataFrame(rows).write_csv(tmp_path / "asked.csv")
     pl.DataFrame(HISTORY).write_csv(tmp_path / "history.csv")
     more = ["--history", tmp_path / "history.csv"] if history else []
-    expected = pl.read_csv(
-        io.StringIO(cli("emobias", "predict", model, tmp_path / "asked.csv", *more, cwd=workspace).stdout)
-    )
+    done = cli("emobias", "predict", f"models:/study-{kind}@champion", tmp_path / "asked.csv", *more, cwd=workspace)
+    served = pl.DataFrame(server(kind, **body([*history, *rows])).json()["predictions"])
+    assert_frame_equal(served, pl.read_csv(io.StringIO(done.stdout)), check_dtypes=False, check_column_order=False)
+    assert served["text_unfamiliar"].dtype == pl.Boolean
+    for records in ([{"reader": IN_IDS}], [rows[0] | {"text": " "}], [rows[0], {}]):
+        assert "text" in refusal(server(kind, **body(records)))
 
-    def post(records):
-        return httpx.post(f"http://127.0.0.1:{port}/invocations", json={"dataframe_records": records}, timeout=120)
 
-    serve = "mlflow", "models", "serve", "-m", model, "--env-manager", "local", "--port", port
-    with started(*serve, log=log, cwd=workspace, MLFLOW_TRACKING_URI="sqlite:///mlflow.db"):
-        wait_until(lambda: httpx.get(f"http://127.0.0.1:{port}/ping").is_success)
-        served = pl.DataFrame(post([*history, *asked]).json()["predictions"])
-        assert_frame_equal(served, expected, check_dtypes=False, check_column_order=False)
-        bad = [("text", [{"reader": IN_IDS}]), ("text", [asked[0] | {"text": " "}]), ("text", [asked[0], {}])]
-        if history:
-            bad += [("joy", [asked[0], history[0] | {"joy": value}]) for value in (99, "lots")]
-        for field, records in bad:
-            answer = post(records)
-            assert (answer.status_code, field in answer.json()["message"]) == (400, True), answer.text
-    assert "zqx" not in log.read_text()
+@pytest.mark.parametrize("form", ["dataframe_records", "dataframe_split", "inputs", "csv"])
+@pytest.mark.parametrize(
+    "records",
+    [
+        told("007", 4) + told("7", 0) + asked("007") + asked("7"),
+        told("007", 4) + told(7, 0) + asked("007") + asked(7),
+        told(2**53 + 1, 4) + told(2**53, 0) + asked(2**53 + 1) + asked(2**53),
+        told("ANN", 4) + told("bob", 0) + asked("Ann") + asked("BOB"),
+        told("NA", 4) + told("AB", 0) + asked("NA") + asked("AB"),
+        told("007", 4, "Reader") + told("7", 0, "Reader") + asked("007", "Reader") + asked("7", "Reader"),
+        told("a", 4) + told("b", 0, "READER") + asked("a", "Reader") + asked("b"),
+        [{"reader": "a", "Text": row["text"], "JOY": 4} for row in told("a", 4)]
+        + told("b", 0)
+        + asked("a")
+        + asked("b"),
+        [
+            {"reader": row["reader"], "text": row["text"], "dimension": "joy", "value": row["joy"]}
+            for row in told("a", 4) + told("b", 0)
+        ]
+        + asked("a")
+        + asked("b"),
+    ],
+    ids=["zeros", "text and number", "long", "capitals", "initials", "Reader", "mixed", "JOY", "stacked"],
+)
+def test_each_reader_gets_their_own_prediction(workspace, server, form, records):
+    model = emobias.load(workspace / "models/study/readers")
+    expected = model.predict(pl.DataFrame(asked("a") + asked("b")), pl.DataFrame(told("a", 4) + told("b", 0)))
+    answer = server(**body(records, form))
+    assert answer.is_success, answer.text
+    served = answer.json()["predictions"]
+    assert [row["joy_predicted"] for row in served] == pytest.approx(expected["joy_predicted"].to_list(), abs=2e-4)
+    assert [row["history_texts"] for row in served] == [2, 2]
+    assert served[0]["joy_predicted"] > served[1]["joy_predicted"] + 0.5
+
+
+def refusal(answer):
+    """MLflow puts the request before the model's own message."""
+    assert answer.status_code == 400, answer.text
+    return answer.json()["message"].rpartition("Error: ")[2]
+
+
+@pytest.mark.parametrize(
+    ("records", "message"),
+    [
+        (told("a", 99) + asked("a"), "'joy'"),
+        (told("a", "lots") + asked("a"), "'joy'"),
+        (told("a", 4) + asked("b", "raeder"), "'raeder', where this model has 'reader'"),
+        (told("a", 4) + asked("b", "user_id"), "knows readers by 'reader'"),
+        (told("a", 4, "who") + asked("b", "who"), "knows readers by 'reader'"),
+        ([{"reader": "a", "text": "No.", "jyo": 4}, *told("a", 4), *asked("a")], "'jyo', where this model has 'joy'"),
+        ([{"reader": "a", "text": "No.", "gladness": 4}, *asked("a")], "'gladness': 1 row with what may be a rating"),
+        (told("007", 4) + asked(7), "the same number"),
+        (told(2**53, 4) + asked(2**53 + 1) + asked(None), "in quotes in JSON"),
+    ],
+)
+def test_a_request_that_could_be_misread_is_refused(server, records, message):
+    assert message in refusal(server(**body(records)))
 
 
 def test_a_remote_mlflow_server_gets_the_models(copied, study_file, tmp_path):
     port = free_port()
-    server = "mlflow", "server", "--port", port, "--workers", 1, "--backend-store-uri", "sqlite:///server.db"
+    command = "mlflow", "server", "--port", port, "--workers", 1, "--backend-store-uri", "sqlite:///server.db"
     remote = {"MLFLOW_TRACKING_URI": f"http://127.0.0.1:{port}"}
-    with started(*server, log=tmp_path / "log", cwd=tmp_path, MLFLOW_SERVER_ENABLE_JOB_EXECUTION="false"):
+    with started(*command, log=tmp_path / "log", cwd=tmp_path, MLFLOW_SERVER_ENABLE_JOB_EXECUTION="false"):
         wait_until(lambda: httpx.get(f"http://127.0.0.1:{port}/health").is_success)
         assert "version 1 is champion" in cli("emobias", "run", study_file, "--out", copied, **remote).stdout
         done = cli("emobias", "predict", "models:/study-labels@champion", study_file, cwd=tmp_path, **remote)

@@ -2,7 +2,6 @@
 
 import io
 import json
-import shutil
 
 import polars as pl
 import pytest
@@ -10,6 +9,7 @@ from polars.testing import assert_frame_equal
 from support import ROOT, cli
 
 import emobias
+from emobias.core.stored import FORMAT
 
 ASKED = pl.DataFrame({"reader": ["007", "7", "007"], "text": ["We won the cup!", "We won the cup!", "NA"], "note": "x"})
 HISTORY = pl.DataFrame({"reader": "007", "text": ["It rained.", "Lunch was late."], "joy": [4, 4], "fear": [0, None]})
@@ -51,6 +51,9 @@ def test_labels_come_with_probabilities_and_the_topic(workspace, study_file):
     assert (table["emotion_predicted"] == rows["emotion"]).mean() > 0.7
     assert (table["text_topic"] == rows["planted_topic"]).mean() > 0.9
     assert table.select(pl.sum_horizontal("^emotion_probability_.*$")).to_numpy() == pytest.approx(1, abs=1e-3)
+    assert table["text_unfamiliar"].mean() < 0.05
+    sql = pl.DataFrame({"text": ["SELECT id FROM users WHERE age > 30;"]})
+    assert emobias.load(workspace / "models/study/labels").predict(sql)["text_unfamiliar"].item() is True
 
 
 def test_an_interview_writes_a_history_that_ask_then_skips(workspace, study_file, tmp_path):
@@ -88,21 +91,32 @@ def test_help_and_predict_start_no_orchestration(workspace, files):
 
 
 @pytest.mark.parametrize("kind", ["readers", "labels"])
-def test_a_model_of_format_one_still_gives_its_answers(kind):
-    folder = ROOT / "tests/fixtures/format-1"
+@pytest.mark.parametrize("stored", range(1, FORMAT + 1))
+def test_a_model_of_any_format_still_gives_its_answers(kind, stored):
+    folder = ROOT / f"tests/fixtures/format-{stored}"
     expected = pl.read_csv(folder / f"{kind}.csv", schema_overrides={"reader": pl.String})
+    if stored == 1:
+        known = {"history_texts": pl.Series([2, 0, 2]), "text_known": False} if kind == "readers" else {}
+        expected = expected.with_columns(**known, text_unfamiliar=pl.lit(None, pl.Boolean))
     table = emobias.load(folder / kind).predict(ASKED, HISTORY if kind == "readers" else None)
     assert_frame_equal(table, expected, abs_tol=2e-3, check_dtypes=False)
 
 
-def test_a_newer_or_damaged_model_is_refused(workspace, tmp_path):
-    state = shutil.copytree(workspace / "models/study/readers", tmp_path / "model") / "artifacts/state/readers.json"
-    state.with_suffix(".safetensors").write_bytes(b"cut short")
-    with pytest.raises(emobias.EmobiasError, match="damaged"):
-        emobias.load(tmp_path / "model")
-    state.write_text(state.read_text().replace('"format": 1', '"format": 2'))
-    with pytest.raises(emobias.EmobiasError, match=r"format 2.*Upgrade emobias"):
-        emobias.load(tmp_path / "model")
+def test_a_stacked_training_file_predicts_as_the_long_form(workspace, study_file, files, tmp_path):
+    long = pl.read_csv(study_file).select("reader", "text", "joy", "fear", "valence")
+    texts = long.select("text").unique().with_row_index("item")
+    texts.write_csv(tmp_path / "texts.csv")
+    stacked = long.join(texts, on="text").unpivot(
+        ["joy", "fear", "valence"], index=["reader", "item"], variable_name="asked", value_name="said"
+    )
+    stacked.write_csv(files[1])
+    long.select("reader", "text").head(5).write_csv(files[0])
+    model = workspace / "models/study/readers"
+    table = printed(
+        cli("emobias", "predict", model, files[0], "--history", files[1], "--texts-file", tmp_path / "texts.csv")
+    )
+    assert_frame_equal(table, emobias.load(model).predict(files[0], long))
+    assert table["history_texts"].to_list() == [60] * 5
 
 
 def test_a_history_reaches_its_reader_however_its_rows_are_laid_out(capsys):
@@ -115,8 +129,9 @@ def test_a_history_reaches_its_reader_however_its_rows_are_laid_out(capsys):
         model.predict(ASKED.drop("reader"), apart.rename({"reader": "name"}))
 
     anns = HISTORY.with_columns(reader=pl.lit("Ann"))
-    with pytest.raises(emobias.EmobiasError, match="other capitals"):
-        model.predict(ASKED.with_columns(reader=pl.lit("ann")), anns)
+    assert_frame_equal(
+        model.predict(ASKED.with_columns(reader=pl.lit("ANN")), anns)[:1, 1:], model.predict(ASKED, HISTORY)[:1, 1:]
+    )
     assert not capsys.readouterr().err
     assert_frame_equal(model.predict(ASKED, anns), model.predict(ASKED))
     assert "none of these readers" in capsys.readouterr().err

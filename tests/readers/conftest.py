@@ -3,6 +3,8 @@ from support import rated_corpus, rated_table
 
 from emobias.encoders.defaults import sentence_spec
 from emobias.readers.folds import design_study
+from emobias.readers.profile.model import fit_reader_model
+from emobias.registry.predictor import Predictor
 
 
 @pytest.fixture(scope="session")
@@ -18,3 +20,8 @@ def vectors(corpus, encoder):
 @pytest.fixture(scope="session")
 def design(corpus):
     return design_study(corpus, folds=4, repeats=1)
+
+
+@pytest.fixture(scope="session")
+def predictor(corpus, vectors, encoder):
+    return Predictor(fit_reader_model(corpus, sentence_spec("en"), vectors), encoder)

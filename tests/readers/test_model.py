@@ -18,11 +18,6 @@ from emobias.registry.predictor import Predictor
 NEW = ["The bus was late again.", "We won the cup!", "A letter came from the bank."]
 
 
-@pytest.fixture(scope="module")
-def predictor(corpus, vectors, encoder):
-    return Predictor(fit_reader_model(corpus, sentence_spec("en"), vectors), encoder)
-
-
 def history(texts, reader="new", **ratings):
     return pl.DataFrame({"reader": reader, "text": texts, **ratings})
 
@@ -68,6 +63,32 @@ def test_ask_skips_copies_and_what_was_rated(predictor, corpus):
     assert chosen["text"][0] in corpus.texts_in()
     with pytest.raises(EmobiasError, match="40 readers"):
         predictor.ask(candidates, rated_table())
+
+
+def test_ask_and_audience_know_a_reader_in_any_capitals(predictor):
+    told = history(NEW, ["Ann", "ANN", "bob"], joy=[0, 1, 4])
+    assert predictor.ask(history(NEW), told, reader="ann")["text"].to_list() == NEW[2:]
+    assert_frame_equal(
+        predictor.audience(history(NEW), told),
+        predictor.audience(history(NEW), history(NEW, ["ann", "ann", "bob"], joy=[0, 1, 4])),
+    )
+    with pytest.raises(EmobiasError, match="the same number"):
+        predictor.ask(history(NEW), history(NEW, "007", joy=1), reader="7")
+
+
+def test_readers_under_another_name_never_share_a_profile(predictor):
+    told, asked = history(NEW, ["ann", "bob", "ann"], joy=[0, 4, 1]), history(NEW[:1], "bob")
+    for rows, earlier in (
+        (asked.rename({"reader": "annotator"}), told.filter(reader="ann")),
+        (asked, told.filter(reader="ann").rename({"reader": "annotator"})),
+        (asked.rename({"reader": "who"}), told.rename({"reader": "who"})),
+    ):
+        with pytest.raises(EmobiasError, match="knows readers by 'reader'"):
+            predictor.predict(rows, earlier)
+    with pytest.raises(EmobiasError, match="doesn't name them"):
+        predictor.predict(history(NEW[:1], "1"), pl.DataFrame({f"{text} [joy]": [0, 4] for text in NEW}))
+    numbered = predictor.predict(asked.select("text", row=9), told.drop("reader").with_row_index("row"))
+    assert numbered["history_texts"].to_list() == [3]
 
 
 def test_an_audience_of_opposites_is_more_divided(predictor, corpus):

@@ -4,18 +4,22 @@ import csv
 import io
 from pathlib import Path
 
+import polars as pl
 import typer
 
 from emobias.core.errors import EmobiasError
 from emobias.core.progress import note
 from emobias.core.writing import write_whole
-from emobias.corpus.files.requests import parse_request, read_request
+from emobias.corpus.ids import reader_keys
 from emobias.corpus.schema import Dimension
 from emobias.registry.predictor import Predictor
 
 
-def interview(predictor: Predictor, candidates: Path, history: Path, count: int, reader: str | None) -> None:
+def interview(
+    predictor: Predictor, candidates: Path, history: Path, count: int, reader: str | None, texts_file: Path | None
+) -> None:
     schema = predictor.reader_model.schema
+    texts = pl.DataFrame({schema.text_column: predictor.read(candidates, texts_file=texts_file).rows.texts})
     header = [
         schema.reader_column or "reader",
         schema.text_column,
@@ -28,14 +32,14 @@ def interview(predictor: Predictor, candidates: Path, history: Path, count: int,
             raise EmobiasError(
                 f"Answers can be added only to a history with the header {','.join(header)}. Name a new file."
             )
-        readers = set(read_request(history, schema, history=True)[1].readers)
-        reader = reader or (readers.pop() if len(readers) == 1 else None)
+        readers = predictor.read(history, "history").rows.readers
+        reader = reader or (readers[0] if len(set(reader_keys(readers))) == 1 else None)
     for turn in range(1, count + 1):
-        chosen = predictor.ask(candidates, history if history.exists() else None, 1, reader)
+        chosen = predictor.ask(texts, history if history.exists() else None, 1, reader)
         if chosen.is_empty():
             note("Every candidate has been rated.")
             break
-        text = parse_request(chosen, schema).texts[0]
+        text = chosen.item()
         # Control characters in a text could drive the terminal.
         print(f"\n{turn} of {count}: {''.join(c if c.isprintable() else ' ' for c in text)}")
         answers = [_ask(dimension) for dimension in schema.dimensions]

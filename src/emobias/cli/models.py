@@ -20,6 +20,10 @@ Model = Annotated[
 ]
 File = Annotated[Path, typer.Argument(metavar="FILE", help="Texts, under the training file's column names.")]
 History = Annotated[Path | None, typer.Option(metavar="FILE", help="Readers' earlier ratings.")]
+TextsFile = Annotated[
+    Path | None,
+    typer.Option(metavar="FILE", help="The texts, for a file of ids. [default: training's, in that file's folder]"),
+]
 Registry = Annotated[
     Path | None,
     typer.Option(
@@ -35,12 +39,13 @@ def predict(
     file: File,
     history: History = None,
     distribution: Distribution = False,
+    texts_file: TextsFile = None,
     workspace: Registry = None,
     *,
     columns: dict[str, Any],
 ) -> None:
     """Print the file's rows with their predictions, as CSV."""
-    _print(_load(model, workspace, columns).predict(file, history, distribution))
+    _print(_load(model, workspace, columns).predict(file, history, distribution, texts_file))
 
 
 @with_dialect_options
@@ -55,19 +60,20 @@ def ask(
     interactive: Annotated[
         bool, typer.Option("--interactive", "-i", help="Ask in the terminal, and add to the history.")
     ] = False,
+    texts_file: TextsFile = None,
     workspace: Registry = None,
     *,
     columns: dict[str, Any],
 ) -> None:
     """Print the texts that a reader should rate next, as CSV."""
     if not interactive:
-        _print(_load(model, workspace, columns).ask(candidates, history, count, reader))
+        _print(_load(model, workspace, columns).ask(candidates, history, count, reader, texts_file))
     elif history is None:
         raise EmobiasError("--interactive needs --history FILE, to write the answers to.")
     else:
         from emobias.cli.interview import interview
 
-        interview(_load(model, workspace, columns), candidates, history, count, reader)
+        interview(_load(model, workspace, columns), candidates, history, count, reader, texts_file)
 
 
 @with_dialect_options
@@ -76,12 +82,13 @@ def audience(
     file: File,
     history: History = None,
     distribution: Distribution = False,
+    texts_file: TextsFile = None,
     workspace: Registry = None,
     *,
     columns: dict[str, Any],
 ) -> None:
     """Print how each text would divide the history's readers, or else the population, as CSV."""
-    _print(_load(model, workspace, columns).audience(file, history, distribution))
+    _print(_load(model, workspace, columns).audience(file, history, distribution, texts_file))
 
 
 def rollback(

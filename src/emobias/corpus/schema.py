@@ -31,6 +31,25 @@ class Layer(Settings):
     multi_label: bool = False
 
 
+class TrainingFile(Settings):
+    """How the corpus's file was laid out. A header may be a text, so those without a role are kept as digests."""
+
+    text_id: str | None = None
+    dimension: str | None = None
+    value: str | None = None
+    texts_file: str | None = None
+    texts_file_id: str | None = None
+    literal: tuple[str, ...] = ()
+    unused: tuple[str, ...] = ()
+    """Digests of the headers that weren't a text, an id, a rating or a label."""
+    questions: tuple[str, ...] = ()
+    """Digests of what a survey's headers say beside their texts."""
+    dialect: dict[str, str | bool] = {}
+    """The sheet, encoding, separator and quotes, where the user gave them."""
+    headers: tuple[str, ...] = ()
+    """A digest of the header row of each file that the dialect was given for."""
+
+
 class Schema(Settings):
     language: str = "en"
     text_column: str = "text"
@@ -39,3 +58,4 @@ class Schema(Settings):
     layers: tuple[Layer, ...] = ()
     blank: str | None = None
     """How the corpus writes a hidden emotion word, if a cloze should take that word's place."""
+    training_file: TrainingFile = TrainingFile()

@@ -14,7 +14,9 @@ from emobias.registry.predictor import load
 
 
 @flow(name="batch-scoring")
-def batch_scoring(model: str, file: str, history: str | None = None, distribution: bool = False) -> str:
+def batch_scoring(
+    model: str, file: str, history: str | None = None, distribution: bool = False, texts_file: str | None = None
+) -> str:
     """Writes the champion's predictions for a file to the workspace's folder `scored`.
 
     Args:
@@ -22,20 +24,22 @@ def batch_scoring(model: str, file: str, history: str | None = None, distributio
         file: The texts. A relative path starts in the workspace.
         history: Readers' earlier ratings.
         distribution: Add the probability of each point of the scale.
+        texts_file: The texts, where the files have only their ids.
     """
     root = current_workspace().root
     output = root / "scored" / f"{Path(file).stem}-{flow_run.id}.csv"
-    rows = score(
-        root, f"models:/{model}@champion", root / file, root / history if history else None, distribution, output
-    )
+    earlier, texts = (root / name if name else None for name in (history, texts_file))
+    rows = score(root, f"models:/{model}@champion", root / file, earlier, texts, distribution, output)
     get_run_logger().info(f"Wrote {rows:,} rows to {output}.")
     create_table_artifact([{"model": model, "rows": rows, "file": str(output)}], description="Scored rows")
     return str(output)
 
 
 @retried_task
-def score(root: Path, uri: str, file: Path, history: Path | None, distribution: bool, output: Path) -> int:
-    table = load(uri, CachedEncoder.on_disk(), root).predict(file, history, distribution)
+def score(
+    root: Path, uri: str, file: Path, history: Path | None, texts: Path | None, distribution: bool, output: Path
+) -> int:
+    table = load(uri, CachedEncoder.on_disk(), root).predict(file, history, distribution, texts)
     with replacing(output) as partial:
         table.write_csv(partial)
     return len(table)

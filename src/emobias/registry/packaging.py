@@ -71,16 +71,14 @@ def save_model(model: Model, card: Card, folder: Path) -> None:
 
 
 def _signature(model: Model) -> Any:
+    """It names no inputs, since MLflow would drop every other field, a misspelt one too, before the model saw it."""
     from mlflow.models import ModelSignature
-    from mlflow.types.schema import AnyType, ColSpec, ParamSchema, ParamSpec, Schema
+    from mlflow.types.schema import ColSpec, ParamSchema, ParamSpec, Schema
 
-    schema, inputs = model.schema, [ColSpec("string", model.schema.text_column)]
     if isinstance(model, ReaderModel):
-        # Ids may be numbers, and ratings whole numbers or words, which any one type would refuse.
-        optional = [schema.reader_column or "reader", *(dimension.name for dimension in schema.dimensions)]
-        inputs += [ColSpec(AnyType(), name, required=False) for name in optional]
-        parts = ("predicted", "median", "low", "high")
-        outputs = [ColSpec("double", f"{dimension.name}_{part}") for dimension in schema.dimensions for part in parts]
+        parts, dimensions = ("predicted", "median", "low", "high"), model.schema.dimensions
+        outputs = [ColSpec("double", f"{dimension.name}_{part}") for dimension in dimensions for part in parts]
+        outputs += [ColSpec("long", "history_texts"), ColSpec("boolean", "text_known")]
     else:
         outputs = [ColSpec("string", f"{one.layer.name}_predicted") for one in model.layers]
         outputs += [
@@ -89,4 +87,5 @@ def _signature(model: Model) -> Any:
             for name in one.layer.classes
         ]
         outputs.append(ColSpec("string", "text_topic", required=False))
-    return ModelSignature(Schema(inputs), Schema(outputs), ParamSchema([ParamSpec("distribution", "boolean", False)]))
+    outputs.append(ColSpec("boolean", "text_unfamiliar", required=False))
+    return ModelSignature(None, Schema(outputs), ParamSchema([ParamSpec("distribution", "boolean", False)]))

@@ -9,10 +9,10 @@ import polars as pl
 
 from emobias.core.errors import EmobiasError
 from emobias.core.parallel import one_blas_thread
-from emobias.corpus.files.cells import identifier
 from emobias.corpus.files.frames import as_frame
-from emobias.corpus.files.requests import parse_request, read_request
-from emobias.corpus.rows import Rows, check_readers_meet
+from emobias.corpus.files.misnamed import refuse_other_reader_column
+from emobias.corpus.files.requests import Request, Role, one_reader, read_request
+from emobias.corpus.rows import Rows, match_readers
 from emobias.corpus.source import Source
 from emobias.encoders.encoder import CachedEncoder
 from emobias.encoders.spec import Encoder
@@ -21,6 +21,7 @@ from emobias.registry.saved import Model, load_model
 
 Table = Any
 """A file's path, or a polars or pandas frame, with the training file's column names."""
+File = str | Path | None
 
 
 @dataclass(frozen=True, repr=False)
@@ -37,39 +38,45 @@ class Predictor:
             return f"<A model of {scales}, from '{schema.text_column}' and '{schema.reader_column or 'reader'}'>"
         return f"<A model of {', '.join(one.layer.name for one in self.model.layers)}, from '{schema.text_column}'>"
 
-    def predict(self, table: Table, history: Table = None, distribution: bool = False) -> pl.DataFrame:
-        """The rows of `table`, in order, with the predictions beside them."""
-        frame, rows = self._read(table)
-        return _beside(frame, self._predict(rows, self._history(history), distribution))
+    def predict(
+        self, table: Table, history: Table = None, distribution: bool = False, texts_file: File = None
+    ) -> pl.DataFrame:
+        """The rows of `table`, in order, with the predictions beside them. `texts_file` gives the texts of ids."""
+        asked = self.read(table, "rows", texts_file)
+        return _beside(asked.table, self._predict(asked.rows, self._history(history, texts_file), distribution))
 
     def answer(self, table: Table, distribution: bool = False) -> pl.DataFrame:
         """For one table in which rows with ratings are history. Returns the other rows, without the rating columns."""
-        frame, rows = self._read(table)
-        if not isinstance(self.model, ReaderModel):
-            return _beside(frame, self._predict(rows, None, distribution))
-        rated = ~np.isnan(rows.values).all(axis=1)
+        request = self.read(table, "both")
+        rows, rated = request.rows, request.rows.rated
         predictions = self._predict(rows.where(~rated), rows.where(rated), distribution)
-        return _beside(
-            frame.filter(~rated).drop((dimension.name for dimension in self.model.schema.dimensions), strict=False),
-            predictions,
-        )
+        return _beside(request.table.filter(~rated).drop(request.rating_columns), predictions)
 
-    def ask(self, candidates: Table, history: Table = None, count: int = 3, reader: Any = None) -> pl.DataFrame:
+    def ask(
+        self, candidates: Table, history: Table = None, count: int = 3, reader: Any = None, texts_file: File = None
+    ) -> pl.DataFrame:
         """The rows of `candidates` that this reader should rate next, best first."""
-        frame, rows = self._read(candidates)
-        told = self._history(history)
-        if told and reader is not None and any(told.readers):
-            reader = identifier(str(reader))
-            check_readers_meet([reader], told.readers)
-            told = told.where(np.array([name == reader for name in told.readers], dtype=bool))
-        return frame[np.array(self.reader_model.ask(rows.texts, told, self.encoder, count), dtype=int)]
+        asked, told = self.read(candidates, "rows", texts_file), self._history(history, texts_file)
+        if told and reader is not None:
+            who = one_reader(reader)
+            refuse_other_reader_column(who, told, self.model.schema.reader_column or "reader")
+            told = told.where(match_readers(who, told)[1] == 0)
+        return asked.table[np.array(self.reader_model.ask(asked.rows.texts, told, self.encoder, count), dtype=int)]
 
-    def audience(self, table: Table, history: Table = None, distribution: bool = False) -> pl.DataFrame:
+    def audience(
+        self, table: Table, history: Table = None, distribution: bool = False, texts_file: File = None
+    ) -> pl.DataFrame:
         """How each text would strike the readers of `history`, or else the population."""
-        frame, rows = self._read(table)
-        return _beside(
-            frame, self.reader_model.audience(rows.texts, self._history(history), self.encoder, distribution)
-        )
+        asked, told = self.read(table, "rows", texts_file), self._history(history, texts_file)
+        return _beside(asked.table, self.reader_model.audience(asked.rows.texts, told, self.encoder, distribution))
+
+    def read(self, table: Table, role: Role = "rows", texts_file: File = None) -> Request:
+        """A table as this model understands it."""
+        options = (self.dialect or Source()).model_copy(update={"texts_file": str(texts_file)} if texts_file else {})
+        schema = self.model.schema
+        if not isinstance(self.model, ReaderModel):  # Its corpus may have had ratings too.
+            schema = schema.model_copy(update={"dimensions": ()})
+        return read_request(Path(table) if isinstance(table, str | Path) else as_frame(table), schema, role, options)
 
     @property
     def reader_model(self) -> ReaderModel:
@@ -82,21 +89,15 @@ class Predictor:
     def _predict(self, rows: Rows, history: Rows | None, distribution: bool) -> pl.DataFrame:
         with one_blas_thread():
             if isinstance(self.model, ReaderModel):
+                if history:
+                    refuse_other_reader_column(rows, history, self.model.schema.reader_column or "reader")
                 return self.model.predict(rows, history, self.encoder, distribution)
             return self.model.predict(rows.texts, self.encoder)
 
-    def _history(self, history: Table) -> Rows | None:
+    def _history(self, history: Table, texts_file: File) -> Rows | None:
         if history is not None and not isinstance(self.model, ReaderModel):
             raise EmobiasError("A model of labels takes no history.")
-        return None if history is None else self._read(history, history=True)[1]
-
-    def _read(self, table: Table, history: bool = False) -> tuple[pl.DataFrame, Rows]:
-        if isinstance(table, str | Path):
-            return read_request(Path(table), self.model.schema, history=history, dialect=self.dialect)
-        frame = as_frame(table)
-        return frame, parse_request(
-            frame, self.model.schema, history=history, name="the history" if history else "the request"
-        )
+        return None if history is None else self.read(history, "history", texts_file).rows
 
 
 def _beside(frame: pl.DataFrame, predictions: pl.DataFrame) -> pl.DataFrame:

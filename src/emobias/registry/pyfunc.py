@@ -9,6 +9,7 @@ from mlflow.models import set_model
 from mlflow.pyfunc import PythonModel
 
 from emobias.core.errors import EmobiasError
+from emobias.registry.bodies import as_table, keep_csv_cells_as_text
 from emobias.registry.predictor import Predictor
 from emobias.registry.saved import load_state
 
@@ -16,10 +17,11 @@ from emobias.registry.saved import load_state
 class Served(PythonModel):
     def load_context(self, context: Any) -> None:
         self.predictor = Predictor(load_state(Path(context.artifacts["state"])))
+        keep_csv_cells_as_text()
 
     def predict(self, context: Any, model_input: pd.DataFrame, params: dict[str, Any] | None = None) -> pd.DataFrame:
         try:
-            table = self.predictor.answer(model_input, bool((params or {}).get("distribution")))
+            table = self.predictor.answer(as_table(model_input), bool((params or {}).get("distribution")))
         except EmobiasError as error:
             raise MlflowException.invalid_parameter_value(str(error)) from None
         # pandas turns a null into NaN, which MLflow would send as it is, though JSON has no such value.

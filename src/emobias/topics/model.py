@@ -1,17 +1,20 @@
 """The classifier that is registered: refitted on every text, with the mitigation that validation favoured."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
 
 from emobias.core.estimates import Validation
 from emobias.corpus.schema import Layer, Schema
+from emobias.encoders.defaults import sentence_spec
 from emobias.encoders.spec import Encoder
 from emobias.topics.classifiers.choice import Classifier, Scorer
 from emobias.topics.classifiers.lessons import Lesson
+from emobias.topics.classifiers.probe import ProbeScorer
 from emobias.topics.decision import Decision, fit_decision, majority
+from emobias.topics.familiar import FamiliarTexts, fit_familiar_texts
 from emobias.topics.labelled import PARTS, Labelled, class_lists
 from emobias.topics.mitigations import BASELINE, Mitigation
 from emobias.topics.protocol import course_for
@@ -41,6 +44,17 @@ class LabelModel:
     schema: Schema
     layers: tuple[LayerModel, ...]
     topic_rule: TopicRule | None
+    familiar: FamiliarTexts | None = None
+    """None in format 1."""
+
+    def with_familiarity(self, texts: Sequence[str], encoder: Encoder, seed: int = 0) -> "LabelModel":
+        """From the training texts. A fine-tuned classifier has no vectors to share, so the topics' stand in."""
+        first = self.layers[0]
+        if isinstance(first.scorer, ProbeScorer):
+            spec, removed = first.scorer.encoder, first.removed_words
+        else:
+            spec, removed = self.topic_rule.encoder if self.topic_rule else sentence_spec(self.schema.language), ()
+        return replace(self, familiar=fit_familiar_texts(texts, spec, removed, encoder, seed))
 
     def predict(self, texts: Sequence[str], encoder: Encoder) -> pl.DataFrame:
         """A row for each text: each layer's label and probabilities, and the topic, which is null for an outlier."""
@@ -59,7 +73,9 @@ class LabelModel:
             for name, column in zip(model.layer.classes, probabilities.T, strict=True):
                 columns[f"{model.layer.name}_probability_{name}"] = column.round(4)
         names = pl.Series([*(self.topic_rule.names if self.topic_rule else ()), None], dtype=pl.String)
-        return pl.DataFrame(columns | {"text_topic": names.gather(topics)})
+        unfamiliar = self.familiar.unfamiliar(texts, encoder) if self.familiar else [None] * len(texts)
+        columns |= {"text_topic": names.gather(topics), "text_unfamiliar": pl.Series(unfamiliar, dtype=pl.Boolean)}
+        return pl.DataFrame(columns)
 
 
 def why_no_classifier(data: Labelled) -> str | None:

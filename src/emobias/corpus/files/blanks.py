@@ -4,9 +4,7 @@ import polars as pl
 
 from emobias.corpus.files import cells
 from emobias.corpus.files.sheet import Sheet
-
-IN_IDS = ["NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null"]
-"""Only as tools spell them, since Na and Nan are names."""
+from emobias.corpus.ids import BLANK_MARKS
 
 
 def is_blank(sheet: Sheet, cell: str) -> bool:
@@ -20,7 +18,7 @@ def answers(sheet: Sheet, column: str) -> pl.Series:
 
 def ids(sheet: Sheet, column: str) -> pl.Series:
     found = cells.ids(sheet[column])
-    marks = [mark for mark in found.filter(found.is_in(IN_IDS)).unique() if is_blank(sheet, mark)]
+    marks = [mark for mark in found.filter(found.is_in(BLANK_MARKS)).unique() if is_blank(sheet, mark)]
     if "NA" in marks and _are_initials(found.filter(~found.is_in(marks))) and not _elsewhere(sheet, column, "NA"):
         marks.remove("NA")
     return found.set(found.is_in(marks), None) if marks else found
@@ -46,4 +44,4 @@ def _are_initials(ids: pl.Series) -> bool:
 
 def _elsewhere(sheet: Sheet, column: str, mark: str) -> bool:
     """A tool writes its mark in every column that has a gap."""
-    return any((sheet[other] == mark).any() for other in sheet.columns if other != column)
+    return any((cells.as_strings(sheet[other]) == mark).any() for other in sheet.columns if other != column)

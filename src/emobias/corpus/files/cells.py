@@ -5,8 +5,10 @@ import math
 import re
 import unicodedata
 from collections.abc import Callable, Collection, Iterable, Mapping
+from dataclasses import replace
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from emobias.corpus.files import limits
@@ -15,6 +17,8 @@ from emobias.corpus.files.sheet import Sheet
 NOT_AVAILABLE = frozenset({"na", "n/a", "#n/a", "<na>", "nan", "null"})
 MOST_WORDS = 11
 """On a worded scale."""
+EXACT_BELOW = 2**53
+"""From here on, a float stands for several whole numbers."""
 _WHOLE_WITH_POINT = re.compile(r"(-?(?:0|[1-9]\d*))[.,]0+")
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?")
 _ANCHORED = re.compile(r"([+-]?\d+)\s*[-–=:(]\s*[^\W\d]\D*")
@@ -26,16 +30,30 @@ def written(value: Any) -> str | None:
     if value is None or isinstance(value, str):
         return value or None
     if isinstance(value, float):
+        if abs(value) >= EXACT_BELOW:
+            return as_rounded(value)
         return None if math.isnan(value) else str(int(value) if value.is_integer() else value)
     return json.dumps(value, ensure_ascii=False, default=str) if isinstance(value, list | dict | bool) else str(value)
+
+
+def as_rounded(number: float) -> str:
+    """With an exponent, so that a number which may have lost digits can't pass for an exact id."""
+    return np.format_float_scientific(number, trim="-")
 
 
 def as_strings(cells: pl.Series) -> pl.Series:
     if cells.dtype.is_nested() or cells.dtype in (pl.Object, pl.Duration, pl.Binary):
         return pl.Series([written(value) for value in cells.to_list()], dtype=pl.String)
     if cells.dtype.is_float():
-        return cells.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
+        numbers, strings = cells.to_numpy(), cells.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
+        rounded = np.flatnonzero(abs(numbers) >= 2.0 ** (np.finfo(numbers.dtype).nmant + 1))
+        return strings.scatter(rounded, list(map(as_rounded, numbers[rounded]))) if len(rounded) else strings
     return cells.cast(pl.String)
+
+
+def all_as_strings(sheet: Sheet, columns: Iterable[str] | None = None) -> Sheet:
+    """A frame's columns keep their types until they are needed as text, since most are ratings."""
+    return replace(sheet, columns=sheet.columns | {name: as_strings(sheet[name]) for name in columns or sheet.columns})
 
 
 def convert(cells: pl.Series, meaning: Callable[[str], Any], kind: Any = pl.String) -> pl.Series:

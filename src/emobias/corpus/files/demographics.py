@@ -7,8 +7,10 @@ import polars as pl
 
 from emobias.core.errors import EmobiasError
 from emobias.corpus.files import blanks, cells, names
+from emobias.corpus.files.reader_ids import refuse_rounded
 from emobias.corpus.files.roles import Roles, find_join, varies_within
 from emobias.corpus.files.sheet import Sheet
+from emobias.corpus.ids import reader_key, same_numbers
 
 _PROMPT = re.compile(r"(?:please )?(?:(?:what is|enter|indicate|select|specify|state|type) )?your (.+?)(?: in years)?")
 
@@ -18,14 +20,24 @@ def listed_readers(sheet: Sheet, reader_column: str, readers: pl.Series, roles: 
     same = sheet.find(reader_column)
     called = [same] if same else sheet.called(names.READER | names.LIKELY_TEXT_ID)
     found = called if len(called) == 1 else find_join(sheet, called or sheet.columns, readers)
-    ids = cells.ids(sheet[found[0]]) if len(found) == 1 else None
-    if ids is None or not ids.is_in(readers.unique().implode()).any():
+    spelling = {reader_key(reader): reader for reader in readers.drop_nulls().unique()}
+    listed = cells.ids(sheet[found[0]]) if len(found) == 1 else pl.Series(dtype=pl.String)
+    ids = cells.convert(listed, lambda reader: spelling.get(reader_key(reader)))
+    if len(found) == 1:
+        refuse_rounded(sheet, found[0])
+    if not ids.count():
         raise EmobiasError(
             f"{sheet.name} (--readers-file) has no single column with the ids of the readers who rated. "
             f"Call that column '{reader_column}', and write the ids alike in both files."
         )
+    if same_numbers(listed.filter(ids.is_null()).drop_nulls(), set(spelling.values()) - set(ids)):
+        raise EmobiasError(
+            f"An id in {sheet.name} (--readers-file) and another in the ratings are the same number, as 007 and 7 are, "
+            "so it isn't clear whether they are one reader. Write a reader's id alike in both files, as text."
+        )
+    sheet.refuse(varies_within(ids, listed), found[0], "ids that differ only in capitals", "Keep one row for a reader.")
     roles.give(sheet, found[0], "reader")
-    return ids.set(ids.is_in(blanks.IN_IDS) & ~ids.is_in(readers.unique().implode()), None)
+    return ids
 
 
 def demographic_columns(sheet: Sheet) -> list[str]:

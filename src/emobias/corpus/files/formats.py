@@ -35,7 +35,7 @@ def open_sheet(path: Path, expected: Collection[str], options: Source) -> Sheet:
         )
     try:
         if suffix in {".parquet", ".pq"}:
-            return _as_export(records.read_parquet(path))
+            return as_export(records.read_parquet(path))
         if suffix in {".json", ".jsonl", ".ndjson"}:
             return _open_json(path, options.encoding)
         return _open_grid(path, expected, options)
@@ -79,10 +79,10 @@ def _open_json(path: Path, encoding: str | None) -> Sheet:
     first: Any = next(items, {})
     if exports.is_label_studio(first):
         return exports.label_studio(path.name, [first, *items], form)
-    return _as_export(records.records_sheet(path.name, chain([first], items), form))
+    return as_export(records.records_sheet(path.name, chain([first], items), form))
 
 
-def _as_export(sheet: Sheet) -> Sheet:
+def as_export(sheet: Sheet) -> Sheet:
     """An export is still one after it went through a frame, Parquet or JSON."""
     headed = [pl.concat([pl.Series([sheet.headers[name]]), cells]) for name, cells in sheet.columns.items()]
     grid = Grid(sheet.name, pl.DataFrame({str(place): cells for place, cells in enumerate(headed)}), sheet.form)

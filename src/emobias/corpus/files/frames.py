@@ -7,6 +7,8 @@ import polars as pl
 from emobias.core.errors import EmobiasError
 from emobias.corpus.files.cells import as_strings, written
 
+_NARROW_FLOATS = {"float16": pl.Float16, "float32": pl.Float32}
+
 
 def as_frame(table: Any) -> pl.DataFrame:
     if isinstance(table, pl.LazyFrame):
@@ -29,10 +31,12 @@ def _from_pandas(table: Any) -> pl.DataFrame:
     if not table.columns.is_unique:
         raise EmobiasError(f"Two columns are called '{table.columns[table.columns.duplicated()][0]}'. Rename one.")
     columns = []
-    for name, cells in zip(table.columns, table.to_numpy(dtype=object, na_value=None).T.tolist(), strict=True):
-        column = pl.Series(str(name), cells, strict=False)
+    listed = table.to_numpy(dtype=object, na_value=None).T.tolist()
+    for name, kind, cells in zip(map(str, table.columns), table.dtypes, listed, strict=True):
+        # A narrow float keeps its type, which tells how many digits of an id it can hold.
+        column = pl.Series(name, cells, _NARROW_FLOATS.get(str(kind).lower()), strict=False)
         # polars turns what doesn't fit a column's type into null.
         if column.dtype == pl.Object or column.null_count() > cells.count(None):
-            column = pl.Series(str(name), [written(cell) for cell in cells], pl.String)
+            column = pl.Series(name, [written(cell) for cell in cells], pl.String)
         columns.append(column)
     return pl.DataFrame(columns)

@@ -9,6 +9,7 @@ from emobias.corpus.files import blanks, cells, names, stacked, texts, wide
 from emobias.corpus.files import roles as infer
 from emobias.corpus.files.doubts import refuse_doubtful_ratings
 from emobias.corpus.files.missing import without_codes
+from emobias.corpus.files.reader_ids import read_readers
 from emobias.corpus.files.roles import REPEATS, Roles
 from emobias.corpus.files.scales import Declared, Rated, refuse_many_dimensions
 from emobias.corpus.files.sheet import Sheet
@@ -29,6 +30,8 @@ class Layout:
     pairs: Pairs | None = None
     labels: list[str] = field(default_factory=list)
     """The columns of labels that were inferred."""
+    questions: frozenset[str] = frozenset()
+    """What a survey's headers say beside their texts."""
 
 
 @dataclass(frozen=True)
@@ -87,9 +90,12 @@ class LayoutFinder:
         for column in asked:
             roles.give(main, column, "rating", inferred=not self.source.ratings)
         reader = self._reader() or roles.only(main, roles.free(main, main.called({"id"})), "reader")
-        readers = blanks.ids(main, reader) if reader else texts.ranks([main[name] for name in sorted(main.columns)])
+        readers = (
+            read_readers(main, reader, None) if reader else texts.ranks([main[name] for name in sorted(main.columns)])
+        )
         pairs = wide.read_wide(main, asked, self.source, readers)
-        return Layout("wide", listed, None, reader or "reader", readers, pairs)
+        questions = frozenset(cells.category(question) for _, question in asked.values())
+        return Layout("wide", listed, None, reader or "reader", readers, pairs, questions=questions)
 
     def _long(self, found: TextColumn, keys: pl.Series | None) -> Layout:
         main, source, roles = self.main, self.source, self.roles
@@ -101,7 +107,7 @@ class LayoutFinder:
         if keys is None:
             found = texts.keyed_by_id(found, source, roles)
             keys = found.keys
-        readers = blanks.ids(main, reader)
+        readers = read_readers(main, reader, keys)
         layout = Layout("long", found, keys, reader, readers)
         if column := stacked.find_dimension_column(main, source, roles, readers, keys, self.ratings):
             pairs = stacked.read_stacked(main, column, source, roles, readers, keys, self.ratings)

@@ -8,7 +8,7 @@ import polars as pl
 
 from emobias.core.errors import EmobiasError
 from emobias.corpus.assemble import EMPTY_ROW, REPEATED_PAIR, Keyed, assemble, pack
-from emobias.corpus.files import labels, names
+from emobias.corpus.files import labels, names, trained
 from emobias.corpus.files.demographics import demographics_table, listed_readers
 from emobias.corpus.files.formats import open_sheet
 from emobias.corpus.files.language import infer_language
@@ -56,6 +56,7 @@ def read_source(source: Source, folder: Path = Path()) -> tuple[Corpus, Reading]
         reader_column=layout.reader_column,
         dimensions=tuple(find_scale(files.main.name, item, source.words) for item in rated),
         layers=layers,
+        training_file=trained.remember(files.main, files.texts, source, roles, layout.questions),
     )
     texts = texts_table(layout.texts, source)
     if layout.pairs:

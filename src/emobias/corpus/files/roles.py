@@ -8,6 +8,7 @@ import polars as pl
 from emobias.core.errors import EmobiasError
 from emobias.corpus.files import blanks, cells, limits, names
 from emobias.corpus.files.sheet import Sheet
+from emobias.corpus.ids import reader_key
 
 REPEATS = 1.5
 """Rows for each text, reader or pair from which repeating is the file's design, and no accident."""
@@ -100,9 +101,12 @@ def reader_candidates(sheet: Sheet, roles: Roles) -> list[str]:
 
 def find_join(sheet: Sheet, candidates: Iterable[str], wanted: pl.Series) -> list[str]:
     """The columns that hold the most of some ids, if that is at least half of them."""
-    wanted = wanted.drop_nulls().unique()
-    shared = {column: wanted.is_in(cells.ids(sheet[column]).unique().implode()).sum() for column in candidates}
-    return [column for column, count in shared.items() if count == max(shared.values()) >= max(len(wanted) / 2, 1)]
+    keys = set(map(reader_key, wanted.drop_nulls().unique()))
+    shared = {
+        column: len(keys.intersection(map(reader_key, cells.ids(sheet[column]).drop_nulls().unique())))
+        for column in candidates
+    }
+    return [column for column, count in shared.items() if count == max(shared.values()) >= max(len(keys) / 2, 1)]
 
 
 def answer_columns(sheet: Sheet, roles: Roles) -> list[str]:

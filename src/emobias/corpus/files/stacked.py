@@ -76,12 +76,10 @@ def read_stacked(
     whole = declared.pop() if len(declared) == 1 and sheet.find(declared[0].name) else None
     if named := source.value or (whole and whole.name):
         value = roles.claim([sheet], named, "value")[1]
-    else:
-        numeric = [name for name in answer_columns(sheet, roles) if ratings.fits(sheet[name])]
-        found = roles.only(sheet, roles.free(sheet, sheet.called(names.VALUE)) or numeric, "value")
-        if found is None:
-            raise unclear(sheet, "value", roles.free(sheet))
+    elif found := roles.only(sheet, value_columns(sheet, roles, ratings), "value"):
         value = found
+    else:
+        raise unclear(sheet, "value", roles.free(sheet))
     dimensions = cells.categories(blanks.answers(sheet, column))
     chosen = choose_dimensions(sheet.name, dimensions.drop_nulls().unique().to_list(), declared, whole)
     # Rows of other dimensions may hold anything, such as a free comment.
@@ -92,6 +90,11 @@ def read_stacked(
     unnamed = table["dimension"].is_null() & ~values.is_in(ratings.codes).fill_null(True)
     kept.refuse(unnamed, column, "a rating but no dimension", "Name it.")
     return unstack(*clear_codes(sheet, table.with_columns(value=values), chosen, source.missing))
+
+
+def value_columns(sheet: Sheet, roles: Roles, ratings: cells.RatingParser) -> list[str]:
+    numeric = [name for name in answer_columns(sheet, roles) if ratings.fits(sheet[name])]
+    return roles.free(sheet, sheet.called(names.VALUE)) or numeric
 
 
 def clear_codes(

@@ -44,6 +44,12 @@ def questions_by_id(sheet: Sheet, texts: TextColumn, roles: Roles) -> Questions:
     found = max(options, key=len)
     whole = {column: (ids[key], "") for column in columns if (key := cells.category(column)) in ids}
     found = whole if len(whole) >= len(found) else found
+    alike = Counter(map(cells.category, texts.keys.drop_nulls().unique()))
+    if doubtful := [column for column, (key, _) in found.items() if alike[cells.category(key)] > 1]:
+        raise EmobiasError(
+            f"{sheet.name}: the columns {sheet.listing(doubtful, 5)} each fit several ids of {texts.sheet.name}, "
+            "since headers match in any case and spacing. Give the texts ids that differ in more than that."
+        )
     dimensions = {cells.category(dimension) for _, dimension in found.values()}
     shapes = {_shape(column) for column in found}
     strangers = [

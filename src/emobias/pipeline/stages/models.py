@@ -47,7 +47,7 @@ def package(job: Job) -> None:
             results=read_json(job.results / "topics.json"),
         )
         model = LabelModel(corpus.schema, tuple(model for model, _ in fitted), job.named_topics.rule)
-        save_model(model, card, job.models / "labels")
+        save_model(model.with_familiarity(corpus.texts_in(), job.encoder, params.seed), card, job.models / "labels")
 
 
 def check_models(job: Job) -> None:

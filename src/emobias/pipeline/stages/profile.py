@@ -16,7 +16,9 @@ def profile(job: Job) -> None:
     # First, so that its memory isn't needed beside the folds' workers and predictions.
     model = fit_reader_model(job.corpus, texts.spec, texts.vectors, job.params.seed)
     store(model, ReaderModel, job.work("profile") / "model")
-    predictions = evaluate_profile(design_of(job), texts.vectors, originals, settings.history_lengths, unknown_history)
+    predictions = evaluate_profile(
+        design_of(job), texts.vectors, originals, settings.history_lengths, unknown_history, spec=texts.spec
+    )
     store(predictions, dict[str, Array], job.work("profile") / "predictions")
 
 

@@ -51,6 +51,13 @@ class Bins:
         kept[rows, order] = lost.cumsum(axis=1) - lost / 2 >= 1 - mass
         return self.lows[kept.argmax(axis=1)], self.highs[-1 - kept[:, ::-1].argmax(axis=1)]
 
+    def widened(self, low: np.ndarray, high: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """An interval of one point takes in the neighbouring bin that training saw more of."""
+        found, shares = self.index(low), np.r_[-1, self.shares, -1]
+        other = np.clip(found + np.where(shares[found + 2] >= shares[found], 1, -1), 0, len(self.means) - 1)
+        other = np.where(low == high, other, found)
+        return np.minimum(low, self.lows[other]), np.maximum(high, self.highs[other])
+
 
 def fit_bins(dimension: Dimension, ratings: np.ndarray) -> Bins:
     ratings = ratings[~np.isnan(ratings)]

@@ -4,7 +4,7 @@ Ratings here are standardised, so that 0 is a dimension's mean and 1 its standar
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -27,16 +27,17 @@ class Texts:
     """How far the true consensus may lie from that."""
     position: np.ndarray
     """A short unit vector, to tell which texts are alike."""
+    unfamiliar: np.ndarray
 
     def __getitem__(self, rows: np.ndarray | slice) -> "Texts":
-        return Texts(self.consensus[rows], self.variance[rows], self.position[rows])
+        return Texts(*(values[rows] for values in vars(self).values()))
 
     @staticmethod
     def joined(pieces: Sequence["Texts"]) -> "Texts":
         return Texts(*map(np.concatenate, zip(*(vars(piece).values() for piece in pieces), strict=True)))
 
     def replaced(self, rows: np.ndarray, consensus: np.ndarray, variance: np.ndarray) -> "Texts":
-        changed = Texts(self.consensus.copy(), self.variance.copy(), self.position)
+        changed = replace(self, consensus=self.consensus.copy(), variance=self.variance.copy())
         changed.consensus[rows], changed.variance[rows] = consensus, variance
         return changed
 
@@ -51,7 +52,7 @@ class TextModel:
     def __call__(self, vectors: np.ndarray) -> Texts:
         consensus, position = np.split(vectors @ self.weights + self.intercepts, [len(self.variance)], axis=1)
         position = ratio(position, np.linalg.norm(position, axis=1, keepdims=True), empty=0).astype(np.float32)
-        return Texts(consensus, np.tile(self.variance, (len(vectors), 1)), position)
+        return Texts(consensus, np.tile(self.variance, (len(vectors), 1)), position, np.zeros(len(vectors), dtype=bool))
 
 
 @dataclass(frozen=True)
@@ -77,7 +78,9 @@ class Consensus:
 
     def _updated(self, prior: Texts, sums: np.ndarray, counts: np.ndarray) -> Texts:
         variance = 1 / (1 / prior.variance + counts / self.noise)
-        return Texts(variance * (prior.consensus / prior.variance + sums / self.noise), variance, prior.position)
+        return replace(
+            prior, consensus=variance * (prior.consensus / prior.variance + sums / self.noise), variance=variance
+        )
 
 
 def fit_consensus(ratings: Ratings, vectors: np.ndarray) -> Consensus:
@@ -106,7 +109,7 @@ def fit_consensus(ratings: Ratings, vectors: np.ndarray) -> Consensus:
     joined = np.hstack([weights, axes]) / scale[:, None]
     model = TextModel(joined, -centre @ joined, variance)
     predicted = model(vectors)
-    unseen = Texts(np.where(np.isnan(left_out), predicted.consensus, left_out), predicted.variance, predicted.position)
+    unseen = replace(predicted, consensus=np.where(np.isnan(left_out), predicted.consensus, left_out))
     return Consensus(model, unseen, corrected, sums, counts, noise)
 
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from emobias.core.grouping import group_totals, ratio
 from emobias.core.parallel import Map, map_on_cores
+from emobias.encoders.spec import EncoderSpec
 from emobias.readers.folds import Design, Fold
 from emobias.readers.histories import PAPER_RULES, history_order, size_name
 from emobias.readers.peb import past_statistics
@@ -31,6 +32,7 @@ class Evaluation:
     """Each text's first copy."""
     lengths: Sequence[int]
     unknown_history: bool
+    spec: EncoderSpec | None = None
 
 
 def evaluate_profile(
@@ -40,9 +42,10 @@ def evaluate_profile(
     lengths: Sequence[int] = (),
     unknown_history: bool = False,
     map_tasks: Map = map_on_cores,
+    spec: EncoderSpec | None = None,
 ) -> dict[str, np.ndarray]:
     """Predictions for `design.held_out`, by name."""
-    tasks = [Evaluation(design, fold, vectors, originals, lengths, unknown_history) for fold in design.folds()]
+    tasks = [Evaluation(design, fold, vectors, originals, lengths, unknown_history, spec) for fold in design.folds()]
     folds = list(map_tasks(evaluate_fold, tasks, "Fitting the profile model"))
     return {name: np.concatenate([fold.pop(name) for fold in folds]) for name in list(folds[0])}
 
@@ -54,7 +57,7 @@ def fit_fold(task: Evaluation) -> Fit:
     if not len(training):  # A few readers did nearly all the rating. This fold can know only the scales' ends.
         ends = np.stack([task.design.lows, task.design.lows + task.design.spans])
         training = replace(training, readers=np.arange(2), texts=np.zeros(2, dtype=int), values=ends)
-    return fit_population(training, task.vectors, task.design.dimensions, task.design.seed)
+    return fit_population(training, task.vectors, task.design.dimensions, task.design.seed, task.spec)
 
 
 def evaluate_fold(task: Evaluation) -> dict[str, np.ndarray]:

@@ -8,12 +8,14 @@ import numpy as np
 from emobias.core.grouping import mean_of_given, rank_within
 from emobias.core.logit import Head, fit_head
 from emobias.corpus.schema import Dimension
+from emobias.encoders.familiarity import fit_familiarity, sample_for_familiarity
+from emobias.encoders.spec import EncoderSpec
 from emobias.readers.profile.axis import Scales
 from emobias.readers.profile.bins import Bins, fit_bins
 from emobias.readers.profile.consensus import Texts, fit_consensus
 from emobias.readers.profile.effects import Histories, ReaderEffects, fit_effects
 from emobias.readers.profile.evidence import Evidence
-from emobias.readers.profile.population import Population
+from emobias.readers.profile.population import Population, Unfamiliar
 from emobias.readers.ratings import Ratings
 
 COVERAGE = 0.8
@@ -25,6 +27,7 @@ EFFECT_CELLS, EFFECT_RATINGS_EACH, EFFECT_READERS = 8_000_000, 60, 300
 EPISODES, TARGETS_EACH = 3000, 4
 EPISODE_LENGTHS = (0, 1, 2, 3, 5, 8, 12, 20, 35, 60)
 KNOWN_HISTORY_SHARE, KNOWN_TARGET_SHARE = 0.75, 0.15
+CONSENSUS_LEVELS = (np.arange(4) + 0.5) / 4
 
 
 @dataclass(frozen=True)
@@ -36,8 +39,10 @@ class Fit:
     """Each text as the text model would see it had it been left out of training."""
 
 
-def fit_population(ratings: Ratings, vectors: np.ndarray, dimensions: Sequence[Dimension], seed: int) -> Fit:
-    """Identical texts must share one id."""
+def fit_population(
+    ratings: Ratings, vectors: np.ndarray, dimensions: Sequence[Dimension], seed: int, spec: EncoderSpec | None = None
+) -> Fit:
+    """Identical texts must share one id. `spec` is that of the vectors, if they have a cloze."""
     random = np.random.default_rng(seed)
     means = mean_of_given(ratings.values, empty=0)
     deviations = np.sqrt(mean_of_given((ratings.values - means) ** 2, empty=0))
@@ -57,6 +62,9 @@ def fit_population(ratings: Ratings, vectors: np.ndarray, dimensions: Sequence[D
     storable = np.minimum(consensus.counts, readers_of_text) >= MIN_READERS_TO_STORE
     stored = storable.any(axis=1)
     seen, predicted = consensus.seen()[stored], consensus.model(vectors[stored])
+    rated = np.unique(ratings.texts)
+    familiarity = fit_familiarity(vectors[rated[sample_for_familiarity(len(rated), seed)]], spec)
+    quantiles = np.quantile(consensus.unseen.consensus[rated], CONSENSUS_LEVELS, axis=0)
     population = Population(
         scales=scales,
         text_model=consensus.model,
@@ -65,6 +73,7 @@ def fit_population(ratings: Ratings, vectors: np.ndarray, dimensions: Sequence[D
         effects=effects,
         heads=heads,
         interval_mass=masses,
+        unfamiliar=Unfamiliar(familiarity, quantiles) if familiarity else None,
     )
     return Fit(population, np.where(stored, np.cumsum(stored) - 1, -1), consensus.unseen)
 

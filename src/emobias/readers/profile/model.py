@@ -10,7 +10,8 @@ import polars as pl
 from emobias.core.errors import EmobiasError
 from emobias.core.grouping import first_of_identical
 from emobias.core.stored import Array
-from emobias.corpus.rows import Rows, check_readers_meet
+from emobias.corpus.ids import reader_keys
+from emobias.corpus.rows import Rows, match_readers
 from emobias.corpus.schema import Schema
 from emobias.corpus.tables import Corpus
 from emobias.encoders.spec import Encoder, EncoderSpec
@@ -36,25 +37,23 @@ class ReaderModel:
     def predict(self, rows: Rows, history: Rows | None, encoder: Encoder, distribution: bool = False) -> pl.DataFrame:
         """Ratings among `rows` play no part: only the history says who a reader is."""
         history = self._checked(history)
-        asked, told = _name_the_reader(rows.readers, history.readers)
-        numbers = {reader: number for number, reader in enumerate(dict.fromkeys(asked))}
-        check_readers_meet(numbers, told)
-        histories = self._histories(history, [numbers.get(reader, -1) for reader in told], len(numbers), encoder)
-        readers = np.array([numbers[reader] for reader in asked], dtype=int)
-        return self._table(
-            self.population.forecast(histories, readers, self.describe(rows.texts, encoder)), distribution
-        )
+        readers, told = match_readers(rows, history)
+        histories = self._histories(history, told, len(set(readers.tolist())), encoder)
+        texts = self.describe(rows.texts, encoder)
+        table = self._table(self.population.forecast(histories, readers, texts), distribution)
+        used = np.bincount(histories.readers, minlength=histories.count)[readers]
+        return table.hstack([pl.Series("history_texts", used), *self._about(rows.texts, texts)])
 
     def ask(self, candidates: Sequence[str], history: Rows | None, encoder: Encoder, count: int = 3) -> list[int]:
         """The positions of the candidates that would say most about this reader, best first."""
         history = self._checked(history)
-        if len(set(history.readers)) > 1:
-            raise EmobiasError(f"The history holds {len(set(history.readers))} readers. Choose one with --reader-id.")
-        rated = {text for text, values in zip(history.texts, history.values, strict=True) if not np.isnan(values).all()}
+        if (readers := len(set(reader_keys(history.readers)))) > 1:
+            raise EmobiasError(f"The history holds {readers} readers. Choose one with --reader-id.")
+        rated = set(history.texts)
         fresh = [
             place for place in np.unique(first_of_identical(candidates)).tolist() if candidates[place] not in rated
         ]
-        histories = self._histories(history, [0] * len(history.texts), 1, encoder)
+        histories = self._histories(history, np.zeros(len(history.texts), dtype=int), 1, encoder)
         texts = self.describe([candidates[place] for place in fresh], encoder)
         turns = rank_questions(self.population.effects, histories, np.zeros(len(fresh), dtype=int), texts, count)
         return [fresh[place] for place in np.argsort(turns, kind="stable")[:count]]
@@ -64,37 +63,47 @@ class ReaderModel:
     ) -> pl.DataFrame:
         """The spread of reactions across the readers of `history`, or else across the population."""
         history = self._checked(history)
-        numbers = {reader: number for number, reader in enumerate(dict.fromkeys(history.readers))}
-        histories = self._histories(
-            history, [numbers[reader] for reader in history.readers], max(len(numbers), 1), encoder
+        present, readers = np.unique([key or "" for key in reader_keys(history.readers)], return_inverse=True)
+        histories, described = (
+            self._histories(history, readers, max(len(present), 1), encoder),
+            self.describe(texts, encoder),
         )
-        forecast, spread = self.population.audience(histories, self.describe(texts, encoder))
+        forecast, spread = self.population.audience(histories, described)
         spreads = {
             f"{dimension.name}_spread": column
             for dimension, column in zip(self.schema.dimensions, spread.T, strict=True)
         }
         extra = pl.DataFrame(spreads | {"controversy": spread.mean(axis=1)}).select(pl.all().round(DECIMALS))
-        return self._table(forecast, distribution).hstack(extra)
+        return self._table(forecast, distribution).hstack([*extra, *self._about(texts, described)])
 
     def describe(self, texts: Sequence[str], encoder: Encoder) -> Texts:
         distinct = {text: place for place, text in enumerate(dict.fromkeys(texts))}
         listed, pieces = list(distinct), []
         for start in range(0, max(len(listed), 1), TEXTS_AT_ONCE):
             piece = listed[start : start + TEXTS_AT_ONCE]
-            hashes = _hashes(piece)
-            first, after = (np.searchsorted(self.hashes, hashes, side) for side in ("left", "right"))
-            pieces.append(self.population.describe(encoder(self.encoder, piece), np.where(after > first, first, -1)))
+            pieces.append(self.population.describe(encoder(self.encoder, piece), self._stored(piece)))
         return Texts.joined(pieces)[np.array([distinct[text] for text in texts], dtype=int)]
 
-    def _checked(self, history: Rows | None) -> Rows:
-        if history:
-            history.refuse_pooled_readers(self.schema.reader_column)
-        return history or Rows([], [], np.empty((0, len(self.schema.dimensions))))
+    def _stored(self, texts: Sequence[str]) -> np.ndarray:
+        """Each text's row in the stored consensus, or -1."""
+        hashes = _hashes(texts)
+        first, after = (np.searchsorted(self.hashes, hashes, side) for side in ("left", "right"))
+        return np.where(after > first, first, -1)
 
-    def _histories(self, history: Rows, readers: Sequence[int], count: int, encoder: Encoder) -> Histories:
-        """As in training, an empty row is dropped, and a repeated pair keeps its last rating on each dimension."""
+    def _about(self, texts: Sequence[str], described: Texts) -> list[pl.Series]:
+        unfamiliar = described.unfamiliar if self.population.unfamiliar else [None] * len(texts)
+        return [pl.Series("text_known", self._stored(texts) >= 0), pl.Series("text_unfamiliar", unfamiliar, pl.Boolean)]
+
+    def _checked(self, history: Rows | None) -> Rows:
+        if history is None:
+            return Rows([], [], np.empty((0, len(self.schema.dimensions))))
+        history.refuse_pooled_readers(self.schema.reader_column)
+        return history if history.rated.all() else history.where(history.rated)
+
+    def _histories(self, history: Rows, readers: np.ndarray, count: int, encoder: Encoder) -> Histories:
+        """As in training, a repeated pair keeps its last rating on each dimension."""
         texts = {text: place for place, text in enumerate(sorted(set(history.texts)))}
-        keys = np.array(readers, dtype=int) * len(texts) + np.array([texts[text] for text in history.texts], dtype=int)
+        keys = readers * len(texts) + np.array([texts[text] for text in history.texts], dtype=int)
         rows, dimensions = np.nonzero(~np.isnan(history.values) & (keys >= 0)[:, None])
         pairs, places = np.unique(keys[rows], return_inverse=True)
         last = np.full((len(pairs), history.values.shape[1]), -1)
@@ -123,18 +132,6 @@ class ReaderModel:
         return table.arr.to_struct(list(columns)).struct.unnest()
 
 
-def _name_the_reader(asked: list[str | None], told: list[str | None]) -> tuple[list[str | None], list[str | None]]:
-    """One of the two files may leave its reader unnamed, if the other names only one."""
-    if not told or not asked or any(asked) == any(told):
-        return asked, told
-    named, unnamed = (set(asked), "history") if any(asked) else (set(told), "rows to predict")
-    if len(named) > 1:
-        raise EmobiasError(
-            f"There are {len(named)} readers, but none is named in the {unnamed}. Add the reader column."
-        )
-    return [*named] * len(asked), [*named] * len(told)
-
-
 def _hashes(texts: Sequence[str]) -> np.ndarray:
     return np.frombuffer(b"".join(hashlib.sha256(text.encode()).digest()[:8] for text in texts), dtype="<u8")
 
@@ -145,5 +142,5 @@ def fit_reader_model(corpus: Corpus, spec: EncoderSpec, vectors: np.ndarray, see
     # Texts are numbered by their hashes: copies become one, and the stored consensus comes out ready to search.
     hashes, firsts, ids = np.unique(_hashes(corpus.texts_in()), return_index=True, return_inverse=True)
     renumbered = replace(ratings, texts=ids[ratings.texts], text_count=len(hashes))
-    fit = fit_population(renumbered, vectors[firsts], corpus.schema.dimensions, seed)
+    fit = fit_population(renumbered, vectors[firsts], corpus.schema.dimensions, seed, spec)
     return ReaderModel(corpus.schema, spec, fit.population, hashes[fit.known >= 0])
