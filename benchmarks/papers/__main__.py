@@ -1,5 +1,5 @@
 from benchmarks.common import run_parts
-from benchmarks.papers import readers, topics
+from benchmarks.papers import familiarity, readers, topics
 
 run_parts(
     {
@@ -7,6 +7,7 @@ run_parts(
         "languages": readers.languages,
         "encoders": readers.encoders,
         "lewidi": readers.lewidi,
+        "familiarity": familiarity.run,
         "topics": topics.six_corpora,
         "seeds": topics.seeds,
         "sweeps": topics.sweeps,

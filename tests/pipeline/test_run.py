@@ -148,7 +148,7 @@ def test_changed_weights_rerun_their_stage(copied, tiny_model, tmp_path):
 
 
 def test_a_newer_workspace_is_refused(copied, study_file):
-    (copied / ".emobias/workspace.json").write_text('{"format": 2}')
+    (copied / ".emobias/workspace.json").write_text('{"format": 99}')
     assert "Upgrade emobias" in cli("emobias", "run", study_file, "--out", copied, *RUN_OPTIONS, fails=True).stderr
 
 

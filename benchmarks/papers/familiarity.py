@@ -1,0 +1,104 @@
+"""Which texts the reader model calls unfamiliar, and how wide its intervals are where it knows less."""
+
+from collections import defaultdict
+from dataclasses import replace
+from itertools import permutations
+
+import numpy as np
+
+from benchmarks.common import corpus, write_table
+from benchmarks.papers.foreign import foreign_lines
+from emobias.core.grouping import first_of_identical
+from emobias.encoders.defaults import emotion_spec
+from emobias.encoders.encoder import CachedEncoder
+from emobias.readers.folds import DEV, TEST, design_study
+from emobias.readers.profile.evaluation import Evaluation, fit_fold
+
+PAGE = "results.md"
+CORPORA = ("cawi2-sample", "climate-brain", "emobank-pilot", "popquorn")
+SHARED_DIMENSIONS = ("valence", "arousal")
+WIDTHS = ("history", "no history", "known text", "that text, unknown", "foreign, history", "foreign, no history")
+
+
+class Study:
+    def __init__(self, name, part):
+        read, encoder = corpus(name), CachedEncoder.on_disk()
+        self.spec, self.design, self.part = emotion_spec(read.schema), design_study(read), part
+        self.vectors, self.originals = encoder(self.spec, read.texts_in()), first_of_identical(read.texts_in())
+        self.foreign = {kind: encoder(self.spec, lines) for kind, lines in foreign_lines(part).items()}
+        self.fits = [
+            (fold, fit_fold(Evaluation(self.design, fold, self.vectors, self.originals, (), False, self.spec)))
+            for fold in self.design.folds()
+        ]
+
+    def held_out_texts(self, repeat):
+        return self.design.splits[repeat].text_parts == {"dev": DEV, "test": TEST}[self.part]
+
+
+def described(population, vectors):
+    return population.describe(vectors, np.full(len(vectors), -1))
+
+
+def intervals(population, readers, texts, told, told_texts):
+    present, readers = np.unique(readers, return_inverse=True)
+    told = told[np.isin(told.readers, present)]
+    who = np.searchsorted(present, told.readers)
+    histories = population.histories(who, told_texts[told.texts], told.values, len(present))
+    return np.stack(population.forecast(histories, readers, texts).interval)
+
+
+def within(study):
+    """Shares of texts that are flagged, and mean widths as shares of the scale."""
+    ratings, flagged, widths = study.design.ratings, defaultdict(list), defaultdict(list)
+    for fold, fit in study.fits:
+        population, past = fit.population, ratings[fold.past]
+        texts = population.describe(study.vectors, fit.known[study.originals])
+        flagged["held out"].append(texts.unfamiliar[study.held_out_texts(fold.repeat)])
+        for kind, vectors in study.foreign.items():
+            flagged[kind].append(described(population, vectors).unfamiliar)
+        asked = ratings[getattr(fold, study.part)]
+        foreign = described(population, np.vstack(list(study.foreign.values())))
+        foreign = foreign[np.random.default_rng(0).integers(len(foreign.unfamiliar), size=len(asked))]
+        stored = ratings[np.isin(ratings.readers, asked.readers) & ~fold.past & (fit.known[ratings.texts] >= 0)]
+        cases = (
+            (asked, texts[asked.texts], past),
+            (asked, texts[asked.texts], past[:0]),
+            (stored, texts[stored.texts], past),
+            (stored, fit.unseen[stored.texts], past),
+            (asked, foreign, past),
+            (asked, foreign, past[:0]),
+        )
+        for name, (rows, about, told) in zip(WIDTHS, cases, strict=True):
+            low, high = intervals(population, rows.readers, about, told, texts)
+            widths[name].append((high - low) / study.design.spans)
+    return [[100 * float(np.concatenate(found).mean()) for found in one.values()] for one in (flagged, widths)]
+
+
+def across(ours, theirs):
+    """The share flagged, and coverage without and with the flag, of another corpus's ratings moved to our scales."""
+    flagged, covered = [], [[], []]
+    places = [
+        [[dimension.name.lower() for dimension in one.design.dimensions].index(name) for name in SHARED_DIMENSIONS]
+        for one in (ours, theirs)
+    ]
+    for fold, fit in ours.fits:
+        rows = theirs.design.ratings[theirs.held_out_texts(fold.repeat)[theirs.design.ratings.texts]]
+        shares = ((rows.values - theirs.design.lows) / theirs.design.spans)[:, places[1]]
+        moved = np.round(shares * ours.design.spans[places[0]] + ours.design.lows[places[0]])
+        for found, population in zip(covered, (replace(fit.population, unfamiliar=None), fit.population), strict=True):
+            texts = described(population, theirs.vectors)
+            ends = intervals(population, 0 * rows.readers, texts[rows.texts], ours.design.ratings[:0], texts)
+            low, high = ends[..., places[0]]
+            found.append(((low <= moved) & (moved <= high))[~np.isnan(moved)])
+        flagged.append(texts.unfamiliar[np.unique(rows.texts)])
+    return [100 * float(np.concatenate(found).mean()) for found in (flagged, *covered)]
+
+
+def run(part="test"):
+    studies = {name: Study(name, part) for name in CORPORA}
+    found = {name: within(study) for name, study in studies.items()}
+    kinds = ["held-out texts", *studies[CORPORA[0]].foreign]
+    write_table(PAGE, "unfamiliar", ["corpus", *kinds], [[name, *one[0]] for name, one in found.items()])
+    write_table(PAGE, "widths", ["corpus", *WIDTHS], [[name, *one[1]] for name, one in found.items()])
+    rows = [[ours, theirs, *across(studies[ours], studies[theirs])] for ours, theirs in permutations(CORPORA[:3], 2)]
+    write_table(PAGE, "other-corpus", ["model", "texts", "flagged", "coverage, flag ignored", "coverage"], rows)
