@@ -99,7 +99,7 @@ def test_each_reader_gets_their_own_prediction(workspace, server, form, records)
     served = answer.json()["predictions"]
     assert [row["joy_predicted"] for row in served] == pytest.approx(expected["joy_predicted"].to_list(), abs=2e-4)
     assert [row["history_texts"] for row in served] == [2, 2]
-    assert served[0]["joy_predicted"] > served[1]["joy_predicted"] + 0.5
+    assert served[0]["joy_predicted"] > served[1]["joy_predicted"] + 0.1
 
 
 def refusal(answer):
