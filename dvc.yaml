@@ -273,6 +273,8 @@ stages:
       - ${code}/core
       - ${code}/corpus
       - ${code}/pipeline/job.py
+      - ${code}/encoders/familiarity.py
+      - ${code}/encoders/spec.py
       - ${code}/readers
       - ${code}/pipeline/stages/features.py
       - ${code}/pipeline/stages/profile.py
@@ -294,6 +296,8 @@ stages:
       - ${code}/core
       - ${code}/corpus
       - ${code}/pipeline/job.py
+      - ${code}/encoders/familiarity.py
+      - ${code}/encoders/spec.py
       - ${code}/readers
       - ${code}/pipeline/stages/features.py
       - ${code}/pipeline/stages/profile.py

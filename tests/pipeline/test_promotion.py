@@ -9,6 +9,7 @@ from emobias.core.estimates import Resampled
 from emobias.core.stored import store
 from emobias.core.validation import Validation
 from emobias.registry.card import CAUTION, Card
+from emobias.registry.checksums import write_checksums
 from emobias.registry.promotion import register_model, roll_back
 from emobias.registry.saved import STATE, load_card
 from emobias.registry.tracking import connect, record_run
@@ -36,6 +37,7 @@ def offer(workspace, client, root, tmp_path):
         validation = Validation.of("R²", Resampled(draws, 100), "the average rating", Resampled(np.full(401, 5), 100))
         store(replace(card, data_hash=data, validation={"ratings": validation}), Card, folder / STATE / "card")
         (folder / "code" / "other.py").write_text(f"# {score} {data}")
+        write_checksums(folder)
         run = record_run(client, root, "study", {}, {}, workspace / "results/study/report.html", [folder])
         outcome = register_model(client, tmp_path.name, folder, run, experiment)
         return outcome.version, outcome.standing, outcome.reason

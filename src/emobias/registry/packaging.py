@@ -13,7 +13,8 @@ import emobias
 from emobias.core.stored import store
 from emobias.readers.profile.model import ReaderModel
 from emobias.registry.card import Card
-from emobias.registry.saved import KINDS, STATE, Model
+from emobias.registry.checksums import STATE, write_checksums
+from emobias.registry.saved import KINDS, Model
 
 INFERENCE_NEEDS = (
     "mlflow",
@@ -66,19 +67,18 @@ def save_model(model: Model, card: Card, folder: Path) -> None:
             pip_requirements=[f"{name}=={version(name).partition('+')[0]}" for name in INFERENCE_NEEDS],
         )
     (folder / "README.md").write_text(card.markdown(), encoding="utf-8")
+    write_checksums(folder)
 
 
 def _signature(model: Model) -> Any:
+    """It names no inputs, since MLflow would drop every other field, a misspelt one too, before the model saw it."""
     from mlflow.models import ModelSignature
-    from mlflow.types.schema import AnyType, ColSpec, ParamSchema, ParamSpec, Schema
+    from mlflow.types.schema import ColSpec, ParamSchema, ParamSpec, Schema
 
-    schema, inputs = model.schema, [ColSpec("string", model.schema.text_column)]
     if isinstance(model, ReaderModel):
-        # Ids may be numbers, and ratings whole numbers or words, which any one type would refuse.
-        optional = [schema.reader_column or "reader", *(dimension.name for dimension in schema.dimensions)]
-        inputs += [ColSpec(AnyType(), name, required=False) for name in optional]
-        parts = ("predicted", "median", "low", "high")
-        outputs = [ColSpec("double", f"{dimension.name}_{part}") for dimension in schema.dimensions for part in parts]
+        parts, dimensions = ("predicted", "median", "low", "high"), model.schema.dimensions
+        outputs = [ColSpec("double", f"{dimension.name}_{part}") for dimension in dimensions for part in parts]
+        outputs += [ColSpec("long", "history_texts"), ColSpec("boolean", "text_known")]
     else:
         outputs = [ColSpec("string", f"{one.layer.name}_predicted") for one in model.layers]
         outputs += [
@@ -87,4 +87,5 @@ def _signature(model: Model) -> Any:
             for name in one.layer.classes
         ]
         outputs.append(ColSpec("string", "text_topic", required=False))
-    return ModelSignature(Schema(inputs), Schema(outputs), ParamSchema([ParamSpec("distribution", "boolean", False)]))
+    outputs.append(ColSpec("boolean", "text_unfamiliar", required=False))
+    return ModelSignature(None, Schema(outputs), ParamSchema([ParamSpec("distribution", "boolean", False)]))
