@@ -8,7 +8,6 @@ import numpy as np
 
 from benchmarks.common import corpus, write_table
 from benchmarks.papers.foreign import foreign_lines
-from emobias.core.grouping import first_of_identical
 from emobias.encoders.defaults import emotion_spec
 from emobias.encoders.encoder import CachedEncoder
 from emobias.readers.folds import DEV, TEST, design_study
@@ -24,10 +23,10 @@ class Study:
     def __init__(self, name, part):
         read, encoder = corpus(name), CachedEncoder.on_disk()
         self.spec, self.design, self.part = emotion_spec(read.schema), design_study(read), part
-        self.vectors, self.originals = encoder(self.spec, read.texts_in()), first_of_identical(read.texts_in())
+        self.vectors = encoder(self.spec, read.texts_in())
         self.foreign = {kind: encoder(self.spec, lines) for kind, lines in foreign_lines(part).items()}
         self.fits = [
-            (fold, fit_fold(Evaluation(self.design, fold, self.vectors, self.originals, (), False, self.spec)))
+            (fold, fit_fold(Evaluation(self.design, fold, self.vectors, (), False, self.spec)))
             for fold in self.design.folds()
         ]
 
@@ -52,7 +51,7 @@ def within(study):
     ratings, flagged, widths = study.design.ratings, defaultdict(list), defaultdict(list)
     for fold, fit in study.fits:
         population, past = fit.population, ratings[fold.past]
-        texts = population.describe(study.vectors, fit.known[study.originals])
+        texts = population.describe(study.vectors, fit.known[study.design.originals])
         flagged["held out"].append(texts.unfamiliar[study.held_out_texts(fold.repeat)])
         for kind, vectors in study.foreign.items():
             flagged[kind].append(described(population, vectors).unfamiliar)

@@ -48,14 +48,26 @@ def five_corpora():
         return estimate_in(run.table("readers/gains"), task="regression", scenario="PROFILE", over=over)
 
     def by_rule(run, scenario, rule, length):
-        return estimate_in(
-            run.table("readers/sizes"), scenario=scenario, rule=rule, length=length, dimension=None
-        ).value
+        """Where hardly anyone has so long a history, it is the whole history."""
+        found = where(run.table("readers/sizes"), scenario=scenario, rule=rule, length=length, dimension=None)
+        return found["value"].item() or run.readers["r2"][scenario]
+
+    def by_fold(run, scenario):
+        return where(run.table("readers/scores"), task="regression", scenario=scenario, dimension=None)[
+            "fold_mean"
+        ].item()
 
     table(
         "r2",
         [*HEADLINE, "PROFILE − TXT+PEB"],
         lambda run: [*map(run.readers["r2"].get, HEADLINE), gain(run, "TXT+PEB")],
+    )
+    table(
+        "pooling",
+        [f"{name}, {how}" for name in ("TXT", "TXT+PEB", "PROFILE") for how in ("pooled", "mean of folds")],
+        lambda run: [
+            one for name in ("TXT", "TXT+PEB", "PROFILE") for one in (run.readers["r2"][name], by_fold(run, name))
+        ],
     )
     table("f1", HEADLINE, lambda run: map(run.readers["f1"].get, HEADLINE))
     table(
@@ -86,7 +98,7 @@ def _comparison(mark, name, settings):
         [
             variant.rpartition("/")[2].replace("vectors.bin", "fastText + LSTM"),
             *(
-                estimate_in(scores, variant=variant, task=task, scenario=s).value
+                where(scores, variant=variant, task=task, scenario=s)["value"].item()
                 for task in tasks.values()
                 for s in shown
             ),

@@ -14,6 +14,7 @@ from emobias.core.frames import estimate_in
 from emobias.encoders.defaults import sentence_spec
 from emobias.pipeline.job import Job
 from emobias.pipeline.params import Params
+from emobias.report.overview import VERDICTS
 from emobias.topics.audit import audit_layer
 from emobias.topics.classifiers.choice import classifier_for
 from emobias.topics.classifiers.lessons import Outcome
@@ -85,7 +86,7 @@ def _pair(scores, method):
 
 def six_corpora():
     runs = {name: emobias.run(name, WORKSPACE) for name in dict.fromkeys(name for name, _ in PAPER)}
-    beside, ours, mitigated = [], [], []
+    beside, ours, gaps, mitigated = [], [], [], []
     for (name, layer), paper in PAPER.items():
         scores, differences, verdicts = (
             runs[name].table(f"topics/{table}").filter(layer=layer) for table in ("scores", "differences", "verdicts")
@@ -101,7 +102,17 @@ def six_corpora():
                 _pair(scores, "majority"),
                 _pair(usual, "baseline"),
                 *(estimate_in(scores, method="baseline", measure=measure) for measure in ("cross_topic", "in_topic")),
+            ]
+        )
+        parts = runs[name].table("topics/gap_parts").filter(layer=layer)
+        gaps.append(
+            [
+                title,
+                estimate_in(scores, method="baseline", measure="gap").value,
+                *parts["value"][:2],
                 estimate_in(verdicts),
+                VERDICTS[verdicts["biased"].item()],
+                estimate_in(scores, method="baseline", measure="shortcut"),
             ]
         )
         changes = (
@@ -114,8 +125,9 @@ def six_corpora():
         mitigated.append([title, *changes, verdicts["mitigation"].item().replace("baseline", "none").replace("_", " ")])
     spoken = [name.replace("_", " ") for name in ("baseline", *NAMES)]
     write_table(PAGE, "table-2", ["", *(f"{who}: {name}" for who in ("paper", "ours") for name in spoken[:3])], beside)
-    header = ["", "topics (outliers)", "majority", "MiniLM + logistic", "CrossTopic", "InTopic", "cost of a new topic"]
+    header = ["", "topics (outliers)", "majority", "MiniLM + logistic", "CrossTopic", "InTopic"]
     write_table(PAGE, "probe", header, ours)
+    write_table(PAGE, "gaps", ["", "gap", "fewer texts", "mix of labels", "topic itself", "biased", "shortcut"], gaps)
     write_table(PAGE, "mitigations", ["", *spoken[1:], "registered"], mitigated)
 
 
@@ -126,15 +138,17 @@ def seeds():
     for seed in range(5):
         topics = discover_topics(job.corpus, job.encoder, TopicSettings(stability_seeds=0), seed)
         data = labelled_texts(job.corpus, job.corpus.schema.layers[0], topics, seed)
-        scores = audit_layer(data, topics, probe, AuditSettings(**UNMITIGATED), seed).scores
+        audit = audit_layer(data, topics, probe, AuditSettings(**UNMITIGATED), seed)
         rows.append(
             [
                 seed,
                 len(topics.names),
-                *(estimate_in(scores, method="baseline", measure=m) for m in ("cross_topic", "in_topic")),
+                *(estimate_in(audit.scores, method="baseline", measure=m) for m in ("cross_topic", "in_topic")),
+                estimate_in(audit.verdicts),
+                VERDICTS[audit.verdicts["biased"].item()],
             ]
         )
-    write_table(PAGE, "seeds", ["seed", "topics", "CrossTopic", "InTopic"], rows)
+    write_table(PAGE, "seeds", ["seed", "topics", "CrossTopic", "InTopic", "topic itself", "biased"], rows)
 
 
 def sweeps():

@@ -26,7 +26,7 @@ def fit_and_update(file):
     design = design_study(read_source(Source(file=file))[0])
     vectors = np.random.default_rng(0).standard_normal((7004, 1584), np.float32)
     with timed() as clock:
-        fit = fit_fold(Evaluation(design, design.folds_of(0)[0], vectors, np.arange(7004), (), False))
+        fit = fit_fold(Evaluation(design, design.folds_of(0)[0], vectors, (), False))
     population, reader = fit.population, np.zeros(20, dtype=int)
     texts = population.describe(vectors[:21], fit.known[:21])
 

@@ -30,7 +30,7 @@ def noise_of_ratings(texts, encoder, seed):
         for _ in range(3)
     ]
     design = Design(ratings, (Dimension(name="joy", low=0, high=4, step=1),), splits, seed, first_of_identical(texts))
-    said = evaluate_profile(design, encoder(sentence_spec("en"), texts), design.originals, map_tasks=map_in_process)
+    said = evaluate_profile(design, encoder(sentence_spec("en"), texts), map_tasks=map_in_process)
     return validate(design, average(design, "regression"), said[PROFILE])
 
 

@@ -73,7 +73,7 @@ def test_the_folds_score_what_is_served(corpus, vectors):
     odd = np.flatnonzero(design.splits[0].text_parts == 3)[:5]
     moved = vectors.copy()
     moved[odd] = np.random.default_rng(0).standard_normal((len(odd), vectors.shape[1])) * vectors.std()
-    said = evaluate_profile(design, moved, np.arange(200))
+    said = evaluate_profile(design, moved)
     rows, spans = np.isin(design.ratings.texts[design.held_out["row"].to_numpy()], odd), said["high"] - said["low"]
     assert spans[rows].min() > 0
     assert spans[rows].mean() > spans[~rows].mean() + 0.5

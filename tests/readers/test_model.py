@@ -103,7 +103,7 @@ def test_a_slider_with_mostly_zeros(vectors):
     table = rated_table().with_columns(joy=((pl.col("joy") - 2) * 35 + pl.Series(noise) * (pl.col("joy") > 2)).clip(0))
     assert (table["joy"] == 0).mean() > 0.7
     design = design_study(corpus_of(table, ratings=("joy=0:100",)), folds=4, repeats=1)
-    said = evaluate_profile(design, vectors, np.arange(200))
+    said = evaluate_profile(design, vectors)
     scores = score(design, "regression", {name: said[name] for name in ("PROFILE", "PROFILE, no history")})
     assert scores["PROFILE"].overall.value > scores["PROFILE, no history"].overall.value > 10
     assert 0 <= said["low"].min() <= said["high"].max() <= 100

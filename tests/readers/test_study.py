@@ -33,7 +33,7 @@ def everything(design, vectors, demographics, recipe=BRIEF):
     texts = normalised(vectors)
     predictions = run_scenarios(design, texts, peb_by_fold(design), demographics, recipe, recording)
     predictions["regression"] |= run_sizes(design, texts, [2], recipe)
-    predictions["regression"] |= evaluate_profile(design, vectors, np.arange(len(vectors)), [2], True)
+    predictions["regression"] |= evaluate_profile(design, vectors, [2], True)
     return predictions, trainings
 
 
@@ -80,7 +80,7 @@ def test_test_readers_past_changes_no_statistic_or_weight(design, vectors, corpu
     for old, new in zip(before[1], trainings, strict=True):
         for weight, again in zip(fit(old)[0].parameters(), fit(new)[0].parameters(), strict=True):
             assert weight[0].equal(again[0])
-    old, new = (fit_fold(Evaluation(one, fold, vectors, np.arange(200), (), False)) for one in (design, changed))
+    old, new = (fit_fold(Evaluation(one, fold, vectors, (), False)) for one in (design, changed))
     for part in ("text_model", "effects"):
         np.testing.assert_equal(vars(getattr(old.population, part)), vars(getattr(new.population, part)))
     np.testing.assert_equal(*([vars(head) for head in one.population.heads] for one in (old, new)))
@@ -92,7 +92,7 @@ def test_a_planted_reader_effect_is_recovered_and_none_is_invented(encoder, effe
     design, vectors = design_study(corpus, folds=4), encoder(sentence_spec("en"), corpus.texts_in())
     predictions = run_scenarios(design, normalised(vectors), peb_by_fold(design), np.empty((40, 0)))["regression"]
     assert set(predictions) == {"AVG", "TXT", "PEB", "TXT+PEB"}
-    predictions |= evaluate_profile(design, vectors, np.arange(200))
+    predictions |= evaluate_profile(design, vectors)
     average, text, peb, consensus, profile = r2_of(
         design, predictions, "AVG", "TXT", "TXT+PEB", "PROFILE, no history", "PROFILE"
     )
@@ -116,7 +116,7 @@ def test_the_comparisons_learn_the_readers(design, vectors):
 
 def test_the_planted_divisive_topic_is_found(corpus, design, vectors):
     names, topics = np.unique(corpus.texts["topic"].to_numpy(), return_inverse=True)
-    joined = join_studies(design, topics, vectors, np.arange(200))
+    joined = join_studies(design, topics, vectors)
     assert names[joined.divisive_topics.sort("value")["topic"][-1]] == "football"
     shares = dict(joined.variance.group_by("source").agg(pl.col("share").mean()).rows())
     assert sum(shares.values()) == pytest.approx(100, abs=1)

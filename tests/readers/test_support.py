@@ -37,7 +37,7 @@ def studied(encoder):
         design, vectors = design_study(corpus, folds=3, repeats=1), encoder(sentence_spec("en"), corpus.texts_in())
         inputs = normalised(vectors), peb_by_fold(design), np.empty((len(corpus.readers), 0))
         predictions = run_scenarios(design, *inputs, Recipe(min_steps=10, epochs=1), map_in_process)
-        profile = evaluate_profile(design, vectors, design.originals, [1, 2, 5, 10], map_tasks=map_in_process)
+        profile = evaluate_profile(design, vectors, [1, 2, 5, 10], map_tasks=map_in_process)
         return summarise(design, predictions, profile, corpus.demographics)
 
     return studied

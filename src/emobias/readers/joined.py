@@ -29,9 +29,7 @@ class Joined(Tables):
     new_topics: pl.DataFrame
 
 
-def join_studies(
-    design: Design, topics: np.ndarray, vectors: np.ndarray, originals: np.ndarray, map_tasks: Map = map_on_cores
-) -> Joined:
+def join_studies(design: Design, topics: np.ndarray, vectors: np.ndarray, map_tasks: Map = map_on_cores) -> Joined:
     """`topics` is each text's topic, or -1 for an outlier."""
     inside = design.ratings[topics[design.ratings.texts] >= 0]
     shares = variance_shares(inside, topics)
@@ -42,7 +40,7 @@ def join_studies(
             for place, dimension in enumerate(design.dimensions)
         ).fill_nan(None),
         divisive_topics=divisive_topics(inside, topics, design.seed),
-        new_topics=gain_on_new_topics(design, topics, vectors, originals, map_tasks),
+        new_topics=gain_on_new_topics(design, topics, vectors, map_tasks),
     )
 
 
@@ -98,9 +96,7 @@ def divisive_topics(ratings: Ratings, topics: np.ndarray, seed: int) -> pl.DataF
     return from_rows(rows)
 
 
-def gain_on_new_topics(
-    design: Design, topics: np.ndarray, vectors: np.ndarray, originals: np.ndarray, map_tasks: Map
-) -> pl.DataFrame:
+def gain_on_new_topics(design: Design, topics: np.ndarray, vectors: np.ndarray, map_tasks: Map) -> pl.DataFrame:
     """What a history adds to PROFILE's R², for new readers on a topic that neither training nor the history has.
 
     Readers are cut in two rather than ten, since every topic needs its own fits; and a large study is sampled.
@@ -113,18 +109,18 @@ def gain_on_new_topics(
     topic_of_row, half = topics[ratings.texts], design.splits[0].reader_folds[ratings.readers] % 2
     tasks = []
     for topic in np.unique(topic_of_row[topic_of_row >= 0]):
-        new = np.isin(originals[ratings.texts], originals[topics == topic])
+        new = np.isin(design.originals[ratings.texts], design.originals[topics == topic])
         for side in (0, 1):
             training, past, test = half != side, past_everywhere & ~new, (half == side) & (topic_of_row == topic)
             fold = Fold(0, int(topic), training, past, training & ~new & ~past, np.zeros_like(test), test)
-            tasks.append(Evaluation(design, fold, vectors, originals, (), False))
+            tasks.append(Evaluation(design, fold, vectors, (), False))
     random = np.random.default_rng(design.seed)
     of_reader, of_text = (bootstrap_weights(count, random) for count in (ratings.reader_count, ratings.text_count))
     totals: dict[int | None, np.ndarray] = {}
     with_history: dict[int | None, np.ndarray] = {}
     for task, outputs in zip(tasks, map_tasks(evaluate_fold, tasks, "Holding out each topic"), strict=True):
         tested = ratings[task.fold.test]
-        weights = of_reader[:, tested.readers] * of_text[:, originals[tested.texts]]
+        weights = of_reader[:, tested.readers] * of_text[:, design.originals[tested.texts]]
         terms = np.stack([weights @ r2_terms(tested.values, outputs[name]) for name in (NO_HISTORY, PROFILE)])
         for key in (None, task.fold.index):
             totals[key] = totals.get(key, 0) + terms

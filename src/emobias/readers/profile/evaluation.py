@@ -28,8 +28,6 @@ class Evaluation:
     design: Design
     fold: Fold
     vectors: np.ndarray
-    originals: np.ndarray
-    """Each text's first copy."""
     lengths: Sequence[int]
     unknown_history: bool
     spec: EncoderSpec | None = None
@@ -38,14 +36,13 @@ class Evaluation:
 def evaluate_profile(
     design: Design,
     vectors: np.ndarray,
-    originals: np.ndarray,
     lengths: Sequence[int] = (),
     unknown_history: bool = False,
     map_tasks: Map = map_on_cores,
     spec: EncoderSpec | None = None,
 ) -> dict[str, np.ndarray]:
     """Predictions for `design.held_out`, by name."""
-    tasks = [Evaluation(design, fold, vectors, originals, lengths, unknown_history, spec) for fold in design.folds()]
+    tasks = [Evaluation(design, fold, vectors, lengths, unknown_history, spec) for fold in design.folds()]
     folds = list(map_tasks(evaluate_fold, tasks, "Fitting the profile model"))
     return {name: np.concatenate([fold.pop(name) for fold in folds]) for name in list(folds[0])}
 
@@ -53,7 +50,9 @@ def evaluate_profile(
 def fit_fold(task: Evaluation) -> Fit:
     """Past texts teach the text model too, as rated by train readers."""
     fold, ratings = task.fold, task.design.ratings
-    training = replace(ratings, texts=task.originals[ratings.texts])[fold.train | (fold.past & fold.by_train_reader)]
+    training = replace(ratings, texts=task.design.originals[ratings.texts])[
+        fold.train | (fold.past & fold.by_train_reader)
+    ]
     if not len(training):  # A few readers did nearly all the rating. This fold can know only the scales' ends.
         ends = np.stack([task.design.lows, task.design.lows + task.design.spans])
         training = replace(training, readers=np.arange(2), texts=np.zeros(2, dtype=int), values=ends)
@@ -63,7 +62,7 @@ def fit_fold(task: Evaluation) -> Fit:
 def evaluate_fold(task: Evaluation) -> dict[str, np.ndarray]:
     design, fold, fit = task.design, task.fold, fit_fold(task)
     population, asked, past = fit.population, design.ratings[fold.held_out], design.ratings[fold.past]
-    texts = population.describe(task.vectors, fit.known[task.originals])
+    texts = population.describe(task.vectors, fit.known[task.design.originals])
     present, readers = np.unique(asked.readers, return_inverse=True)
     theirs = np.isin(past.readers, present)
 
@@ -89,7 +88,7 @@ def evaluate_fold(task: Evaluation) -> dict[str, np.ndarray]:
     }
     outputs[LOW], outputs[HIGH] = forecast.interval
     if task.unknown_history:
-        outputs[UNKNOWN_HISTORY] = expected(histories_from(theirs, fit.unseen[task.originals]))
+        outputs[UNKNOWN_HISTORY] = expected(histories_from(theirs, fit.unseen[task.design.originals]))
     if task.lengths:
         orders = {rule: history_order(design, fold, rule) for rule in PAPER_RULES}
         orders["ask"] = np.zeros(len(past), dtype=int)
@@ -121,7 +120,7 @@ def _consensus_with_peb(task: Evaluation, fit: Fit) -> np.ndarray:
     # A past rating that is being learned from must not be part of its own PEB.
     who = taught.readers[past]
     features[past, 1:] = ratio(sums[who] - np.nan_to_num(own), counts[who] - ~np.isnan(own), empty=0)
-    consensus = fit.unseen.consensus[task.originals]
+    consensus = fit.unseen.consensus[task.design.originals]
     residuals = fit.population.scales.standardise(taught.values) - consensus[taught.texts]
     missing, gram = np.isnan(residuals), features.T @ features + np.eye(features.shape[1])
     pulls = np.where(missing, 0, residuals).T @ features
