@@ -66,7 +66,7 @@ def test_false_alarms_are_rare_without_a_shortcut(labelled, probe):
     alarms = ties = 0
     for seed in range(60):
         audit = audit_layer(*labelled(simulate_texts(320, 0, seed)), probe, UNMITIGATED, seed)
-        alarms += audit.verdicts["biased"].item()
+        alarms += audit.verdicts["biased"].item() is True
         ties += audit.associations["significant"].any()
     assert max(alarms, ties) <= 4
 

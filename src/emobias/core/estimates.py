@@ -61,9 +61,9 @@ class Resampled:
         return float(self.draws[0])
 
     def __sub__(self, other: "Resampled") -> "Resampled":
-        """Both must come from the same weights."""
+        """Both must come from the same weights. Rounded, so that a rounding error can't pass for a difference."""
         sample = min(self.sample, other.sample)
-        return Resampled(self.draws - other.draws, sample, UNBOUNDED, self.reason or other.reason)
+        return Resampled((self.draws - other.draws).round(9), sample, UNBOUNDED, self.reason or other.reason)
 
     def unless(self, reason: str | None) -> "Resampled":
         return replace(self, reason=self.reason or reason)
