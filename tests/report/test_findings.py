@@ -108,6 +108,10 @@ def test_a_figure_that_was_not_measured_cannot_be_put_in_a_sentence():
         format(Unmeasured("Nobody looked."))
 
 
+def test_no_clear_bias_says_how_large_one_could_be():
+    assert "A bias of up to 3.0 points isn't ruled out" in audit_findings("emotion", audit_of(3, CLASSES, 1), TOPICS)[1]
+
+
 def test_a_score_below_zero_is_explained():
     study = study_of(["joy", "fear"])
     below = replace(study, scores=study.scores.with_columns(pl.col("value") - 200))

@@ -30,7 +30,10 @@ class Card:
             f"Trained on {self.texts:,} texts of "
             f"{'the simulated corpus ' if self.origin.simulated else ''}`{self.corpus}`."
         )
-        lines = [" ".join(filter(None, [data, self.origin.citation, self.origin.terms])), ""]
+        lines = [
+            " ".join(filter(None, [data, self.origin.citation and f"{self.origin.citation}.", self.origin.terms])),
+            "",
+        ]
         for name, one in self.validation.items():
             said = one.shortfall or (
                 f"validation {one.measure} {one.score:.1f}, where {one.baseline} has {one.baseline_score:.1f}: a lead "

@@ -73,11 +73,15 @@ def _cost(layer: str, audit: Audit) -> str:
     others = [f"{name} {number(parts[part])}" for part, name in OTHER_PARTS.items() if parts[part] is not None]
     finding = (
         f"The classifier trained on '{layer}' {'has a' if biased else 'shows no clear'} topic bias. {known}, and "
-        f"{number(f1['baseline', 'cross_topic'])} on a topic that it never saw. Of that gap of "
-        f"{number(f1['baseline', 'gap'])} points, {listed([f'the topic itself costs {cost}', *others])}."
+        f"{number(f1['baseline', 'cross_topic'])} on a topic that it never saw. Of that gap, in points, "
+        f"{listed([f'the topic itself costs {cost}', *others])}."
     )
     if cost.low > 0 and not biased:
         finding += " No topic is clearly tied to a label, so the cost may be only that of unfamiliar wording."
+    elif not biased and cost.high > 0:
+        finding += f" A bias of up to {number(cost.high)} points isn't ruled out."
+    if is_positive(shortcut := estimate_in(audit.scores, method="baseline", measure="shortcut")):
+        finding += f" Texts whose label is rare in their topic score {shortcut} points below others with those labels."
     return finding
 
 

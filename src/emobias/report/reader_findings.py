@@ -5,7 +5,7 @@ import polars as pl
 
 from emobias.core.estimates import Estimate, Unmeasured
 from emobias.core.frames import estimate_in, measured, where
-from emobias.readers.profile.evaluation import NO_HISTORY, PROFILE
+from emobias.readers.profile.evaluation import CONSENSUS_PEB, NO_HISTORY, PROFILE
 from emobias.readers.summary import ReaderStudy
 from emobias.report.blocks import READER_PAPER, compared, listed, number, signed
 
@@ -106,10 +106,10 @@ def _published_method(study: ReaderStudy, r2: dict[str, float]) -> str:
         f"The simpler Personal Emotional Bias {helps(gain)}. That is {PEB}. It takes that paper's model from "
         f"{number(r2['TXT'])}% to {number(r2['TXT+PEB'])}%, {signed(gain)} points."
     )
-    if isinstance(lead, Estimate):
+    if isinstance(lead, Estimate) and isinstance(alike := _gain(study, PROFILE, CONSENSUS_PEB), Estimate):
         finding += (
-            f" The emobias model, which also has a text model of its own, is "
-            f"{compared(lead, 'ahead of', 'behind', 'not clearly apart from')} it, at {signed(lead)} points."
+            f" The emobias model is {compared(lead, 'ahead of', 'behind', 'not clearly apart from')} it, at "
+            f"{signed(lead)} points, or {signed(alike)} when both have the same model of the text."
         )
     return finding
 

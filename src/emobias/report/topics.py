@@ -25,7 +25,7 @@ def topics_section(topics: Topics) -> Section:
     summary = (
         f"The {len(topics.of_text):,} texts fall into {len(sizes)} topics of {sizes.mean():.0f} texts on average "
         f"(standard deviation {sizes.std():.0f}). {outliers:,} texts ({outliers / len(topics.of_text):.0%}) fit none; "
-        "these outliers take no part in the audit."
+        "these outliers take no part in any figure by topic."
     )
     if topics.stability is not None:
         summary += (
