@@ -12,7 +12,7 @@ from emobias.readers.folds import PAST, PRESENT, SHARES, Design, Split, ratings_
 from emobias.readers.ratings import Ratings
 from emobias.readers.scores import estimate_of, f1_from, f1_terms, score
 
-SIZES = ((20, 30), (44, 60), (44, 6), (150, 30), (700, 30))
+SIZES = ((20, 30), (44, 60), (44, 6), (150, 30), (700, 30), (700, 120))
 FIGURES = ("R², text", "R², text + reader", "gain of the reader", "lead over the average", "alpha", "macro-F1")
 STUDIES = 100
 
@@ -77,7 +77,7 @@ def _f1(population, design, texts):
     found = score(design, "classification", {"": said[texts[asked]]})[""].overall
     everyone, classes = as_ratings(population), int(np.nanmax(population)) + 1
     totals = f1_terms(everyone.values, said[everyone.texts], classes).sum(axis=0)
-    return estimate_of(design, "classification", found), f1_from(totals[None], classes).mean()
+    return estimate_of("classification", found), f1_from(totals[None], classes).mean()
 
 
 def _predictors(population, training, past):

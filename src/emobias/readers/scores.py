@@ -10,16 +10,14 @@ from scipy import sparse
 from emobias.core.estimates import DRAWS, MIN_SAMPLE, PERCENT, Estimate, Resampled, Unmeasured, bootstrap_weights
 from emobias.core.frames import estimated
 from emobias.core.grouping import mean_of_given, ratio
-from emobias.readers.folds import TEST, Design, Part
+from emobias.readers.folds import Design, Part
 from emobias.readers.scales import class_counts, class_indices, has_classes
 from emobias.readers.support import sample_of_a_split
 
 ROWS_AT_ONCE = 5_000
 R2_BOUNDS = (-np.inf, 100.0)
-F1_TEXTS = 100
-F1_UNCERTAIN = (
-    f"With under {F1_TEXTS} test texts, a rare rating can move macro-F1 by more than resampling them would show."
-)
+F1_SAMPLE = 100
+F1_UNCERTAIN = f"With under {F1_SAMPLE} test texts or readers, a rare rating moves macro-F1 more than resampling shows."
 Predictions = Mapping[str, Mapping[str, np.ndarray]]
 """By task, then by name; each for the rows of `design.held_out`."""
 
@@ -131,11 +129,10 @@ def score(design: Design, task: str, predictions: Mapping[str, np.ndarray], part
     return scores
 
 
-def estimate_of(design: Design, task: str, figure: Resampled) -> Estimate | Unmeasured:
+def estimate_of(task: str, figure: Resampled) -> Estimate | Unmeasured:
     """Of a score, or of a difference of two."""
     found = figure.estimate()
-    texts = np.count_nonzero(np.bincount(design.originals[design.splits[0].text_parts == TEST]))
-    if task == "classification" and isinstance(found, Estimate) and texts < F1_TEXTS:
+    if task == "classification" and isinstance(found, Estimate) and figure.sample < F1_SAMPLE:
         return Unmeasured(F1_UNCERTAIN, found.value)
     return found
 
@@ -147,7 +144,7 @@ def score_rows(design: Design, task: str, one: Score) -> Iterator[dict[str, Any]
         figure = figure.unless("A continuous scale has no classes." if name in continuous else None)
         yield {
             "dimension": name,
-            **estimated(estimate_of(design, task, figure)),
+            **estimated(estimate_of(task, figure)),
             "fold_mean": float(given.mean()) if len(given) else None,
             "fold_deviation": float(given.std()) if len(given) else None,
         }

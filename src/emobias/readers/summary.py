@@ -108,7 +108,7 @@ def summarise(
                 "task": task,
                 "scenario": name,
                 "over": other,
-                **estimated(estimate_of(design, task, _gain(named, name, other, support))),
+                **estimated(estimate_of(task, _gain(named, name, other, support))),
             }
             for task, named in scores.items()
             for name, other in GAINS
