@@ -14,7 +14,7 @@ from emobias.readers.scores import estimate_of, f1_from, f1_terms, score
 
 SIZES = ((20, 30), (44, 60), (44, 6), (150, 30), (700, 30), (700, 120))
 FIGURES = ("R², text", "R², text + reader", "gain of the reader", "lead over the average", "alpha", "macro-F1")
-STUDIES = 100
+STUDIES = 200
 
 
 def simulated(reader_effect, seed=0):
