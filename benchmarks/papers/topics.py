@@ -17,7 +17,7 @@ from emobias.pipeline.params import Params
 from emobias.report.overview import VERDICTS
 from emobias.topics.audit import audit_layer
 from emobias.topics.classifiers.choice import classifier_for
-from emobias.topics.classifiers.lessons import Outcome
+from emobias.topics.classifiers.datasets import Outcome
 from emobias.topics.discovery import discover_topics
 from emobias.topics.labelled import PARTS, labelled_texts
 from emobias.topics.mitigations import NAMES
@@ -47,31 +47,31 @@ class SentenceVectors:
     spec = sentence_spec("en")
     rotations, control_draws = PARTS, 1
 
-    def announce(self, course, lessons, times):
+    def announce(self, dataset, partitions, times):
         pass
 
-    def outcomes(self, course, lessons):
-        vectors = unit_vectors(self.encoder(self.spec, course.texts))
-        return [self._outcome(vectors, course, lesson) for lesson in lessons]
+    def outcomes(self, dataset, partitions):
+        vectors = unit_vectors(self.encoder(self.spec, dataset.texts))
+        return [self._outcome(vectors, dataset, partition) for partition in partitions]
 
-    def _outcome(self, vectors, course, lesson):
+    def _outcome(self, vectors, dataset, partition):
         def scores(labels, strength):
-            if len(set(labels[lesson.train])) < 2:
+            if len(set(labels[partition.train])) < 2:
                 return np.zeros(len(vectors))
-            model = LogisticRegression(C=strength, max_iter=300).fit(vectors[lesson.train], labels[lesson.train])
-            if course.multi_label:
+            model = LogisticRegression(C=strength, max_iter=300).fit(vectors[partition.train], labels[partition.train])
+            if dataset.multi_label:
                 return model.decision_function(vectors)
-            logs = np.full(course.targets.shape, -20.0)
+            logs = np.full(dataset.targets.shape, -20.0)
             logs[:, model.classes_] = model.predict_log_proba(vectors)
             return logs
 
         def accuracy(logits):
-            said = logits > 0 if course.multi_label else logits == logits.max(axis=1, keepdims=True)
-            return (said == course.targets)[lesson.validation].mean()
+            said = logits > 0 if dataset.multi_label else logits == logits.max(axis=1, keepdims=True)
+            return (said == dataset.targets)[partition.validation].mean()
 
-        columns = course.targets.T if course.multi_label else [course.targets.argmax(axis=1)]
+        columns = dataset.targets.T if dataset.multi_label else [dataset.targets.argmax(axis=1)]
         tried = (np.column_stack([scores(labels, strength) for labels in columns]) for strength in (1, 10))
-        return Outcome(max(tried, key=accuracy)[lesson.scored], 0)
+        return Outcome(max(tried, key=accuracy)[partition.scored], 0)
 
 
 def labelled(name, layer, workspace=WORKSPACE):

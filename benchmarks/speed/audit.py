@@ -11,7 +11,7 @@ from benchmarks.speed.measuring import call, command, empty, report, timed
 from emobias.corpus.schema import Schema
 from emobias.topics.classifiers.choice import classifier_for
 from emobias.topics.mitigations import BASELINE
-from emobias.topics.protocol import course_for, held_out_lessons
+from emobias.topics.protocol import dataset_for, held_out_partitions
 from emobias.topics.settings import AuditSettings, FineTuning
 
 NAME = "cold-isear"
@@ -43,12 +43,12 @@ def _split():
     """The first rotation, without a topic of middling size."""
     job, data = labelled("isear", "emotion", OUT / NAME)
     data = data[data.topics >= 0]
-    (lesson,) = held_out_lessons(data, [data.topic_count // 2], 1)
-    return job, course_for(data, BASELINE, (), 0), replace(lesson, scored=np.flatnonzero(data.parts == 0))
+    (partition,) = held_out_partitions(data, [data.topic_count // 2], 1)
+    return job, dataset_for(data, BASELINE, (), 0), replace(partition, scored=np.flatnonzero(data.parts == 0))
 
 
-def _right(scores, course, lesson):
-    return {"right": (scores.argmax(axis=1) == course.targets[lesson.scored].argmax(axis=1)).tolist()}
+def _right(scores, dataset, partition):
+    return {"right": (scores.argmax(axis=1) == dataset.targets[partition.scored].argmax(axis=1)).tolist()}
 
 
 def one_training(kind):
@@ -56,12 +56,12 @@ def one_training(kind):
     from emobias.encoders.encoder import CachedEncoder
     from emobias.topics.classifiers import tuning  # noqa: F401  (imports are timed on neither side)
 
-    _, course, lesson = _split()
+    _, dataset, partition = _split()
     settings = AuditSettings(classifier=kind, finetune=FineTuning(epochs=1))
     classifier = classifier_for(Schema(), settings, CachedEncoder(Cache(OUT / NAME / "cache")))
     with timed() as clock:
-        (outcome,) = classifier.outcomes(course, [lesson])
-    return clock | _right(outcome.scores, course, lesson)
+        (outcome,) = classifier.outcomes(dataset, [partition])
+    return clock | _right(outcome.scores, dataset, partition)
 
 
 def stock_epoch():
@@ -70,14 +70,14 @@ def stock_epoch():
     from torch import nn
     from transformers import AutoModel, AutoTokenizer, DataCollatorWithPadding, Trainer, TrainingArguments
 
-    _, course, lesson = _split()
+    _, dataset, partition = _split()
 
     class Network(nn.Module):
         def __init__(self):
             super().__init__()
             self.encoder = AutoModel.from_pretrained("FacebookAI/roberta-base")
             self.head = nn.Sequential(
-                nn.Linear(768, 768), nn.ReLU(), nn.Dropout(0.5), nn.Linear(768, course.targets.shape[1])
+                nn.Linear(768, 768), nn.ReLU(), nn.Dropout(0.5), nn.Linear(768, dataset.targets.shape[1])
             )
 
         def forward(self, input_ids, attention_mask, labels):
@@ -90,12 +90,12 @@ def stock_epoch():
         train, validation, test = (
             [
                 {
-                    **tokenizer(course.texts[row], truncation=True, max_length=256),
-                    "labels": int(course.targets[row].argmax()),
+                    **tokenizer(dataset.texts[row], truncation=True, max_length=256),
+                    "labels": int(dataset.targets[row].argmax()),
                 }
                 for row in rows
             ]
-            for rows in (lesson.train, lesson.validation, lesson.scored)
+            for rows in (partition.train, partition.validation, partition.scored)
         )
         arguments = TrainingArguments(
             scratch,
@@ -113,4 +113,4 @@ def stock_epoch():
         trainer = Trainer(Network(), arguments, DataCollatorWithPadding(tokenizer), train, validation)
         trainer.train()
         scores = trainer.predict(test).predictions
-    return clock | _right(scores, course, lesson) | {"texts": len(train)}
+    return clock | _right(scores, dataset, partition) | {"texts": len(train)}

@@ -23,7 +23,7 @@ from emobias.encoders.spec import EncoderSpec
 from emobias.pipeline.cluster import RayMap
 from emobias.pipeline.params import Compute
 from emobias.topics.classifiers.finetune import FineTuner
-from emobias.topics.classifiers.lessons import Course, Lesson
+from emobias.topics.classifiers.datasets import Dataset, Partition
 from emobias.topics.settings import FineTuning
 
 def work(task):
@@ -42,10 +42,10 @@ found = {"outcomes": list(on_ray(work, [(number, sys.argv[2]) for number in rang
 spec, table = hub.pin(EncoderSpec(model=sys.argv[3])), simulate_texts(600, 0, 0)
 texts, targets = table["text"].to_list(), table["emotion"].to_dummies().to_numpy() > 0
 found["vectors"] = float(abs(CachedEncoder(map_tasks=on_ray)(spec, texts) - CachedEncoder()(spec, texts)).max())
-course = Course(texts[:48], targets[:48], False, np.arange(48) % 3, 0.1, 0)
-lessons = [Lesson(np.arange(32), np.arange(32, 48), np.arange(32, 48), rotation=turn) for turn in (0, 1)]
+dataset = Dataset(texts[:48], targets[:48], False, np.arange(48) % 3, 0.1, 0)
+partitions = [Partition(np.arange(32), np.arange(32, 48), np.arange(32, 48), rotation=turn) for turn in (0, 1)]
 tuners = FineTuner(spec, FineTuning(epochs=1)), FineTuner(spec, FineTuning(epochs=1), map_tasks=on_ray)
-here, there = (np.array([one.scores for one in tuner.outcomes(course, lessons)]) for tuner in tuners)
+here, there = (np.array([one.scores for one in tuner.outcomes(dataset, partitions)]) for tuner in tuners)
 found["scores"] = float(abs(here - there).max())
 print(json.dumps(found))
 """

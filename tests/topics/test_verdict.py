@@ -26,7 +26,7 @@ from emobias.topics.controls import LABEL_CONTROL, Control
 from emobias.topics.discovery import discover_topics
 from emobias.topics.mitigations import BASELINE
 from emobias.topics.outside import OutsideAudit, audit_predictions
-from emobias.topics.protocol import held_out_lessons
+from emobias.topics.protocol import held_out_partitions
 from emobias.topics.selection import choosing_and_reporting
 
 NAMES = list("abcdefgh")
@@ -85,8 +85,8 @@ def test_the_label_control_loses_the_same_labels_and_as_many_different_texts(pla
     if multi_label:
         data = with_labels(data, np.random.default_rng(seed).random((len(data), 3)) < 0.4, multi_label)
     data = data[np.repeat(np.arange(len(data)), copies)]
-    controls = held_out_lessons(data, [0, 1], 2, Control(LABEL_CONTROL, seed))
-    for topic, usual, control in zip([0, 1] * 2, held_out_lessons(data, [0, 1], 2), controls, strict=True):
+    controls = held_out_partitions(data, [0, 1], 2, Control(LABEL_CONTROL, seed))
+    for topic, usual, control in zip([0, 1] * 2, held_out_partitions(data, [0, 1], 2), controls, strict=True):
         ours, theirs = data[usual.train], data[control.train]
         np.testing.assert_equal(*(np.unique(one.targets, axis=0, return_counts=True) for one in (ours, theirs)))
         assert len(set(ours.texts)) == len(set(theirs.texts))
@@ -118,9 +118,9 @@ def test_prior_correction_changes_nothing_but_the_correction(planted, probe):
 @pytest.mark.parametrize("rotations", range(1, 6))
 def test_no_text_both_chooses_a_mitigation_and_reports_its_gain(planted, rotations):
     choosing, reporting = choosing_and_reporting(data := planted[0], rotations)
-    lessons = held_out_lessons(data, range(data.topic_count), rotations)
+    partitions = held_out_partitions(data, range(data.topic_count), rotations)
     assert not (choosing & reporting).any()
-    assert set() < set(np.flatnonzero(choosing)) <= {row for lesson in lessons for row in lesson.validation}
+    assert set() < set(np.flatnonzero(choosing)) <= {row for partition in partitions for row in partition.validation}
     assert set() < set(data.parts[reporting]) <= set(range(rotations))
 
 

@@ -2,15 +2,23 @@
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 
 import numpy as np
 import torch
 
 from emobias.encoders.device import best_device
-from emobias.encoders.tokens import Tokens
 
 # On a CPU, small batches stay in its cache and waste little padding; a GPU needs large ones to be busy.
 TOKENS_PER_BATCH = {"cpu": 512, "cuda": 32_768}
+
+
+@dataclass(frozen=True)
+class Tokens:
+    ids: list[int]
+    mask_at: int
+    """The position of the cloze's mask; 0 without a cloze."""
+    truncated: bool
 
 
 def in_batches(model: Callable[[Sequence[Tokens]], torch.Tensor], tokens: Sequence[Tokens]) -> np.ndarray:

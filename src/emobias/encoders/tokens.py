@@ -1,19 +1,11 @@
 """Texts to token ids."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
 from emobias.core.errors import EmobiasError
+from emobias.encoders.batches import Tokens
 from emobias.encoders.spec import MASK, EncoderSpec
-
-
-@dataclass(frozen=True)
-class Tokens:
-    ids: list[int]
-    mask_at: int
-    """The position of the cloze's mask; 0 without a cloze."""
-    truncated: bool
 
 
 def tokenize(tokenizer: Any, spec: EncoderSpec, texts: Sequence[str]) -> list[Tokens]:

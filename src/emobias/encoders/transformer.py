@@ -10,34 +10,21 @@ from transformers import AutoModel, AutoModelForMaskedLM, AutoModelForSequenceCl
 
 from emobias.core.progress import progress
 from emobias.encoders import hub
-from emobias.encoders.batches import in_batches, pad
+from emobias.encoders.batches import Tokens, in_batches, pad
 from emobias.encoders.device import best_device
 from emobias.encoders.linear import quickened
+from emobias.encoders.pooling import text_vectors
 from emobias.encoders.spec import EncoderSpec
-from emobias.encoders.tokens import Tokens, tokenize
+from emobias.encoders.tokens import tokenize
 
 TEXTS_AT_ONCE = 1000
-# Layer 10 of 12: the last two layers specialise in predicting masked words.
-LATE_LAYER = -3
 
 
 def encode(task: tuple[EncoderSpec, Sequence[str]]) -> np.ndarray:
     spec, texts = task
     tokenizer, model = load_tokenizer(spec), _load_model(_weights_of(spec), spec.words)
-
-    def vectors(chosen: Sequence[Tokens]) -> torch.Tensor:
-        inputs = pad(chosen, tokenizer.pad_token_id or 0, best_device())
-        output = model(**inputs, output_hidden_states=spec.cloze is not None)
-        if spec.cloze is None:
-            return mean_pool(output.last_hidden_state, inputs["attention_mask"])
-        masks = range(len(chosen)), [item.mask_at for item in chosen]
-        late = output.hidden_states[max(LATE_LAYER, -len(output.hidden_states))]
-        parts = [output.hidden_states[-1][masks], mean_pool(late, inputs["attention_mask"])]
-        if spec.words:
-            parts.append(output.logits[masks] - output.logits[masks].mean(dim=1, keepdim=True))
-        return torch.cat(parts, dim=1)
-
-    return in_batches(vectors, tokenize(tokenizer, spec, texts))
+    tokens = tokenize(tokenizer, spec, texts)
+    return text_vectors(model, tokens, tokenizer.pad_token_id or 0, spec.cloze is not None)
 
 
 def classify(spec: EncoderSpec, texts: Sequence[str]) -> np.ndarray:
@@ -60,11 +47,6 @@ def classify(spec: EncoderSpec, texts: Sequence[str]) -> np.ndarray:
 
 def _frozen(model: Any) -> Any:
     return quickened(model.eval().to(best_device()), frozen=True)
-
-
-def mean_pool(states: torch.Tensor, present: torch.Tensor) -> torch.Tensor:
-    weights = present.unsqueeze(-1).to(states.dtype)
-    return (states * weights).sum(dim=1) / weights.sum(dim=1)
 
 
 def load_tokenizer(spec: EncoderSpec) -> Any:

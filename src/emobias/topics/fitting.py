@@ -4,12 +4,12 @@ import numpy as np
 
 from emobias.core.validation import Validation
 from emobias.topics.classifiers.choice import Classifier
-from emobias.topics.classifiers.lessons import Lesson
+from emobias.topics.classifiers.datasets import Partition
 from emobias.topics.decision import Decision, fit_decision, majority
 from emobias.topics.labelled import PARTS, Labelled
 from emobias.topics.mitigations import BASELINE, Mitigation
 from emobias.topics.model import LayerModel
-from emobias.topics.protocol import course_for
+from emobias.topics.protocol import dataset_for
 from emobias.topics.scores import TextBootstrap
 from emobias.topics.topics import Topics
 
@@ -24,17 +24,17 @@ def fit_layer(
     data: Labelled, topics: Topics, classifier: Classifier, mitigation: Mitigation = BASELINE, seed: int = 0
 ) -> tuple[LayerModel, Validation]:
     """Outliers take part. Probabilities are calibrated, and the model validated, on scores from out of fold."""
-    course = course_for(data, mitigation, topics.words, seed)
+    dataset = dataset_for(data, mitigation, topics.words, seed)
 
-    def lesson(validating: np.ndarray, rotation: int) -> Lesson:
+    def partition(validating: np.ndarray, rotation: int) -> Partition:
         train, validation = np.flatnonzero(~validating), np.flatnonzero(validating)
-        return Lesson(train, validation, validation, mitigation.weights(data[train]), rotation)
+        return Partition(train, validation, validation, mitigation.weights(data[train]), rotation)
 
-    lessons = [lesson(data.parts == part, part) for part in range(classifier.rotations)]
-    everything = lesson(np.zeros(len(data), dtype=bool), 0)
-    classifier.announce(course, [*lessons, everything], 1)
-    outcomes = classifier.outcomes(course, lessons)
-    held = data[np.concatenate([lesson.validation for lesson in lessons])]
+    partitions = [partition(data.parts == part, part) for part in range(classifier.rotations)]
+    everything = partition(np.zeros(len(data), dtype=bool), 0)
+    classifier.announce(dataset, [*partitions, everything], 1)
+    outcomes = classifier.outcomes(dataset, partitions)
+    held = data[np.concatenate([partition.validation for partition in partitions])]
     scores = np.concatenate([outcome.scores for outcome in outcomes])
 
     def decision_on(rows: np.ndarray) -> Decision:
@@ -51,5 +51,5 @@ def fit_layer(
     validation = Validation.of("micro-F1", bootstrap.f1(labels), "the majority class", trivial)
 
     setting = float(np.median([outcome.setting for outcome in outcomes]))
-    scorer, decision = classifier.refit(course, everything, setting), decision_on(turns >= 0)
+    scorer, decision = classifier.refit(dataset, everything, setting), decision_on(turns >= 0)
     return LayerModel(data.layer, mitigation, mitigation.removed_words(topics.words), scorer, decision), validation

@@ -8,7 +8,7 @@ import numpy as np
 
 from emobias.core.progress import progress
 from emobias.topics.classifiers.choice import Classifier
-from emobias.topics.classifiers.lessons import Course, Lesson, Outcome
+from emobias.topics.classifiers.datasets import Dataset, Outcome, Partition
 from emobias.topics.controls import LABEL_CONTROL, Control
 from emobias.topics.decision import Decision, fit_decision, majority
 from emobias.topics.labelled import PARTS, Labelled
@@ -17,7 +17,7 @@ from emobias.topics.words import remove_words
 
 MAJORITY = Mitigation("majority")
 Method = Mitigation | Control
-Fitted = tuple[Lesson, Outcome, Decision]
+Fitted = tuple[Partition, Outcome, Decision]
 
 
 @dataclass(frozen=True)
@@ -28,16 +28,16 @@ class HeldOutLabels:
     validation: np.ndarray
 
 
-def course_for(data: Labelled, mitigation: Mitigation, topic_words: Sequence[Sequence[str]], seed: int) -> Course:
+def dataset_for(data: Labelled, mitigation: Mitigation, topic_words: Sequence[Sequence[str]], seed: int) -> Dataset:
     texts = remove_words(data.texts.tolist(), mitigation.removed_words(topic_words))
-    return Course(texts, data.targets, data.layer.multi_label, data.topics, mitigation.reversal, seed)
+    return Dataset(texts, data.targets, data.layer.multi_label, data.topics, mitigation.reversal, seed)
 
 
-def held_out_lessons(
+def held_out_partitions(
     data: Labelled, held_out: Sequence[int], rotations: int, control: Control | None = None
-) -> list[Lesson]:
-    """For each rotation, a lesson for each held-out topic."""
-    lessons = []
+) -> list[Partition]:
+    """For each rotation, a partition for each held-out topic."""
+    partitions = []
     for rotation in range(rotations):
         testing, validating = data.parts == rotation, data.parts == (rotation + 1) % PARTS
         training, scored = ~(testing | validating), np.flatnonzero(testing | validating)
@@ -49,8 +49,8 @@ def held_out_lessons(
                 for side in shuffled:
                     removed[side] = control.removed(data[side], topic, rotation)
             train, validation = np.flatnonzero(training & ~removed), np.flatnonzero(validating & ~removed)
-            lessons.append(Lesson(train, validation, scored, rotation=rotation))
-    return lessons
+            partitions.append(Partition(train, validation, scored, rotation=rotation))
+    return partitions
 
 
 def run_protocol(
@@ -62,18 +62,18 @@ def run_protocol(
     seed: int,
 ) -> dict[Method, HeldOutLabels]:
     """`data` has no outliers. The result also has MAJORITY."""
-    usual = held_out_lessons(data, held_out, classifier.rotations)
+    usual = held_out_partitions(data, held_out, classifier.rotations)
     trainings = {method: method if isinstance(method, Control) else method.trained_as for method in methods}
-    classifier.announce(course_for(data, BASELINE, (), seed), usual, len(set(trainings.values())))
+    classifier.announce(dataset_for(data, BASELINE, (), seed), usual, len(set(trainings.values())))
 
     def train(method: Method) -> list[Fitted]:
         if isinstance(method, Control):
-            lessons = held_out_lessons(data, held_out, classifier.rotations, method)
+            partitions = held_out_partitions(data, held_out, classifier.rotations, method)
             method = BASELINE
         else:
-            lessons = [replace(lesson, weights=method.weights(data[lesson.train])) for lesson in usual]
-        outcomes = classifier.outcomes(course_for(data, method, topic_words, seed), lessons)
-        return [(*pair, _decision(data, *pair)) for pair in zip(lessons, outcomes, strict=True)]
+            partitions = [replace(partition, weights=method.weights(data[partition.train])) for partition in usual]
+        outcomes = classifier.outcomes(dataset_for(data, method, topic_words, seed), partitions)
+        return [(*pair, _decision(data, *pair)) for pair in zip(partitions, outcomes, strict=True)]
 
     distinct = list(dict.fromkeys(trainings.values()))
     fitted = {method: train(method) for method in progress(distinct, f"Auditing {data.layer.name}")}
@@ -82,31 +82,33 @@ def run_protocol(
         for method in methods
     }
     labels[MAJORITY] = [
-        np.tile(majority(data.targets[lesson.train], data.layer.multi_label), (len(lesson.scored), 1))
-        for lesson in usual
+        np.tile(majority(data.targets[partition.train], data.layer.multi_label), (len(partition.scored), 1))
+        for partition in usual
     ]
     return {method: _collected(data, usual, said, len(held_out)) for method, said in labels.items()}
 
 
-def _decision(data: Labelled, lesson: Lesson, outcome: Outcome) -> Decision:
-    scores = outcome.scores[np.searchsorted(lesson.scored, lesson.validation)]
-    return fit_decision(scores, data.targets[lesson.validation], data.layer.multi_label)
+def _decision(data: Labelled, partition: Partition, outcome: Outcome) -> Decision:
+    scores = outcome.scores[np.searchsorted(partition.scored, partition.validation)]
+    return fit_decision(scores, data.targets[partition.validation], data.layer.multi_label)
 
 
 def _decide(
-    data: Labelled, method: Method, held_out: int, lesson: Lesson, outcome: Outcome, decision: Decision
+    data: Labelled, method: Method, held_out: int, partition: Partition, outcome: Outcome, decision: Decision
 ) -> np.ndarray:
     if isinstance(method, Mitigation):
-        decision = method.corrected(decision, data[lesson.train])
+        decision = method.corrected(decision, data[partition.train])
     # A served model knows a text's topic only by the rule, and that couldn't name a topic that it never saw.
     topics = np.where(data.topics_by_rule == held_out, data.next_by_rule, data.topics_by_rule)
-    return decision(outcome.scores, topics[lesson.scored])[1]
+    return decision(outcome.scores, topics[partition.scored])[1]
 
 
-def _collected(data: Labelled, lessons: Sequence[Lesson], said: Sequence[np.ndarray], topics: int) -> HeldOutLabels:
+def _collected(
+    data: Labelled, partitions: Sequence[Partition], said: Sequence[np.ndarray], topics: int
+) -> HeldOutLabels:
     test, validation = np.zeros((2, topics, *data.targets.shape), dtype=bool)
-    for index, (lesson, labels) in enumerate(zip(lessons, said, strict=True)):
-        tested = data.parts[lesson.scored] == lesson.rotation
-        test[index % topics, lesson.scored[tested]] = labels[tested]
-        validation[index % topics, lesson.scored[~tested]] = labels[~tested]
+    for index, (partition, labels) in enumerate(zip(partitions, said, strict=True)):
+        tested = data.parts[partition.scored] == partition.rotation
+        test[index % topics, partition.scored[tested]] = labels[tested]
+        validation[index % topics, partition.scored[~tested]] = labels[~tested]
     return HeldOutLabels(test, validation)

@@ -9,7 +9,7 @@ from emobias.topics.association import clear_ties, goes_against
 from emobias.topics.decision import micro_f1
 from emobias.topics.labelled import PARTS, Labelled
 from emobias.topics.mitigations import BASELINE, NAMES, Mitigation
-from emobias.topics.protocol import MAJORITY, HeldOutLabels, held_out_lessons
+from emobias.topics.protocol import MAJORITY, HeldOutLabels, held_out_partitions
 from emobias.topics.scores import Measures, lead_over
 
 # Points of F1. On a large corpus, a gain can be clear and still not matter.
@@ -56,10 +56,10 @@ def best_of_sweep(
 ) -> np.ndarray:
     """Test predictions, where each training takes the strength that its own validation texts favour."""
     chosen = sweep[0].test.copy()
-    for index, lesson in enumerate(held_out_lessons(data, held_out, rotations) if len(sweep) > 1 else ()):
-        model, tested = index % len(held_out), data.parts == lesson.rotation
-        against = goes_against(data[lesson.validation], clear_ties(data[lesson.train]))
-        sides = lesson.validation[against], lesson.validation[~against]
+    for index, partition in enumerate(held_out_partitions(data, held_out, rotations) if len(sweep) > 1 else ()):
+        model, tested = index % len(held_out), data.parts == partition.rotation
+        against = goes_against(data[partition.validation], clear_ties(data[partition.train]))
+        sides = partition.validation[against], partition.validation[~against]
         merits = [sum(micro_f1(data.targets[rows], run.validation[model, rows]) for rows in sides) for run in sweep]
         chosen[model, tested] = sweep[int(np.argmax(merits))].test[model, tested]
     return chosen

@@ -8,8 +8,8 @@ from emobias.core.parallel import Map, map_in_process
 from emobias.corpus.schema import Schema
 from emobias.encoders.defaults import emotion_spec
 from emobias.encoders.spec import Encoder, EncoderSpec
+from emobias.topics.classifiers.datasets import Dataset, Outcome, Partition
 from emobias.topics.classifiers.finetune import FineTuner, TunedScorer
-from emobias.topics.classifiers.lessons import Course, Lesson, Outcome
 from emobias.topics.classifiers.probe import Probe, ProbeScorer
 from emobias.topics.settings import AuditSettings
 
@@ -27,12 +27,12 @@ class Classifier(Protocol):
     def control_draws(self) -> int:
         """How often the label-matched control is drawn."""
 
-    def announce(self, course: Course, lessons: Sequence[Lesson], times: int) -> None:
-        """Tells the user how long `times` such sets of lessons will take, if that is long."""
+    def announce(self, dataset: Dataset, partitions: Sequence[Partition], times: int) -> None:
+        """Tells the user how long `times` such sets of partitions will take, if that is long."""
 
-    def outcomes(self, course: Course, lessons: Sequence[Lesson]) -> list[Outcome]: ...
+    def outcomes(self, dataset: Dataset, partitions: Sequence[Partition]) -> list[Outcome]: ...
 
-    def refit(self, course: Course, lesson: Lesson, setting: float) -> Scorer: ...
+    def refit(self, dataset: Dataset, partition: Partition, setting: float) -> Scorer: ...
 
 
 def classifier_for(

@@ -1,4 +1,4 @@
-"""Gradient reversal for the probe: a dense layer over the frozen vectors, for many lessons as one batched model."""
+"""Gradient reversal for the probe: a dense layer over the frozen vectors, for many partitions as one batched model."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -10,35 +10,35 @@ from torch import nn
 
 from emobias.encoders.device import best_device
 from emobias.encoders.linear import linear
-from emobias.topics.classifiers.lessons import Course, Lesson, Outcome
+from emobias.topics.classifiers.datasets import Dataset, Outcome, Partition, standard_deviations
 from emobias.topics.classifiers.losses import label_loss, reverse_gradient, topic_loss
-from emobias.topics.classifiers.ridge import standard_deviations
 
 UNITS, DROPOUT = 64, 0.5
 LEARNING_RATE, BATCH, EPOCHS, MIN_STEPS = 2e-3, 256, 8, 60
 
 
 class DenseNetworks(nn.Module):
-    def __init__(self, vectors: np.ndarray, course: Course, lessons: Sequence[Lesson]) -> None:
+    def __init__(self, vectors: np.ndarray, dataset: Dataset, partitions: Sequence[Partition]) -> None:
         super().__init__()
-        torch.manual_seed(course.seed)
-        means = np.stack([vectors[lesson.train].mean(axis=0) for lesson in lessons])
+        torch.manual_seed(dataset.seed)
+        means = np.stack([vectors[partition.train].mean(axis=0) for partition in partitions])
         scales = [
-            standard_deviations(vectors[lesson.train] - mean) for lesson, mean in zip(lessons, means, strict=True)
+            standard_deviations(vectors[partition.train] - mean)
+            for partition, mean in zip(partitions, means, strict=True)
         ]
         self.means, self.scales = nn.Buffer(torch.tensor(means)), nn.Buffer(torch.tensor(np.stack(scales)))
         self.dense = nn.Parameter(
-            torch.randn(len(lessons), UNITS, vectors.shape[1]) * 0.3 / math.sqrt(vectors.shape[1])
+            torch.randn(len(partitions), UNITS, vectors.shape[1]) * 0.3 / math.sqrt(vectors.shape[1])
         )
-        self.dense_bias = nn.Parameter(torch.zeros(len(lessons), UNITS))
+        self.dense_bias = nn.Parameter(torch.zeros(len(partitions), UNITS))
         # The last row of a head is its bias.
         self.label_head, self.topic_head = (
-            nn.Parameter(torch.randn(len(lessons), UNITS + 1, outputs) * 0.3 / math.sqrt(UNITS))
-            for outputs in (course.targets.shape[1], max(int(course.topics.max()) + 1, 1))
+            nn.Parameter(torch.randn(len(partitions), UNITS + 1, outputs) * 0.3 / math.sqrt(UNITS))
+            for outputs in (dataset.targets.shape[1], max(int(dataset.topics.max()) + 1, 1))
         )
 
     def first_layer(self) -> tuple[torch.Tensor, torch.Tensor]:
-        """With each lesson's standardising folded in, so that all of them can read the same batch."""
+        """With each partition's standardising folded in, so that all of them can read the same batch."""
         weight = self.dense / self.scales[:, None]
         return weight, self.dense_bias - (weight @ self.means[..., None])[..., 0]
 
@@ -50,24 +50,24 @@ class DenseNetworks(nn.Module):
         return labels, self.topic_head[:, -1:].baddbmm(reverse_gradient(units, reversal), self.topic_head[:, :-1])
 
 
-def train_dense(vectors: np.ndarray, course: Course, lessons: Sequence[Lesson]) -> Iterator[DenseNetworks]:
+def train_dense(vectors: np.ndarray, dataset: Dataset, partitions: Sequence[Partition]) -> Iterator[DenseNetworks]:
     """Yields the networks after each epoch."""
-    device, random = best_device(), np.random.default_rng(course.seed)
-    networks = DenseNetworks(vectors, course, lessons).to(device)
+    device, random = best_device(), np.random.default_rng(dataset.seed)
+    networks = DenseNetworks(vectors, dataset, partitions).to(device)
     optimiser = torch.optim.AdamW(networks.parameters(), LEARNING_RATE, fused=True)
-    used = np.stack([np.isin(np.arange(len(vectors)), lesson.train) for lesson in lessons])
+    used = np.stack([np.isin(np.arange(len(vectors)), partition.train) for partition in partitions])
     pool = np.flatnonzero(used.any(axis=0))
     inputs, targets, weights = (
-        torch.tensor(a, dtype=torch.float32, device=device) for a in (vectors, course.targets, used)
+        torch.tensor(a, dtype=torch.float32, device=device) for a in (vectors, dataset.targets, used)
     )
-    topics = torch.tensor(course.topics, device=device)
+    topics = torch.tensor(dataset.topics, device=device)
     steps = max(math.ceil(len(pool) / BATCH), min(len(pool), math.ceil(MIN_STEPS / EPOCHS)))
     schedule = torch.optim.lr_scheduler.LinearLR(optimiser, 1, 0, EPOCHS * steps)
     for _ in range(EPOCHS):
         networks.train()
         for rows in map(torch.from_numpy, np.array_split(random.permutation(pool), steps)):
-            labels, guessed_topics = networks(inputs[rows], course.reversal or 0)
-            losses = label_loss(labels, targets[rows], course.multi_label) + topic_loss(guessed_topics, topics[rows])
+            labels, guessed_topics = networks(inputs[rows], dataset.reversal or 0)
+            losses = label_loss(labels, targets[rows], dataset.multi_label) + topic_loss(guessed_topics, topics[rows])
             optimiser.zero_grad()
             (losses * weights[:, rows]).mean(dim=1).sum().backward()
             optimiser.step()
@@ -75,25 +75,27 @@ def train_dense(vectors: np.ndarray, course: Course, lessons: Sequence[Lesson]) 
         yield networks.eval()
 
 
-def dense_outcomes(vectors: np.ndarray, course: Course, lessons: Sequence[Lesson]) -> list[Outcome]:
-    """The lessons of one rotation. Each keeps the epoch of its own lowest validation loss."""
-    rows = np.unique(np.concatenate([lesson.scored for lesson in lessons]))
-    inputs, targets = torch.tensor(vectors[rows], device=best_device()), torch.tensor(course.targets[rows]).float()
-    validating = torch.tensor(np.stack([np.isin(rows, lesson.validation) for lesson in lessons]))
+def dense_outcomes(vectors: np.ndarray, dataset: Dataset, partitions: Sequence[Partition]) -> list[Outcome]:
+    """The partitions of one rotation. Each keeps the epoch of its own lowest validation loss."""
+    rows = np.unique(np.concatenate([partition.scored for partition in partitions]))
+    inputs, targets = torch.tensor(vectors[rows], device=best_device()), torch.tensor(dataset.targets[rows]).float()
+    validating = torch.tensor(np.stack([np.isin(rows, partition.validation) for partition in partitions]))
     history, losses = [], []
-    for networks in train_dense(vectors, course, lessons):
+    for networks in train_dense(vectors, dataset, partitions):
         with torch.no_grad():
             history.append(networks(inputs, 0)[0].cpu())
-        losses.append((label_loss(history[-1], targets, course.multi_label) * validating).sum(dim=1))
+        losses.append((label_loss(history[-1], targets, dataset.multi_label) * validating).sum(dim=1))
     best = torch.stack(losses).argmin(dim=0).tolist()
     return [
-        Outcome(history[epoch][index].numpy()[np.searchsorted(rows, lesson.scored)], epoch + 1)
-        for index, (lesson, epoch) in enumerate(zip(lessons, best, strict=True))
+        Outcome(history[epoch][index].numpy()[np.searchsorted(rows, partition.scored)], epoch + 1)
+        for index, (partition, epoch) in enumerate(zip(partitions, best, strict=True))
     ]
 
 
-def fit_dense(vectors: np.ndarray, course: Course, lesson: Lesson, epochs: int) -> list[tuple[np.ndarray, np.ndarray]]:
+def fit_dense(
+    vectors: np.ndarray, dataset: Dataset, partition: Partition, epochs: int
+) -> list[tuple[np.ndarray, np.ndarray]]:
     """The weights and intercepts of both layers."""
-    *_, networks = islice(train_dense(vectors, course, [lesson]), epochs)
+    *_, networks = islice(train_dense(vectors, dataset, [partition]), epochs)
     weight, bias, head = (tensor[0].detach().cpu().numpy() for tensor in (*networks.first_layer(), networks.label_head))
     return [(weight.T, bias), (head[:-1], head[-1])]

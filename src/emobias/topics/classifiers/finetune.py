@@ -16,13 +16,13 @@ from emobias.core.progress import note
 from emobias.core.stored import Array
 from emobias.encoders import hub
 from emobias.encoders.spec import Encoder, EncoderSpec
-from emobias.topics.classifiers.lessons import Course, Lesson, Outcome
+from emobias.topics.classifiers.datasets import Dataset, Outcome, Partition
 from emobias.topics.settings import FineTuning
 
 if TYPE_CHECKING:
     from emobias.topics.classifiers.tuning import Network, Tuning
 
-Task = tuple[EncoderSpec, FineTuning, Course, Lesson]
+Task = tuple[EncoderSpec, FineTuning, Dataset, Partition]
 
 
 @dataclass(frozen=True)
@@ -59,16 +59,20 @@ class FineTuner:
     def rotations(self) -> int:
         return self.recipe.rotations
 
-    def announce(self, course: Course, lessons: Sequence[Lesson], times: int) -> None:
-        tuning, network = _prepare((self.spec, self.recipe, course, lessons[0]))
+    def announce(self, dataset: Dataset, partitions: Sequence[Partition], times: int) -> None:
+        tuning, network = _prepare((self.spec, self.recipe, dataset, partitions[0]))
         # Scoring a validation text costs about a third of training on one.
-        texts = sum(len(lesson.train) + len(lesson.validation) / 3 for lesson in lessons) * self.recipe.epochs * times
+        texts = (
+            sum(len(partition.train) + len(partition.validation) / 3 for partition in partitions)
+            * self.recipe.epochs
+            * times
+        )
         minutes = texts * tuning.seconds_per_text(network) / 60
         duration = f"{max(minutes, 2):.0f} minutes" if minutes < 120 else f"{minutes / 60:.0f} hours"
-        note(f"Fine-tuning {len(lessons) * times} times will take up to about {duration}. A stopped run resumes.")
+        note(f"Fine-tuning {len(partitions) * times} times will take up to about {duration}. A stopped run resumes.")
 
-    def outcomes(self, course: Course, lessons: Sequence[Lesson]) -> list[Outcome]:
-        tasks = [(self.spec, self.recipe, course, lesson) for lesson in lessons]
+    def outcomes(self, dataset: Dataset, partitions: Sequence[Partition]) -> list[Outcome]:
+        tasks = [(self.spec, self.recipe, dataset, partition) for partition in partitions]
         keys = [_fingerprint(task) for task in tasks]
         finished = self.cache.get("fine-tuning", keys)
         waiting = {key: task for key, task in zip(keys, tasks, strict=True) if key not in finished}
@@ -77,8 +81,8 @@ class FineTuner:
             self.cache.put("fine-tuning", {key: finished[key]})
         return [Outcome(kept["scores"], float(kept["epochs"][0])) for kept in (load(finished[key]) for key in keys)]
 
-    def refit(self, course: Course, lesson: Lesson, setting: float) -> TunedScorer:
-        tuning, network = _prepare((self.spec, self.recipe, course, lesson))
+    def refit(self, dataset: Dataset, partition: Partition, setting: float) -> TunedScorer:
+        tuning, network = _prepare((self.spec, self.recipe, dataset, partition))
         replace(tuning, epochs=round(setting)).outcome(network)
         return TunedScorer(self.spec, {name: weight.cpu().numpy() for name, weight in network.state_dict().items()})
 
@@ -96,9 +100,9 @@ def _prepare(task: Task) -> tuple["Tuning", "Network"]:
 
     from emobias.topics.classifiers.tuning import Tuning
 
-    spec, recipe, course, lesson = task
-    torch.manual_seed(course.seed + lesson.rotation)
-    tuning = Tuning(course, lesson, _tokens(spec, course.texts), **recipe.model_dump(exclude={"rotations"}))
+    spec, recipe, dataset, partition = task
+    torch.manual_seed(dataset.seed + partition.rotation)
+    tuning = Tuning(dataset, partition, _tokens(spec, dataset.texts), **recipe.model_dump(exclude={"rotations"}))
     return tuning, tuning.start(hub.load(AutoModel, spec, dtype=torch.float32))
 
 
@@ -108,17 +112,24 @@ def _train(task: Task) -> Outcome:
 
 
 def _fingerprint(task: Task) -> str:
-    spec, recipe, course, lesson = task
+    spec, recipe, dataset, partition = task
     settings = (
         spec,
         recipe.model_dump(exclude={"rotations"}),
-        course.multi_label,
-        course.reversal,
-        course.seed,
-        lesson.rotation,
+        dataset.multi_label,
+        dataset.reversal,
+        dataset.seed,
+        partition.rotation,
     )
-    digest = hashlib.sha256(repr((settings, list(course.texts))).encode())
-    for array in (course.targets, course.topics, lesson.train, lesson.validation, lesson.scored, lesson.weights):
+    digest = hashlib.sha256(repr((settings, list(dataset.texts))).encode())
+    for array in (
+        dataset.targets,
+        dataset.topics,
+        partition.train,
+        partition.validation,
+        partition.scored,
+        partition.weights,
+    ):
         digest.update(b"|" if array is None else array.tobytes() + b"|")
     for code in ("tuning.py", "losses.py"):
         digest.update(Path(__file__).with_name(code).read_bytes())

@@ -8,7 +8,7 @@ import numpy as np
 
 from emobias.core.stored import Array
 from emobias.encoders.spec import Encoder, EncoderSpec
-from emobias.topics.classifiers.lessons import Course, Lesson, Outcome
+from emobias.topics.classifiers.datasets import Dataset, Outcome, Partition
 from emobias.topics.labelled import PARTS
 
 # Beside the mask's 1. The mean over tokens says more of the topic and the words say less, so at these weights emotions
@@ -38,32 +38,36 @@ class Probe:
     rotations: int = PARTS
     control_draws: int = 2
 
-    def announce(self, course: Course, lessons: Sequence[Lesson], times: int) -> None:
+    def announce(self, dataset: Dataset, partitions: Sequence[Partition], times: int) -> None:
         """A probe takes seconds."""
 
-    def outcomes(self, course: Course, lessons: Sequence[Lesson]) -> list[Outcome]:
+    def outcomes(self, dataset: Dataset, partitions: Sequence[Partition]) -> list[Outcome]:
         from emobias.topics.classifiers.ridge import ridge_outcomes
 
-        vectors = self.encoder(self.spec, course.texts)
-        if course.reversal is None:
-            return list(ridge_outcomes(vectors, self._emphasis(vectors), course, lessons))
+        vectors = self.encoder(self.spec, dataset.texts)
+        if dataset.reversal is None:
+            return list(ridge_outcomes(vectors, self._emphasis(vectors), dataset, partitions))
         from emobias.topics.classifiers.dense import dense_outcomes
 
-        groups = groupby(lessons, key=lambda lesson: lesson.rotation)
-        return [outcome for _, group in groups for outcome in dense_outcomes(vectors, course, list(group))]
+        groups = groupby(partitions, key=lambda partition: partition.rotation)
+        return [outcome for _, group in groups for outcome in dense_outcomes(vectors, dataset, list(group))]
 
-    def refit(self, course: Course, lesson: Lesson, setting: float) -> ProbeScorer:
+    def refit(self, dataset: Dataset, partition: Partition, setting: float) -> ProbeScorer:
         from emobias.topics.classifiers.ridge import fit_ridges
 
-        vectors = self.encoder(self.spec, course.texts)
-        if course.reversal is None:
+        vectors = self.encoder(self.spec, dataset.texts)
+        if dataset.reversal is None:
             layers = fit_ridges(
-                vectors[lesson.train], self._emphasis(vectors), course.targets[lesson.train], lesson.weights, [setting]
+                vectors[partition.train],
+                self._emphasis(vectors),
+                dataset.targets[partition.train],
+                partition.weights,
+                [setting],
             )
         else:
             from emobias.topics.classifiers.dense import fit_dense
 
-            layers = fit_dense(vectors, course, lesson, round(setting))
+            layers = fit_dense(vectors, dataset, partition, round(setting))
         return ProbeScorer(self.spec, tuple(layers))
 
     def _emphasis(self, vectors: np.ndarray) -> np.ndarray:

@@ -6,7 +6,7 @@ from itertools import groupby
 import numpy as np
 from scipy.linalg import cho_factor, cho_solve
 
-from emobias.topics.classifiers.lessons import Course, Lesson, Outcome
+from emobias.topics.classifiers.datasets import Dataset, Outcome, Partition, standard_deviations
 
 # Times the vector's width, which is the mean squared length of a standardised vector.
 STRENGTHS = (0.3, 1.2, 5.0)
@@ -18,23 +18,23 @@ CLEAR_LEAD = 2.5
 
 
 def ridge_outcomes(
-    vectors: np.ndarray, emphasis: np.ndarray, course: Course, lessons: Sequence[Lesson]
+    vectors: np.ndarray, emphasis: np.ndarray, dataset: Dataset, partitions: Sequence[Partition]
 ) -> Iterator[Outcome]:
-    for _, same_rotation in groupby(lessons, key=lambda lesson: lesson.rotation):
+    for _, same_rotation in groupby(partitions, key=lambda partition: partition.rotation):
         group = list(same_rotation)
-        pool = np.unique(np.concatenate([lesson.train for lesson in group]))
+        pool = np.unique(np.concatenate([partition.train for partition in group]))
         # Centred first: float32 would lose a small spread beside a large mean.
         centred = vectors - vectors[pool].mean(axis=0)
         shared = _gram(centred[pool]) if len(pool) > vectors.shape[1] and group[0].weights is None else None
-        for lesson in group:
+        for partition in group:
             # Holding out a topic is a subtraction from one Gram matrix.
-            gram = None if shared is None else shared - _gram(centred[np.setdiff1d(pool, lesson.train)])
+            gram = None if shared is None else shared - _gram(centred[np.setdiff1d(pool, partition.train)])
             heads = fit_ridges(
-                centred[lesson.train], emphasis, course.targets[lesson.train], lesson.weights, STRENGTHS, gram
+                centred[partition.train], emphasis, dataset.targets[partition.train], partition.weights, STRENGTHS, gram
             )
-            validation, truth = centred[lesson.validation], course.targets[lesson.validation]
+            validation, truth = centred[partition.validation], dataset.targets[partition.validation]
             best = _best_strength([validation @ weights for weights, _ in heads], truth)
-            yield Outcome(centred[lesson.scored] @ heads[best][0] + heads[best][1], STRENGTHS[best])
+            yield Outcome(centred[partition.scored] @ heads[best][0] + heads[best][1], STRENGTHS[best])
 
 
 def fit_ridges(
@@ -71,12 +71,6 @@ def fit_ridges(
         head = (scaled.T @ solution if dual else solution) / scale[:, None]
         heads.append((gains * head, gains * (base_rates - mean @ head)))
     return heads
-
-
-def standard_deviations(centred: np.ndarray) -> np.ndarray:
-    """With a floor, so that a feature that is constant in training can't dominate elsewhere."""
-    spread = np.sqrt(np.einsum("ij,ij->j", centred, centred) / len(centred))
-    return np.maximum(spread, 0.01 * spread.mean() + 1e-6)
 
 
 def _best_strength(scores: Sequence[np.ndarray], truth: np.ndarray) -> int:

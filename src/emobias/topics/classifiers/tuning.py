@@ -9,12 +9,11 @@ import numpy as np
 import torch
 from torch import nn
 
-from emobias.encoders.batches import in_batches, pad
-from emobias.encoders.device import best_device
+from emobias.encoders.batches import Tokens, in_batches, pad
+from emobias.encoders.device import best_device, has_bfloat16
 from emobias.encoders.linear import quickened
-from emobias.encoders.tokens import Tokens
-from emobias.encoders.transformer import mean_pool
-from emobias.topics.classifiers.lessons import Course, Lesson, Outcome
+from emobias.encoders.pooling import mean_pool
+from emobias.topics.classifiers.datasets import Dataset, Outcome, Partition
 from emobias.topics.classifiers.losses import label_loss, reverse_gradient, topic_loss
 
 DENSE_UNITS, DROPOUT = 768, 0.5
@@ -33,7 +32,7 @@ class Network(nn.Module):
         """The dense layer's units."""
         device = self.head.weight.device
         inputs = pad(tokens, self.pad_id, device)
-        with torch.autocast(device.type, torch.bfloat16, enabled=device.type == "cuda"):
+        with torch.autocast(device.type, torch.bfloat16, enabled=has_bfloat16(device)):
             output = self.encoder(**inputs)
         pooled = output.get("pooler_output")
         if pooled is None:
@@ -49,8 +48,8 @@ class Network(nn.Module):
 
 @dataclass(frozen=True)
 class Tuning:
-    course: Course
-    lesson: Lesson
+    dataset: Dataset
+    partition: Partition
     tokens: Sequence[Tokens]
     learning_rate: float
     weight_decay: float
@@ -59,25 +58,25 @@ class Tuning:
     patience: int
 
     def start(self, encoder: Any) -> Network:
-        return Network(encoder, self.course.targets.shape[1]).to(best_device())
+        return Network(encoder, self.dataset.targets.shape[1]).to(best_device())
 
     def steps(self, network: Network) -> Iterator[bool]:
         """Trains, and yields after each step whether it ended an epoch."""
-        course, lesson, device = self.course, self.lesson, best_device()
-        topic_head = nn.Linear(DENSE_UNITS, max(int(course.topics.max()) + 1, 1)).to(device)
+        dataset, partition, device = self.dataset, self.partition, best_device()
+        topic_head = nn.Linear(DENSE_UNITS, max(int(dataset.topics.max()) + 1, 1)).to(device)
         parameters = [*network.parameters(), *topic_head.parameters()]
         optimiser = torch.optim.AdamW(parameters, self.learning_rate, weight_decay=self.weight_decay, fused=True)
-        weights = np.ones(len(lesson.train)) if lesson.weights is None else lesson.weights
-        random = np.random.default_rng([course.seed, lesson.rotation])
+        weights = np.ones(len(partition.train)) if partition.weights is None else partition.weights
+        random = np.random.default_rng([dataset.seed, partition.rotation])
         for _ in range(self.epochs):
             batches = self._batches(random)
             for batch in batches:
-                rows = lesson.train[batch]
+                rows = partition.train[batch]
                 units = network.train()([self.tokens[row] for row in rows])
-                losses = label_loss(network.head(units), units.new_tensor(course.targets[rows]), course.multi_label)
-                if course.reversal is not None:
-                    guesses = topic_head(reverse_gradient(units, course.reversal))
-                    losses = losses + topic_loss(guesses, torch.tensor(course.topics[rows], device=device))
+                losses = label_loss(network.head(units), units.new_tensor(dataset.targets[rows]), dataset.multi_label)
+                if dataset.reversal is not None:
+                    guesses = topic_head(reverse_gradient(units, dataset.reversal))
+                    losses = losses + topic_loss(guesses, torch.tensor(dataset.topics[rows], device=device))
                 optimiser.zero_grad()
                 (losses * units.new_tensor(weights[batch])).mean().backward()
                 optimiser.step()
@@ -85,17 +84,17 @@ class Tuning:
 
     def outcome(self, network: Network) -> Outcome:
         """Stops early on the validation score, and gives the scores of its best epoch."""
-        truth, best, best_epoch, weights = self.course.targets[self.lesson.validation], -1.0, 0, {}
+        truth, best, best_epoch, weights = self.dataset.targets[self.partition.validation], -1.0, 0, {}
         for epoch, _ in enumerate(filter(None, self.steps(network)), 1):
-            scores = network.scores([self.tokens[row] for row in self.lesson.validation])
-            said = scores > 0 if self.course.multi_label else scores == scores.max(axis=1, keepdims=True)
+            scores = network.scores([self.tokens[row] for row in self.partition.validation])
+            said = scores > 0 if self.dataset.multi_label else scores == scores.max(axis=1, keepdims=True)
             if (accuracy := (said == truth).mean() if len(truth) else epoch) > best:
                 best, best_epoch = accuracy, epoch
                 weights = {name: weight.clone() for name, weight in network.state_dict().items()}
             elif epoch - best_epoch >= self.patience:
                 break
         network.load_state_dict(weights)
-        return Outcome(network.scores([self.tokens[row] for row in self.lesson.scored]), best_epoch)
+        return Outcome(network.scores([self.tokens[row] for row in self.partition.scored]), best_epoch)
 
     def seconds_per_text(self, network: Network) -> float:
         """Timed on a few real steps, after one that sets up the optimiser."""
@@ -103,8 +102,8 @@ class Tuning:
         return (ticks[-1] - ticks[0]) / max(len(ticks) - 1, 1) / self.batch_size
 
     def _batches(self, random: np.random.Generator) -> list[np.ndarray]:
-        order = random.permutation(len(self.lesson.train))
-        lengths = np.array([len(self.tokens[row].ids) for row in self.lesson.train[order]])
+        order = random.permutation(len(self.partition.train))
+        lengths = np.array([len(self.tokens[row].ids) for row in self.partition.train[order]])
         order = order[np.lexsort((lengths, np.arange(len(order)) // (POOL_BATCHES * self.batch_size)))]
         return [
             order[start : start + self.batch_size]

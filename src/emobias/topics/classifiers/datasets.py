@@ -1,4 +1,4 @@
-"""What a classifier is asked to learn. It needs only numpy, so that a lesson can go to a bare GPU host."""
+"""What a classifier is asked to learn. It needs only numpy, so that a partition can go to a bare GPU host."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,8 +7,8 @@ import numpy as np
 
 
 @dataclass(frozen=True)
-class Course:
-    """The texts that some lessons draw on."""
+class Dataset:
+    """The texts that some partitions draw on."""
 
     texts: Sequence[str]
     targets: np.ndarray
@@ -20,8 +20,8 @@ class Course:
 
 
 @dataclass(frozen=True)
-class Lesson:
-    """One training, as rows of the course. It may read the labels of `train` and `validation`, and no others."""
+class Partition:
+    """One training, as rows of the dataset. It may read the labels of `train` and `validation`, and no others."""
 
     train: np.ndarray
     validation: np.ndarray
@@ -38,3 +38,9 @@ class Outcome:
     """`scored` rows × classes, on any scale."""
     setting: float
     """What validation chose, for a refit on everything: the ridge's strength, or the number of epochs."""
+
+
+def standard_deviations(centred: np.ndarray) -> np.ndarray:
+    """With a floor, so that a feature that is constant in training can't dominate elsewhere."""
+    spread = np.sqrt(np.einsum("ij,ij->j", centred, centred) / len(centred))
+    return np.maximum(spread, 0.01 * spread.mean() + 1e-6)
