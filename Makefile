@@ -10,11 +10,12 @@ install: .venv/installed
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	@# UMAP compiles its kernels on its first import, which takes about a minute.
+	$(BIN)/python -c 'import umap'
 	touch $@
 
 run: install
-	$(BIN)/dvc repro
-	@for report in results/*/report.html; do echo "Report: $(CURDIR)/$$report"; done
+	$(BIN)/emobias run demo
 
 test: install
 	$(BIN)/ruff check .

@@ -1,4 +1,5 @@
-# docs/settings.md explains every key. null takes the default for the corpus's language.
+# docs/settings.md explains every key. null takes the default for the effort and the corpus's language.
+effort: standard
 seed: 0
 
 corpora:
@@ -15,7 +16,8 @@ readers:
   max_tokens: 256
   compare_encoders: []
   compare_languages: []
-  folds: 10
+  grid: null
+  folds: null
   repeats: null
   history_lengths: [1, 2, 3, 5, 10]
   studies: []
@@ -26,9 +28,11 @@ networks:
   epochs: 15
   min_steps: 300
   patience: 300
+  patience_epochs: 15
 
 topics:
   encoder: null
+  method: null
   fewest: 8
   most: 13
   stability_seeds: 2
@@ -40,8 +44,8 @@ audit:
   encoder: null
   cloze: null
   max_tokens: 256
-  word_removal: [10]
-  gradient_reversal: [0.1]
+  word_removal: null
+  gradient_reversal: null
   reweighting: [1.0]
   prior_correction: [1.0]
   tolerance: 2.0

@@ -2,6 +2,7 @@
 
 import re
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 from emobias.corpus.catalog.fetch import fetch
@@ -16,7 +17,7 @@ def data(name):
 
 
 def corpus(name):
-    return load(name, data(name))
+    return replace(load(name, data(name)), name=name)
 
 
 def write_table(page, name, header, rows):

@@ -21,7 +21,8 @@ from emobias.encoders.device import best_device
 from emobias.encoders.linear import quickened
 from emobias.encoders.pooling import text_vectors
 from emobias.encoders.sequences import WordSequences
-from emobias.readers.networks.plan import Training, train_and_predict
+from emobias.readers.networks.plan import Training
+from emobias.readers.networks.training import fit, predict
 from emobias.topics.classifiers.datasets import Dataset, Partition
 from emobias.topics.classifiers.dense import dense_outcomes
 from emobias.topics.classifiers.tuning import Tuning
@@ -56,13 +57,15 @@ def _reader_training(random, texts, readers, ratings):
     turn = (reader - np.arange(FOLDS)[:, None]) % FOLDS
     inputs = np.repeat(offsets[None], FOLDS, axis=0)
     return Training(
-        vectors, inputs, reader, text, targets, None, turn > 1, turn == 1, turn == 0, 0.007, 1000, 15, 300, 300, 0
+        vectors, inputs, reader, text, targets, None, turn > 1, turn == 1, turn == 0, 0.007, 1000, 15, 300, 300, 15, 0
     )
 
 
 def _with_r2(training):
     truth = training.targets[np.nonzero(training.held_out)[1]]
-    return lambda: train_and_predict(training), lambda said: 100 * (1 - np.mean((said - truth) ** 2) / truth.var())
+    return lambda: predict(
+        training, *fit(training)
+    ), lambda said: 100 * (1 - np.mean((said - truth) ** 2) / truth.var())
 
 
 def small_regression(random):
@@ -77,7 +80,7 @@ def classification(random):
     training = _reader_training(random, 2000, 2000, 100_000)
     training = replace(training, targets=(training.targets * 4).round(), classes=(5,) * 10)
     truth = training.targets[np.nonzero(training.held_out)[1]]
-    return lambda: train_and_predict(training), lambda said: 100 * np.mean(said == truth)
+    return lambda: predict(training, *fit(training)), lambda said: 100 * np.mean(said == truth)
 
 
 def known_readers(random):

@@ -8,19 +8,18 @@ import sys
 import time
 from contextlib import suppress
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import httpx
 import polars as pl
 
 from emobias.core.processes import process_group
 from emobias.corpus.demo.simulation import simulate_ratings, simulate_texts
-from emobias.corpus.files.read import read_source
-from emobias.corpus.loading import source_of
 from emobias.corpus.source import Source
-from emobias.pipeline.params import as_yaml, assign, read_document
-from emobias.pipeline.reproduction import opened
+from emobias.files.loading import Input
+from emobias.files.read import read_source
+from emobias.pipeline.params import as_yaml, read_document
 from emobias.pipeline.running import brought_in
+from emobias.settings import assign
 
 ROOT = Path(__file__).parent.parent
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
@@ -38,9 +37,7 @@ RUN_OPTIONS = ["--topic", "planted_topic", "--predicted", "guess", "--demographi
 
 
 def corpus_of(table, **columns):
-    with TemporaryDirectory() as folder:
-        table.write_parquet(Path(folder, "corpus.parquet"))
-        return read_source(Source(file="corpus.parquet", **columns), Path(folder))[0]
+    return read_source(Source(file="corpus.parquet", **columns), frames={"corpus.parquet": table})[0]
 
 
 def rated_table(reader_effect=1, seed=0, texts=200, readers=40, each=60):
@@ -66,14 +63,12 @@ def marked_study():
 
 def bring(file, root, settings=None, **columns):
     """`emobias run`, up to its first stage."""
-    with brought_in(*source_of(str(file), columns), root, settings or {}) as job:
+    with brought_in(Input.of(file, columns), root, settings or {}) as job:
         return job
 
 
 def repro(root, *targets):
-    """A plain `dvc repro`, without the seconds that its start takes."""
-    with opened(root) as repo:
-        repo.reproduce(list(targets))
+    cli("dvc", "repro", *targets, cwd=root)
 
 
 def edit_params(root, settings):

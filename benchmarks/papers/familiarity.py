@@ -7,11 +7,12 @@ from itertools import permutations
 import numpy as np
 
 from benchmarks.common import corpus, write_table
+from benchmarks.designs import design_study
 from benchmarks.papers.foreign import foreign_lines
 from emobias.encoders.defaults import emotion_spec
 from emobias.encoders.encoder import CachedEncoder
-from emobias.readers.folds import DEV, TEST, design_study
-from emobias.readers.profile.evaluation import Evaluation, fit_fold
+from emobias.readers.folds import DEV, TEST
+from emobias.readers.profile.evaluation import Evaluation, FittedFold
 
 PAGE = "results.md"
 CORPORA = ("cawi2-sample", "climate-brain", "emobank-pilot", "popquorn")
@@ -26,7 +27,7 @@ class Study:
         self.vectors = encoder(self.spec, read.texts_in())
         self.foreign = {kind: encoder(self.spec, lines) for kind, lines in foreign_lines(part).items()}
         self.fits = [
-            (fold, fit_fold(Evaluation(self.design, fold, self.vectors, (), False, self.spec)))
+            (fold, FittedFold(Evaluation(self.design, fold, self.vectors, (), self.spec)).fit)
             for fold in self.design.folds()
         ]
 

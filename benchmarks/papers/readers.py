@@ -16,10 +16,9 @@ from emobias.corpus.tables import Origin
 from emobias.encoders.defaults import emotion_spec
 from emobias.encoders.encoder import CachedEncoder
 from emobias.encoders.word_vectors import TOKEN
-from emobias.readers.profile.model import fit_reader_model
-from emobias.readers.settings import Study
+from emobias.readers.profile.fitting import fit_reader_model
 from emobias.readers.summary import HEADLINE
-from emobias.readers.variants import Comparison
+from emobias.settings import Study
 
 PAGE = "results.md"
 CORPORA = ("cawi2-sample", "climate-brain", "emobank-pilot", "popquorn", "csc")
@@ -89,8 +88,7 @@ def five_corpora():
 
 
 def _comparison(mark, name, settings):
-    emobias.run(name, OUT / mark, settings=settings)
-    comparison = Comparison.read(OUT / mark / "work" / name / "compare")
+    comparison = emobias.study_readers(name, settings=settings).comparison
     scores, shown = where(comparison.scores, dimension=None), ("TXT", "TXT+DEM", "PEB", "TXT+PEB", "ALL")
     shown = [scenario for scenario in shown if scenario in scores["scenario"]]
     tasks = {"R²": "regression", "F1": "classification"}
@@ -133,15 +131,17 @@ def lewidi():
     model = fit_reader_model(train, spec, encoder(spec, train.texts_in()))
     history, asked = (
         Rows(
-            part.texts["text"].gather(part.ratings["text_id"]).to_list(),
-            part.readers["reader"].gather(part.ratings["reader_id"]).to_list(),
-            part.rating_values(),
+            part.texts["text"].gather(part.ratings.texts).to_list(),
+            part.readers["reader"].gather(part.ratings.readers).to_list(),
+            part.ratings.values,
         )
         for part in (train, dev)
     )
 
     def error(predicted):
-        errors = dev.ratings.select("text_id", error=(predicted - pl.Series(asked.values[:, 0])).abs() / 6)
+        errors = pl.DataFrame(
+            {"text_id": dev.ratings.texts, "error": (predicted - pl.Series(asked.values[:, 0])).abs() / 6}
+        )
         return f"{errors.group_by('text_id').mean()['error'].mean():.4f}"
 
     unrated = replace(asked, values=np.full_like(asked.values, np.nan))

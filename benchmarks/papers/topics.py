@@ -12,17 +12,18 @@ import emobias
 from benchmarks.common import OUT, write_table
 from emobias.core.frames import estimate_in
 from emobias.encoders.defaults import sentence_spec
+from emobias.inference.topic_rule import unit_vectors
 from emobias.pipeline.job import Job
 from emobias.pipeline.params import Params
-from emobias.report.overview import VERDICTS
+from emobias.settings import AuditSettings, FineTuning, TopicSettings
 from emobias.topics.audit import audit_layer
-from emobias.topics.classifiers.choice import classifier_for
+from emobias.topics.classifier import classifier_for
 from emobias.topics.classifiers.datasets import Outcome
 from emobias.topics.discovery import discover_topics
 from emobias.topics.labelled import PARTS, labelled_texts
 from emobias.topics.mitigations import NAMES
-from emobias.topics.settings import AuditSettings, FineTuning, TopicSettings
-from emobias.topics.topics import unit_vectors
+from emobias.topics.topics import Topics
+from emobias.topics.verdict import VERDICTS
 
 PAGE, WORKSPACE = "results.md", OUT / "topics"
 # Table 2 of Wegge and Klinger (2024): CrossTopic and InTopic for the baseline, word removal and gradient reversal.
@@ -74,10 +75,14 @@ class SentenceVectors:
         return Outcome(max(tried, key=accuracy)[partition.scored], 0)
 
 
+def topics_of(job):
+    return Topics.load(job.work("topics"))
+
+
 def labelled(name, layer, workspace=WORKSPACE):
     job = Job(name, Params(), workspace)
     (found,) = (one for one in job.corpus.schema.layers if one.name == layer)
-    return job, labelled_texts(job.corpus, found, job.topics, 0)
+    return job, labelled_texts(job.corpus, found, topics_of(job), 0)
 
 
 def _pair(scores, method):
@@ -92,7 +97,9 @@ def six_corpora():
             runs[name].table(f"topics/{table}").filter(layer=layer) for table in ("scores", "differences", "verdicts")
         )
         job, data = labelled(name, layer)
-        usual = audit_layer(data, job.topics, SentenceVectors(job.encoder), AuditSettings(**UNMITIGATED)).scores
+        usual = audit_layer(
+            data, topics_of(job), SentenceVectors(job.runtime.encoder), AuditSettings(**UNMITIGATED)
+        ).scores
         title, methods = f"{name}, {layer}", ("baseline", "word_removal", "gradient_reversal")
         beside.append([title, *paper, *(_pair(scores, method) for method in methods)])
         ours.append(
@@ -134,9 +141,9 @@ def six_corpora():
 def seeds():
     """Each seed draws its own topics and parts."""
     job, rows = Job("enisear", Params(), WORKSPACE), []
-    probe = classifier_for(job.corpus.schema, AuditSettings(), job.encoder)
+    probe = classifier_for(job.corpus.schema, AuditSettings(), job.runtime)
     for seed in range(5):
-        topics = discover_topics(job.corpus, job.encoder, TopicSettings(stability_seeds=0), seed)
+        topics = discover_topics(job.corpus, job.runtime.encoder, TopicSettings(stability_seeds=0), seed)
         data = labelled_texts(job.corpus, job.corpus.schema.layers[0], topics, seed)
         audit = audit_layer(data, topics, probe, AuditSettings(**UNMITIGATED), seed)
         rows.append(
@@ -158,7 +165,7 @@ def sweeps():
         reweighting=(0.5, 1),
         prior_correction=(0.5, 0.75, 1, 1.5),
     )
-    audit = audit_layer(data, job.topics, classifier_for(job.corpus.schema, settings, job.encoder), settings)
+    audit = audit_layer(data, topics_of(job), classifier_for(job.corpus.schema, settings, job.runtime), settings)
     measures = ("cross_topic", "in_topic", "against_topic")
     rows = [["baseline", *(estimate_in(audit.scores, method="baseline", measure=measure) for measure in measures)]]
     rows += [
@@ -193,13 +200,13 @@ def finetuning():
     job, data = labelled("enisear", "emotion")
     base = AuditSettings(**UNMITIGATED | {"gradient_reversal": (0.1,)}, held_out=(1,), finetune=FineTuning(rotations=1))
     probe, tuner = (
-        classifier_for(job.corpus.schema, base.model_copy(update={"classifier": kind}), job.encoder, job.cache)
+        classifier_for(job.corpus.schema, base.model_copy(update={"classifier": kind}), job.runtime)
         for kind in ("probe", "finetune")
     )
     rows = []
     for name, classifier in (("probe", replace(probe, rotations=1)), ("fine-tuned", tuner)):
         started = time.monotonic()
-        audit = audit_layer(data, job.topics, classifier, base)
+        audit = audit_layer(data, topics_of(job), classifier, base)
         tested = audit.predictions.filter(method="baseline")["topic"]
         print(f"{name}: {time.monotonic() - started:.0f} s")
         rows += [

@@ -1,8 +1,10 @@
 from benchmarks.common import run_parts
-from benchmarks.speed import audit, commands, discovery, encoding, grid, interfaces, profile, scale, serving
+from benchmarks.speed import audit, commands, discovery, encoding, grid, interfaces, profile, release, scale, serving
 
 run_parts(
     {
+        "release": release.run,
+        "load": release.under_load,
         "grid": grid.run,
         "audit": audit.run,
         "encoding": encoding.run,

@@ -9,10 +9,10 @@ from benchmarks.common import OUT
 from benchmarks.papers.topics import labelled
 from benchmarks.speed.measuring import call, command, empty, report, timed
 from emobias.corpus.schema import Schema
-from emobias.topics.classifiers.choice import classifier_for
-from emobias.topics.mitigations import BASELINE
+from emobias.settings import AuditSettings, FineTuning
+from emobias.topics.classifier import classifier_for
+from emobias.topics.mitigation import BASELINE
 from emobias.topics.protocol import dataset_for, held_out_partitions
-from emobias.topics.settings import AuditSettings, FineTuning
 
 NAME = "cold-isear"
 # 10 topics, 3 methods and 3 runs. With a patience of 2, no training stops before its third epoch.
@@ -53,12 +53,12 @@ def _right(scores, dataset, partition):
 
 def one_training(kind):
     from emobias.core.cache import Cache
-    from emobias.encoders.encoder import CachedEncoder
+    from emobias.encoders.runtime import Runtime
     from emobias.topics.classifiers import tuning  # noqa: F401  (imports are timed on neither side)
 
     _, dataset, partition = _split()
     settings = AuditSettings(classifier=kind, finetune=FineTuning(epochs=1))
-    classifier = classifier_for(Schema(), settings, CachedEncoder(Cache(OUT / NAME / "cache")))
+    classifier = classifier_for(Schema(), settings, Runtime(Cache(OUT / NAME / "cache")))
     with timed() as clock:
         (outcome,) = classifier.outcomes(dataset, [partition])
     return clock | _right(outcome.scores, dataset, partition)

@@ -6,10 +6,10 @@ from benchmarks.common import corpus
 from benchmarks.speed.measuring import call, report
 from emobias.encoders.defaults import sentence_spec
 from emobias.encoders.encoder import CachedEncoder
+from emobias.inference.topic_rule import unit_vectors
+from emobias.settings import TopicSettings
 from emobias.topics import clustering
 from emobias.topics.discovery import discover_topics, stability_of
-from emobias.topics.settings import TopicSettings
-from emobias.topics.topics import unit_vectors
 
 # Of the adjusted Rand index.
 NOISE = 0.05

@@ -9,10 +9,10 @@ from benchmarks.speed.measuring import call, command, prepared, report, timed
 from emobias.corpus.demo.simulation import simulate_ratings, simulate_texts
 from emobias.pipeline.job import Job
 from emobias.pipeline.params import Params
-from emobias.pipeline.stages.features import design_of, embedded, features_of
-from emobias.pipeline.stages.networks import Stored, restore
+from emobias.readers.features import Features
+from emobias.readers.grid import ScenarioGrid
+from emobias.readers.models.scenarios import SCENARIOS
 from emobias.readers.scales import class_counts, class_indices
-from emobias.readers.scenarios import SCENARIOS
 from emobias.readers.scores import f1_from, f1_terms, r2
 from emobias.readers.vectors import mean_pooled
 
@@ -29,9 +29,12 @@ def paper_size(times=1):
 
 def run():
     job = prepared(NAME, paper_size(), {})
-    command("dvc", "repro", "--quiet", f"check_features@{NAME}", cwd=job.root)
+    command("dvc", "repro", "--quiet", f"check_inputs@{NAME}", cwd=job.root)
     ours = command("dvc", "repro", "--quiet", "--single-item", f"scenarios@{NAME}", cwd=job.root)
-    design, predictions = design_of(job), restore(Stored, job.work("scenarios") / "predictions")
+    design, predictions = (
+        Features.load(job.work("features")).design(job.corpus),
+        ScenarioGrid.load(job.work("scenarios")).predictions,
+    )
     first = design.held_out.with_row_index("place").filter("is_test", fold=0)["place"].to_numpy()
     mine = {
         task: np.mean([_score(design, task, named[name][first]) for name in SCENARIOS])
@@ -59,8 +62,8 @@ def _score(design, task, predicted):
 def plain_fold():
     """The first fold's ten networks, as the paper describes them, with every input already in memory."""
     job = Job(NAME, Params(), OUT / NAME)
-    design, texts, features = design_of(job), embedded(job), features_of(job)
-    vectors = torch.tensor(mean_pooled(texts.vectors, texts.spec))
+    features = Features.load(job.work("features"))
+    design, vectors = features.design(job.corpus), torch.tensor(mean_pooled(features.vectors, features.spec))
     of_readers = {"peb": features.peb[0], "demographics": features.demographics}
     scores = {"regression": [], "classification": []}
     with timed() as clock:

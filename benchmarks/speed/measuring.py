@@ -15,7 +15,7 @@ from types import SimpleNamespace
 import psutil
 
 from benchmarks.common import OUT, ROOT, write_table
-from emobias.corpus.loading import source_of
+from emobias.files.loading import Input
 from emobias.pipeline import running
 
 PAGE = "performance.md"
@@ -86,5 +86,5 @@ def prepared(name, table, settings, **columns):
     """A new workspace that holds the table as the corpus `name`, with no stage run."""
     folder = empty(name)
     table.write_parquet(file := folder / f"{name}.parquet")
-    with running.brought_in(*source_of(str(file), columns), folder, settings) as job:
+    with running.brought_in(Input.of(file, columns), folder, settings) as job:
         return job

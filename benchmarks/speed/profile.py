@@ -3,13 +3,13 @@
 import numpy as np
 
 from benchmarks.common import write_table
+from benchmarks.designs import design_study
 from benchmarks.speed.grid import paper_size
 from benchmarks.speed.measuring import PAGE, call, cost, empty, timed
 from benchmarks.speed.serving import medians_ms
-from emobias.corpus.files.read import read_source
 from emobias.corpus.source import Source
-from emobias.readers.folds import design_study
-from emobias.readers.profile.evaluation import Evaluation, fit_fold
+from emobias.files.read import read_source
+from emobias.readers.profile.evaluation import Evaluation, FittedFold
 
 
 def run():
@@ -26,7 +26,7 @@ def fit_and_update(file):
     design = design_study(read_source(Source(file=file))[0])
     vectors = np.random.default_rng(0).standard_normal((7004, 1584), np.float32)
     with timed() as clock:
-        fit = fit_fold(Evaluation(design, design.folds_of(0)[0], vectors, (), False))
+        fit = FittedFold(Evaluation(design, design.folds_of(0)[0], vectors)).fit
     population, reader = fit.population, np.zeros(20, dtype=int)
     texts = population.describe(vectors[:21], fit.known[:21])
 

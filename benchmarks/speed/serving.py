@@ -14,7 +14,9 @@ from benchmarks.speed.commands import DEMO
 from benchmarks.speed.measuring import PAGE, environment
 from emobias.core.processes import process_group
 from emobias.encoders.transformer import encode
-from emobias.registry.predictor import load
+from emobias.inference.checksums import STATE
+from emobias.inference.predictor import Predictor
+from emobias.inference.saved import load_state
 
 REQUESTS = 200
 MODEL = DEMO / "models/demo/readers"
@@ -47,7 +49,7 @@ def served():
 
 
 def run():
-    texts, predictor = sorted(set(corpus("isear").texts_in()))[::35][:REQUESTS], load(MODEL)
+    texts, predictor = sorted(set(corpus("isear").texts_in()))[::35][:REQUESTS], Predictor(load_state(MODEL / STATE))
     history = pl.read_csv(DEMO / "rows.csv").drop("age", "gender", "emotion", "planted_topic").to_dicts()
 
     def ask(answer, text):

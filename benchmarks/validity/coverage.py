@@ -6,10 +6,10 @@ from benchmarks.common import corpus, write_table
 from emobias.core.estimates import Estimate
 from emobias.core.grouping import mean_of_given, ratio
 from emobias.core.parallel import map_on_cores
+from emobias.corpus.ratings import Ratings
 from emobias.corpus.schema import Dimension
 from emobias.readers.agreement import agreement, interval_alpha
-from emobias.readers.folds import PAST, PRESENT, SHARES, Design, Split, ratings_of
-from emobias.readers.ratings import Ratings
+from emobias.readers.folds import PAST, PRESENT, SHARES, Design, Split
 from emobias.readers.scores import estimate_of, f1_from, f1_terms, score
 
 SIZES = ((20, 30), (44, 60), (44, 6), (150, 30), (700, 30), (700, 120))
@@ -25,7 +25,7 @@ def simulated(reader_effect, seed=0):
 
 
 def real(name):
-    ratings = ratings_of(corpus(name))
+    ratings = corpus(name).ratings
     table = np.full((ratings.reader_count, ratings.text_count, ratings.values.shape[1]), np.nan)
     table[ratings.readers, ratings.texts] = ratings.values
     return table

@@ -7,9 +7,11 @@ import polars as pl
 from sklearn.cluster import KMeans
 
 from emobias.core.grouping import first_of_identical
+from emobias.corpus.assemble import vote_answers
+from emobias.curation.majority import label_matrix
 from emobias.encoders.defaults import sentence_spec
-from emobias.topics.labelled import class_lists
-from emobias.topics.topics import unit_vectors
+from emobias.inference.label_model import class_lists
+from emobias.inference.topic_rule import unit_vectors
 
 TOPICS = 6
 
@@ -18,11 +20,11 @@ def one_layer(corpus, name):
     """With only the texts that are labelled on it."""
     (layer,) = (one for one in corpus.schema.layers if one.name == name)
     narrowed = replace(corpus, schema=corpus.schema.model_copy(update={"layers": (layer,), "dimensions": ()}))
-    return _rebuilt(narrowed, *corpus.label_matrix(layer))
+    return _rebuilt(narrowed, *label_matrix(corpus.votes, layer))
 
 
 def targets_of(corpus):
-    return corpus.label_matrix(corpus.schema.layers[0])[1]
+    return label_matrix(corpus.votes, corpus.schema.layers[0])[1]
 
 
 def _rebuilt(corpus, rows, targets, topics=None):
@@ -30,8 +32,10 @@ def _rebuilt(corpus, rows, targets, topics=None):
     if topics is not None:
         texts = texts.with_columns(topic=pl.Series(topics[first_of_identical(texts["text"])]).cast(pl.String))
     (layer,) = corpus.schema.layers
-    labels = texts.select("text_id", layer=pl.lit(layer.name), classes=class_lists(targets, layer), row="row")
-    return type(corpus)(corpus.schema, texts, labels=labels)
+    votes = texts.select(
+        "text_id", reader_id=None, layer=pl.lit(layer.name), classes=class_lists(targets, layer), row="row"
+    )
+    return replace(corpus, texts=texts, answers=vote_answers(votes, corpus.schema))
 
 
 def _sample(corpus, count, random):

@@ -3,20 +3,21 @@
 import numpy as np
 
 from benchmarks.common import corpus, write_table
+from benchmarks.designs import inputs_of
 from benchmarks.validity.coverage import as_ratings
 from emobias.core.grouping import first_of_identical
 from emobias.core.parallel import map_in_process, map_on_cores
 from emobias.corpus.schema import Dimension, Layer
 from emobias.encoders.defaults import sentence_spec
 from emobias.encoders.encoder import CachedEncoder
+from emobias.inference.topic_rule import OUTLIER
 from emobias.readers.folds import SHARES, Design, Split
-from emobias.readers.profile.evaluation import PROFILE, evaluate_profile
-from emobias.readers.scenarios import average
+from emobias.readers.models import average, profile
 from emobias.readers.summary import validate
 from emobias.topics.classifiers.probe import Probe
 from emobias.topics.fitting import fit_layer
 from emobias.topics.labelled import PARTS, Labelled
-from emobias.topics.topics import OUTLIER, Topics
+from emobias.topics.topics import Topics
 
 SIZES, TRIALS, READERS = (10, 40, 150), 40, 12
 
@@ -30,8 +31,10 @@ def noise_of_ratings(texts, encoder, seed):
         for _ in range(3)
     ]
     design = Design(ratings, (Dimension(name="joy", low=0, high=4, step=1),), splits, seed, first_of_identical(texts))
-    said = evaluate_profile(design, encoder(sentence_spec("en"), texts), map_tasks=map_in_process)
-    return validate(design, average(design, "regression"), said[PROFILE])
+    inputs = inputs_of(design, encoder(sentence_spec("en"), texts), map_tasks=map_in_process)
+    return validate(
+        design, {"regression": average.predict(inputs)["regression"] | profile.predict(inputs)["regression"]}
+    )
 
 
 def noise_of_labels(texts, encoder, seed):

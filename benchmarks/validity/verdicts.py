@@ -11,13 +11,13 @@ from benchmarks.validity.planting import one_layer, planted_shortcut, topics_apa
 from emobias.core.parallel import map_on_cores
 from emobias.encoders.defaults import emotion_spec, sentence_spec
 from emobias.encoders.encoder import CachedEncoder
-from emobias.report.audit_findings import audit_findings
+from emobias.reporting.audit_findings import audit_findings
+from emobias.settings import AuditSettings
 from emobias.topics.audit import audit_layer
 from emobias.topics.classifiers.probe import Probe
 from emobias.topics.discovery import discover_topics
 from emobias.topics.labelled import labelled_texts
 from emobias.topics.mitigations import NAMES
-from emobias.topics.settings import AuditSettings
 
 ONE = (("enisear", "emotion"), ("isear", "emotion"), ("envent", "emotion"))
 SEVERAL = (("enisear", "appraisal"), ("ssec", "emotion"), ("appreddit", "appraisal"))

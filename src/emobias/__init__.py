@@ -1,17 +1,45 @@
 """Measure and handle two biases in emotion data: who read the text, and what the corpus is about."""
 
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from emobias.core import offline
 
+if TYPE_CHECKING:
+    from emobias.api import audit_topics, inspect, read, report, study_readers
+    from emobias.core.errors import EmobiasError
+    from emobias.core.estimates import Estimate, Unmeasured
+    from emobias.corpus.tables import Corpus
+    from emobias.inference.predictor import Predictor
+    from emobias.pipeline.results import load, run
+    from emobias.readers.study import ReaderStudy
+    from emobias.reporting.report import Report
+    from emobias.topics.study import TopicAudit
+
 __version__ = "0.2.0"
+_HOMES = {
+    "api": ("audit_topics", "inspect", "read", "report", "study_readers"),
+    "core.errors": ("EmobiasError",),
+    "core.estimates": ("Estimate", "Unmeasured"),
+    "corpus.tables": ("Corpus",),
+    "inference.predictor": ("Predictor",),
+    "pipeline.results": ("load", "run"),
+    "readers.study": ("ReaderStudy",),
+    "reporting.report": ("Report",),
+    "topics.study": ("TopicAudit",),
+}
+__all__ = [name for names in _HOMES.values() for name in names]
 
 offline.turn_telemetry_off()
 
 
 def __getattr__(name: str) -> Any:
-    """The API is imported on first use, so that `--help` and a served model don't pay for it."""
-    if name not in ("run", "inspect", "load", "EmobiasError"):
-        raise AttributeError(f"module 'emobias' has no attribute '{name}'")
-    return getattr(import_module("emobias.api"), name)
+    """The names are imported on first use, so that `--help` and a served model don't pay for them."""
+    for home, names in _HOMES.items():
+        if name in names:
+            return getattr(import_module(f"emobias.{home}"), name)
+    raise AttributeError(f"module 'emobias' has no attribute '{name}'")
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

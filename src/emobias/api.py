@@ -1,110 +1,111 @@
-"""The Python API. `emobias.run`, `emobias.inspect` and `emobias.load` are these."""
+"""The library. These calls work in memory, and write nothing but the cache of vectors."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
-from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import Any
-
-import polars as pl
-from pydantic import ValidationError
+from copy import deepcopy
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+from weakref import WeakKeyDictionary
 
 from emobias.core.errors import EmobiasError
-from emobias.core.permissions import private_file
-from emobias.core.writing import replacing
-from emobias.corpus.files.frames import as_frame
-from emobias.corpus.loading import inspect_corpus, source_of
-from emobias.corpus.source import Source
-from emobias.encoders.encoder import CachedEncoder
-from emobias.pipeline import running
-from emobias.pipeline.job import Job, read_json
-from emobias.pipeline.params import corpus_name, explain
-from emobias.pipeline.summary import closing_summary
-from emobias.pipeline.workspace import Workspace, default_root
-from emobias.registry import predictor
+from emobias.core.parallel import one_blas_thread
+from emobias.corpus.gates.rules import check_quickly
+from emobias.corpus.tables import Corpus
+from emobias.curation.description import describe
+from emobias.encoders.runtime import Runtime
+from emobias.files.loading import Input
+from emobias.settings import Effort, StudySettings, assign
+
+if TYPE_CHECKING:
+    from emobias.readers.study import ReaderStudy
+    from emobias.reporting.report import Report
+    from emobias.topics.study import TopicAudit
+    from emobias.topics.topics import Topics
+
+# Both studies need a corpus's topics, which are found once.
+_found_topics: "WeakKeyDictionary[Corpus, dict[object, Topics]]" = WeakKeyDictionary()
 
 
-@dataclass(frozen=True, repr=False)
-class Results:
-    _job: Job
+def read(source: Any, name: str | None = None, **columns: Any) -> Corpus:
+    """Reads a file, a folder of files, a polars or pandas frame, or a corpus of the catalog.
 
-    def __repr__(self) -> str:
-        return closing_summary(self._job)
-
-    @property
-    def report(self) -> Path:
-        return self._job.results / "report.html"
-
-    @property
-    def readers(self) -> dict[str, Any]:
-        return dict(read_json(self._job.results / "readers.json"))
-
-    @property
-    def topics(self) -> dict[str, Any]:
-        return dict(read_json(self._job.results / "topics.json"))
-
-    def table(self, name: str) -> pl.DataFrame:
-        """A tidy table, such as "readers/scores" or "topics/advice". A column `topic` gets `topic_name` beside it."""
-        tables = {f"{path.parent.name}/{path.stem}": path for path in sorted(self._job.results.glob("*/*.parquet"))}
-        if name not in tables:
-            raise EmobiasError(f"There is no table '{name}'. There are: {', '.join(tables)}.")
-        table = pl.read_parquet(tables[name])
-        if "topic" not in table.columns:
-            return table
-        names = dict(enumerate(self._job.named_topics.names))
-        return table.with_columns(
-            topic_name=pl.col("topic").replace_strict(names, default=None, return_dtype=pl.String)
-        )
-
-    def model(self, kind: str) -> predictor.Predictor:
-        """This run's model of "readers" or "labels", whether or not it became champion."""
-        return load(self._job.models / kind)
-
-
-def run(
-    source: Any,
-    out: str | Path | None = None,
-    name: str | None = None,
-    settings: Mapping[str, Any] | None = None,
-    **columns: Any,
-) -> Results:
-    """As `emobias run`. `source` may also be a polars or pandas frame, which needs a `name`."""
-    if not name and not isinstance(source, str | Path):
-        raise EmobiasError('A frame needs a name for its corpus, such as name="survey".')
-    root = Path(out or default_root()).resolve()
-    Workspace(root).refuse_foreign_files()
-    name = name and corpus_name(Path(f"{name}.parquet"))
-    given, catalog_name = _source(source, Workspace(root).local / "frames" / str(name), columns)
-    if catalog_name and name not in (None, catalog_name):
-        raise EmobiasError(f"A corpus of the catalog keeps its name, '{catalog_name}'. Leave out `name`.")
-    (failure := Workspace(root).failure).unlink(missing_ok=True)
-    try:
-        return Results(running.run(given, catalog_name or name, root, settings or {}))
-    except EmobiasError as error:
-        if failure.exists():
-            raise type(error)(f"{error} {failure.read_text(encoding='utf-8')}") from None
-        raise
+    `columns` says what can't be inferred, by the keys of docs/data.md: `read("study.csv", ratings=["joy=0:4"])`.
+    """
+    corpus, _ = Input.of(source, columns).read()
+    return replace(corpus, name=name) if name else corpus
 
 
 def inspect(source: Any, **columns: Any) -> dict[str, Any]:
-    """As `emobias inspect --json`."""
-    with TemporaryDirectory() as scratch:
-        return inspect_corpus(*_source(source, Path(scratch, "frame"), columns))
+    """What `read` finds, in counts, and how it read the file. As `emobias inspect --json`."""
+    corpus, reading = Input.of(source, columns).read()
+    return describe(corpus) | ({"read_as": reading.model_dump(mode="json", exclude_none=True)} if reading else {})
 
 
-def load(model: str | Path, workspace: str | Path | None = None) -> predictor.Predictor:
-    """`model` is a folder, or an MLflow URI such as models:/NAME@champion."""
-    return predictor.load(model, CachedEncoder.on_disk(), workspace or default_root())
+def study_readers(
+    corpus: Any, effort: Effort | None = None, *, seed: int | None = None, settings: Mapping[str, Any] | None = None
+) -> "ReaderStudy":
+    """Does it matter who reads the text? Also fits a model that learns a new reader from a few ratings.
+
+    `corpus` comes from `read`, or is something that `read` takes. `settings` has keys of docs/settings.md, such as
+    `{"readers.folds": 5}`, and wins over the effort.
+    """
+    from emobias.readers import study
+    from emobias.readers.features import reader_features
+    from emobias.readers.gates import feature_rules
+    from emobias.readers.grid import paper_grid
+
+    corpus, chosen, runtime = _corpus(corpus), _settings(effort, seed, settings), Runtime()
+    with one_blas_thread():
+        features = reader_features(corpus, chosen, runtime)
+        check_quickly(feature_rules(corpus, features))
+        grid = paper_grid(corpus, features, chosen, runtime)
+        return study.study_readers(corpus, features, grid, _topics(corpus, chosen, runtime), chosen, runtime)
 
 
-def _source(source: Any, stem: Path, columns: Mapping[str, Any]) -> tuple[Source, str | None]:
-    if not isinstance(source, str | Path):
-        frame, source = as_frame(source), stem.with_suffix(".parquet")
-        # Nothing says who may read a frame, which may have come from a private file.
-        stem.parent.mkdir(parents=True, exist_ok=True)
-        with replacing(private_file(source)) as partial:
-            frame.write_parquet(partial)
-    try:
-        return source_of(str(source), columns)
-    except ValidationError as error:
-        raise explain(error) from error
+def audit_topics(
+    corpus: Any, effort: Effort | None = None, *, seed: int | None = None, settings: Mapping[str, Any] | None = None
+) -> "TopicAudit":
+    """Does it matter what the corpus is about? Also fits a classifier. The arguments are those of `study_readers`."""
+    from emobias.topics import study
+
+    corpus, chosen, runtime = _corpus(corpus), _settings(effort, seed, settings), Runtime()
+    if reason := study.why_no_labels(corpus):
+        raise EmobiasError(reason)
+    with one_blas_thread():
+        return study.audit_topics(corpus, _topics(corpus, chosen, runtime), chosen, runtime)
+
+
+def report(*results: "ReaderStudy | TopicAudit | None") -> "Report":
+    """The report on a corpus's reader study, its topic audit, or both. It shows in a notebook, and has `save`."""
+    from emobias.readers.study import ReaderStudy
+    from emobias.reporting.report import corpus_report
+    from emobias.topics.study import TopicAudit
+
+    studies = [one for one in results if isinstance(one, ReaderStudy)]
+    audits = [one for one in results if isinstance(one, TopicAudit)]
+    made = [study.provenance for study in studies] + [audit.provenance for audit in audits]
+    if not made or len(made) < len(results) - results.count(None) or len(studies) > 1 or len(audits) > 1:
+        raise EmobiasError("A report takes one result of study_readers, one of audit_topics, or one of each.")
+    if made[0].texts_hash != made[-1].texts_hash:
+        raise EmobiasError("The study and the audit are of different corpora. Make a report of each.")
+    return corpus_report(made, (audits or studies)[0].topics, next(iter(studies), None), next(iter(audits), None))
+
+
+def _corpus(given: Any) -> Corpus:
+    return given if isinstance(given, Corpus) else read(given)
+
+
+def _settings(effort: Effort | None, seed: int | None, settings: Mapping[str, Any] | None) -> StudySettings:
+    document: dict[str, Any] = {"effort": effort, "seed": seed}
+    assign(document, deepcopy(settings or {}))
+    return StudySettings.parse(document)
+
+
+def _topics(corpus: Corpus, settings: StudySettings, runtime: Runtime) -> "Topics":
+    from emobias.topics.discovery import discover_topics
+    from emobias.topics.gates import topic_rules
+
+    found, key = _found_topics.setdefault(corpus, {}), (settings.topics, settings.seed)
+    if key not in found:
+        found[key] = discover_topics(corpus, runtime.encoder, settings.topics, settings.seed)
+    check_quickly(topic_rules(corpus, found[key], settings.seed))
+    return found[key]

@@ -2,11 +2,10 @@ import hashlib
 
 import pytest
 
+import emobias
 from emobias.core.errors import EmobiasError
 from emobias.corpus import catalog
 from emobias.corpus.catalog.fetch import fetch, fetch_file
-from emobias.corpus.loading import inspect_corpus
-from emobias.corpus.source import Source
 
 
 @pytest.mark.parametrize(
@@ -20,7 +19,7 @@ from emobias.corpus.source import Source
     ],
 )
 def test_rated_corpora_have_their_published_sizes(mirror, name, counts):
-    found = inspect_corpus(Source(), name)
+    found = emobias.inspect(name)
     assert (found["texts"], found["readers"], found["ratings"]) == counts
 
 
@@ -37,7 +36,7 @@ def test_rated_corpora_have_their_published_sizes(mirror, name, counts):
     ],
 )
 def test_labelled_corpora_have_the_papers_counts(mirror, name, texts, layer, counts):
-    found = inspect_corpus(Source(), name)
+    found = emobias.inspect(name)
     assert found["texts"] == texts
     assert {label: found["labels"][layer][label] for label in counts} == counts
 

@@ -1,10 +1,10 @@
-from emobias.corpus.loading import load_explained
 from emobias.corpus.source import Source
+from emobias.files.loading import load_corpus
 
 
 def lines_of(folder, content, **options):
     (folder / "study.csv").write_text(content)
-    return load_explained("study", Source(file="study.csv", **options), folder)[1]
+    return load_corpus("study", Source(file="study.csv", **options), folder)[1].lines
 
 
 def test_the_lines_say_what_was_inferred_and_left_unused(tmp_path):

@@ -10,8 +10,7 @@ from support import corpus_of
 
 from emobias.core.cache import Cache
 from emobias.core.errors import EmobiasError
-from emobias.corpus.loading import in_language
-from emobias.corpus.translation import add_translations
+from emobias.corpus.translation import add_translations, in_language
 from emobias.corpus.translation.deepl import DeepL
 from emobias.encoders.translator import LocalTranslator
 

@@ -17,10 +17,10 @@ from emobias.encoders import hub
 from emobias.encoders.defaults import emotion_spec
 from emobias.encoders.encoder import CachedEncoder
 from emobias.encoders.linear import linear
+from emobias.encoders.provenance import Encoding
 from emobias.encoders.spec import EncoderSpec
 from emobias.encoders.tokens import tokenize
 from emobias.encoders.transformer import load_tokenizer
-from emobias.encoders.truncation import count_truncated
 
 SPEC = EncoderSpec(model=MINILM)
 TEXTS = ["Short.", "A much longer text, about a dog that ran away from home.", "Short.", "Zażółć gęślą"]
@@ -87,7 +87,7 @@ def test_a_long_text_never_loses_its_cloze(before, after, blank):
     (tokens,) = tokenize(tokenizer, spec, [text])
     assert len(tokens.ids) <= 24
     assert [place for place, token in enumerate(tokens.ids) if token == tokenizer.mask_token_id] == [tokens.mask_at]
-    assert count_truncated(spec, [text]) == (before + after > (21 if blank else 15))
+    assert Encoding.of("", spec, [text]).truncated == (before + after > (21 if blank else 15))
 
 
 def test_a_model_without_its_tokenizer_is_refused(tiny_model, tmp_path, encoder):

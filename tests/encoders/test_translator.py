@@ -15,11 +15,12 @@ from transformers import MarianConfig, MarianMTModel, MarianTokenizer
 
 from emobias.core.cache import Cache
 from emobias.core.errors import EmobiasError
-from emobias.corpus.translation import OPUS_MT, add_translations
+from emobias.corpus.translation import add_translations
 from emobias.corpus.translation.languages import closest
 from emobias.encoders import hub, translation_models
 from emobias.encoders.spec import EncoderSpec
 from emobias.encoders.translator import SENTENCE, LocalTranslator
+from emobias.settings import OPUS_MT
 
 pytestmark = pytest.mark.filterwarnings("ignore:Recommended")
 

@@ -2,10 +2,10 @@ import pytest
 from files.studies import assert_is_its_own_history
 
 from emobias.core.errors import EmobiasError
-from emobias.corpus.files.read import read_source
 from emobias.corpus.gates.ingested import corpus_rules
 from emobias.corpus.gates.rules import check_quickly
 from emobias.corpus.source import Source
+from emobias.files.read import read_source
 
 
 def passes_the_gate(corpus):

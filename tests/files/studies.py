@@ -2,8 +2,11 @@
 
 import math
 
-from emobias.corpus.files.requests import read_request
+import polars as pl
+
 from emobias.corpus.ids import reader_key
+from emobias.curation.majority import majority_labels
+from emobias.files.requests import read_request
 
 CLEAN = """reader,text,joy,gender
 007,"The café was closed, again.",1.5,Woman
@@ -23,7 +26,9 @@ def ratings(corpus):
     readers, texts = corpus.readers["reader"].to_list(), corpus.texts_in()
     return {
         (readers[reader], texts[text]): [None if math.isnan(value) else value for value in values]
-        for reader, text, values, _ in corpus.ratings.rows()
+        for reader, text, values in zip(
+            corpus.ratings.readers, corpus.ratings.texts, corpus.ratings.values.tolist(), strict=True
+        )
     }
 
 
@@ -54,8 +59,13 @@ def assert_is_its_own_history(path, corpus):
 
 
 def labels(corpus, table=None):
-    texts = corpus.texts_in()
-    return [(texts[text], classes) for text, _, classes, *_ in (corpus.labels if table is None else table).rows()]
+    texts, table = corpus.texts_in(), corpus.votes if table is None else table
+    decided = (majority_labels(table, layer).drop_nulls() for layer in corpus.schema.layers)
+    return [(texts[text], classes) for text, classes in pl.concat(decided).sort("text_id", maintain_order=True).rows()]
+
+
+def pairs(corpus):
+    return corpus.answers.filter(corpus.is_rating).unique(["reader_id", "text_id", "row"], maintain_order=True)
 
 
 def dimensions(corpus):

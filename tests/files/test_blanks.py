@@ -1,5 +1,5 @@
 import pytest
-from files.studies import labels, ratings
+from files.studies import labels, pairs, ratings
 
 from emobias.core.errors import EmobiasError
 
@@ -43,5 +43,5 @@ def test_null_as_common_as_a_class_is_asked_about(load):
 def test_na_among_initials_is_a_reader_unless_the_file_marks_blanks_so(load):
     content = "reader,text,joy\nJK,a,1\nNA,a,2\nMW,a,3\n"
     assert ratings(load(content))["NA", "a"] == [2]
-    assert load(content + "MW,b,NA\n").ratings["reader_id"].null_count() == 1
+    assert pairs(load(content + "MW,b,NA\n"))["reader_id"].null_count() == 1
     assert ratings(load(content + "MW,b,NA\n", literal=("NA",)))["NA", "a"] == [2]

@@ -5,13 +5,13 @@ from pathlib import Path
 import polars as pl
 import pytest
 import xlsxwriter
-from files.studies import CLEAN, RATINGS, dimensions, labels, ratings
+from files.studies import CLEAN, RATINGS, dimensions, labels, pairs, ratings
 
 from emobias.core.errors import EmobiasError
 from emobias.corpus.assemble import EMPTY_ROW
-from emobias.corpus.files import exports, limits
-from emobias.corpus.files.read import read_source
 from emobias.corpus.source import Source
+from emobias.files import exports, limits
+from emobias.files.read import read_source
 
 SAMPLES = Path(__file__).parent / "samples"
 TABLE = pl.read_csv(CLEAN.encode(), schema_overrides={"reader": pl.String})
@@ -66,7 +66,7 @@ def test_a_european_sheet_keeps_its_spelling_and_row_numbers(read):
     corpus, reading = read(EUROPEAN.encode("cp1252"), text="text", reader="reader", ratings=("joy=1:5",))
     assert (reading.encoding, reading.separator, reading.header_row) == ("windows-1252", ";", 3)
     assert (corpus.schema.text_column, corpus.schema.reader_column, dimensions(corpus)) == ("TEXT", "Reader", ["Joy"])
-    assert sorted(corpus.ratings["row"]) == [4, 6, 7, 8]
+    assert sorted(pairs(corpus)["row"]) == [4, 6, 7, 8]
     assert corpus.origin.dropped == {EMPTY_ROW: 1}
 
 
@@ -78,7 +78,7 @@ def test_commas_in_long_headers_and_in_numbers_do_not_pass_for_the_separator(loa
 
 def test_a_workbook_counts_rows_from_its_first_even_when_that_is_blank(load):
     corpus = load(workbook(Data=[[], [], ["A title"], TABLE.columns, *TABLE.rows()]), "book.xlsx")
-    assert sorted(corpus.ratings["row"]) == [5, 6, 7, 8]
+    assert sorted(pairs(corpus)["row"]) == [5, 6, 7, 8]
 
 
 def test_two_sheets_of_data_need_a_choice(load):
@@ -199,7 +199,7 @@ def test_an_export_reads_the_same_in_every_format(load, sample, name):
         load(parquet(table) if "parquet" in name else table.write_ndjson(), name),
     )
     assert (ratings(corpus), corpus.origin.dropped) == (ratings(expected), expected.origin.dropped)
-    assert corpus.ratings["row"].equals(expected.ratings["row"] - 1)
+    assert pairs(corpus)["row"].equals(pairs(expected)["row"] - 1)
 
 
 def test_mturk_forms_packed_in_one_cell(load):

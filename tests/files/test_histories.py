@@ -6,10 +6,10 @@ import xlsxwriter
 from files.studies import answers, assert_is_its_own_history
 
 from emobias.core.errors import EmobiasError
-from emobias.corpus.files.read import read_source
-from emobias.corpus.files.requests import read_request
 from emobias.corpus.schema import TrainingFile
 from emobias.corpus.source import Source
+from emobias.files.read import read_source
+from emobias.files.requests import read_request
 
 RAIN, CUP = "It rained all day.", "We won the cup."
 EXPECTED = {("ann", RAIN, 0): 1, ("ann", CUP, 0): 5, ("bob", RAIN, 0): 2}

@@ -6,17 +6,17 @@ import pandas as pd
 import polars as pl
 import pytest
 import xlsxwriter
-from files.studies import ratings
+from files.studies import pairs, ratings
 from hypothesis import given
 from hypothesis import strategies as st
 
 from emobias.core.errors import EmobiasError
-from emobias.corpus.files.frames import as_frame
-from emobias.corpus.files.read import read_source
-from emobias.corpus.files.requests import one_reader, read_request
 from emobias.corpus.rows import match_readers
 from emobias.corpus.schema import Dimension, Schema
 from emobias.corpus.source import Source
+from emobias.files.frames import as_frame
+from emobias.files.read import read_source
+from emobias.files.requests import one_reader, read_request
 
 SCHEMA = Schema(reader_column="reader", dimensions=(Dimension(name="joy", low=1, high=5),))
 BIG = 2**53
@@ -85,7 +85,7 @@ def test_an_id_given_alone_is_read_as_a_cell_is():
 def test_training_and_predicting_tell_the_same_readers_apart(tmp_path_factory, ids):
     table(ids).to_csv(path := tmp_path_factory.mktemp("ids") / "study.csv", index=False)
     corpus = read_source(Source(file=str(path), reader="reader", ratings=("joy=1:5",)))[0]
-    trained = corpus.ratings.sort("row")["reader_id"].to_numpy()
+    trained = pairs(corpus).sort("row")["reader_id"].to_numpy()
     assert matched(ids, ids) == [(trained == reader).nonzero()[0].tolist() for reader in trained]
 
 

@@ -4,8 +4,10 @@ from files.studies import labels
 
 from emobias.core.errors import EmobiasError
 from emobias.core.frames import estimate_in
+from emobias.curation.majority import count_ties
+from emobias.inference.topic_rule import OUTLIER
 from emobias.topics.outside import audit_column
-from emobias.topics.topics import OUTLIER, Topics
+from emobias.topics.topics import Topics
 
 
 def test_each_row_is_a_text_and_classes_keep_their_usual_spelling(load):
@@ -68,7 +70,9 @@ def test_readers_vote_once_each_and_ties_are_counted(load):
     votes = "1,a,joy\n2,a,joy\n3,a,fear\n1,b,joy\n2,b,fear\n1,c,joy\n1,c,joy\n1,c,fear\n"
     corpus = load("reader,text,label\n" + votes)
     assert labels(corpus) == [("a", ["joy"]), ("c", ["fear"])]
-    assert corpus.origin.dropped == {"text with a tied label in label": 1, "repeated reader-text pair": 2}
+    assert (corpus.origin.dropped, count_ties(corpus)) == ({"repeated reader-text pair": 2}, {"label": 1})
+    assert corpus.counts == {"texts": 3, "readers": 3, "ratings": 0, "votes": 6}
+    assert corpus.votes.filter(text_id=1)["classes"].to_list() == [["joy"], ["fear"]]
 
 
 def test_each_class_of_a_multi_label_layer_has_its_own_vote(load):

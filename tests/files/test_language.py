@@ -1,8 +1,9 @@
 import polars as pl
 import pytest
 
-from emobias.cli.columns import resolve
+from emobias.cli.columns import keywords
 from emobias.core.errors import EmobiasError
+from emobias.files.loading import Input
 
 
 def labelled(text):
@@ -43,9 +44,9 @@ def test_english_needs_no_function_words(load, text):
 @pytest.mark.parametrize("columns", [{"language": "English"}, {"language": "eng"}, {"translations": ["Polish=text"]}])
 def test_a_language_s_name_is_no_code(columns):
     with pytest.raises(EmobiasError, match=r"takes CODE.*\. '\w+' is no language code"):
-        resolve("demo", columns)
+        keywords(columns)
 
 
 @pytest.mark.parametrize("code", ["en", "pt-BR", "zh_Hans", "yue"])
 def test_a_given_language_is_saved(code):
-    assert resolve("demo", {"language": code})[0].model_dump(exclude_unset=True) == {"language": code}
+    assert Input.of("demo", {"language": code}).source.model_dump(exclude_unset=True) == {"language": code}

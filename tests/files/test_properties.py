@@ -11,8 +11,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from polars.testing import assert_frame_equal
 
-from emobias.corpus.files.read import read_source
 from emobias.corpus.source import Source
+from emobias.files.read import read_source
 
 DIMENSIONS = ["fear", "joy"]
 WORDS = ["we", "ran", "home,", "café", '"no"', "so;", "NA", "it's", "a|b", "-", "3,5", "żal", "then\nwe"]

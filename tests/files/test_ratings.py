@@ -1,12 +1,12 @@
 from zipfile import ZipFile
 
 import pytest
-from files.studies import CLEAN, dimensions, ratings
+from files.studies import CLEAN, dimensions, pairs, ratings
 
 from emobias.core.errors import EmobiasError
 from emobias.corpus.assemble import EMPTY_ROW, REPEATED_PAIR
-from emobias.corpus.files.read import read_source
 from emobias.corpus.source import Source
+from emobias.files.read import read_source
 
 
 def rated(*values):
@@ -54,24 +54,24 @@ def test_a_comma_that_may_mark_thousands_is_refused(load):
 def test_a_worded_scale(load):
     words = {"None": 0, "Agree": 1, "Strongly agree": 2}
     corpus = load(rated("none", " agree", "STRONGLY  AGREE"), words=words)
-    assert (corpus.rating_values().ravel().tolist(), corpus.schema.dimensions[0].words) == ([0, 1, 2], words)
+    assert (corpus.ratings.values.ravel().tolist(), corpus.schema.dimensions[0].words) == ([0, 1, 2], words)
 
 
 def test_faults_for_the_gates_stay_in_the_tables(load, write):
     corpus = load("reader,text,joy\na,t,99\n,t,1\nb,,2\n", ratings=("joy=1:5",))
-    assert sorted(corpus.rating_values().ravel()) == [1, 2, 99]
-    assert corpus.ratings.filter(corpus.ratings["reader_id"].is_null())["row"].to_list() == [3]
+    assert sorted(corpus.ratings.values.ravel()) == [1, 2, 99]
+    assert pairs(corpus).filter(pairs(corpus)["reader_id"].is_null())["row"].to_list() == [3]
     assert corpus.texts.filter(corpus.texts["text"].is_null())["row"].to_list() == [4]
     write("text_id,text,polish\n1,One,Raz\n2,Two,\n", "texts.csv")
     corpus = load("reader,text_id,joy\na,1,1\na,2,2\na,3,3\n", texts_file="texts.csv", translations={"pl": "polish"})
-    assert corpus.ratings.filter(corpus.ratings["text_id"].is_null())["row"].to_list() == [4]
+    assert pairs(corpus).filter(pairs(corpus)["text_id"].is_null())["row"].to_list() == [4]
     assert corpus.texts_in("pl") == ["Raz", None]
     assert (corpus.origin.files["texts"], corpus.origin.files["ratings"]) == ("texts.csv", "study.csv")
 
 
 def test_a_stacked_pair_points_at_the_row_that_is_off_its_scale(load):
     corpus = load("reader,text,dimension,value\na,t,joy,1\na,t,fear,99\n", ratings=("fear=1:5", "joy=1:5"))
-    assert corpus.ratings["row"].to_list() == [3]
+    assert pairs(corpus)["row"].to_list() == [3]
 
 
 @pytest.mark.parametrize(
@@ -89,7 +89,7 @@ def test_a_pair_may_have_its_dimensions_on_separate_rows(load):
     assert (ratings(corpus), corpus.origin.dropped) == ({("a", "t"): [2, 1], ("b", "t"): [4, 3]}, {})
     corpus = load(content + "a,t,2,\n")
     assert (ratings(corpus)["a", "t"], corpus.origin.dropped) == ([2, 2], {REPEATED_PAIR: 1})
-    assert load(content, ratings=("joy=1:2", "fear=1:5")).ratings["row"].to_list() == [4, 3]
+    assert pairs(load(content, ratings=("joy=1:2", "fear=1:5")))["row"].to_list() == [4, 3]
 
 
 def test_inference_leaves_out_what_only_describes_a_row_a_reader_or_a_text(read):
@@ -184,7 +184,7 @@ def test_cawi2_as_three_files(mirror, tmp_path):
     files = {key: f"cawi2_selected_{part}.csv" for key, part in parts.items()}
     corpus, _ = read_source(Source(**files), tmp_path)
     assert corpus.schema.language == "und"
-    assert (len(corpus.texts), len(corpus.readers), corpus.rating_values().shape) == (100, 3_169, (5_348, 10))
+    assert (len(corpus.texts), len(corpus.readers), corpus.ratings.values.shape) == (100, 3_169, (5_348, 10))
     assert corpus.origin.dropped == {EMPTY_ROW: 12, REPEATED_PAIR: 5}
 
 

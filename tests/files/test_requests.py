@@ -4,11 +4,11 @@ import polars as pl
 import pytest
 
 from emobias.core.errors import EmobiasError
-from emobias.corpus.files.frames import as_frame
-from emobias.corpus.files.read import read_source
-from emobias.corpus.files.requests import read_request
 from emobias.corpus.schema import Dimension, Schema
 from emobias.corpus.source import Source
+from emobias.files.frames import as_frame
+from emobias.files.read import read_source
+from emobias.files.requests import read_request
 
 SCHEMA = Schema(
     reader_column="user_id",
@@ -79,7 +79,7 @@ def test_a_code_for_no_rating_holds_in_any_type_and_in_the_history(tmp_path, sto
     table = pl.DataFrame({"reader": ["a", "a", "b"], "text": ["One.", "Two.", "One."], "joy": [1, 99, 5]})
     getattr(table.cast({"joy": stored}), f"write_{ending}")(path := tmp_path / f"study.{ending}")
     corpus, _ = read_source(Source(file=str(path), ratings=("joy=1:5",), missing=("99",)))
-    assert corpus.rating_values().tolist() == [[1], [5]]
+    assert corpus.ratings.values.tolist() == [[1], [5]]
     np.testing.assert_equal(history(path, corpus.schema).values, [[1], [5]])
 
 

@@ -15,12 +15,11 @@ pytestmark = pytest.mark.slow
 
 # Python runs a module of this name at start-up, so it is in every stage's process.
 WATCHER = """
-import os, signal, sys
+import os, re, signal, sys
 from pathlib import Path
 
 notes = Path(os.environ["WATCHER"])
-stage = sys.orig_argv[3].rpartition(".")[2] if sys.orig_argv[2:3] == ["emobias.pipeline"] else None
-folder = f"work/study/{stage}/" if stage != "overview" else "overview.html"
+stage = None
 
 def kill():
     if stage and not (notes / stage).exists():
@@ -28,19 +27,21 @@ def kill():
         os.killpg(0, signal.SIGKILL)
 
 def watch(event, arguments):
+    global stage
     if event in ("socket.connect", "socket.sendto", "socket.getaddrinfo"):
         address = arguments[0] if event == "socket.getaddrinfo" else arguments[1]
         host = address[0] if isinstance(address, tuple) else address
         if host not in ("127.0.0.1", "::1", "localhost") and not str(host).startswith("/"):
             (notes / f"connection to {host}").touch()
             raise OSError("refused by the test")
-    elif event == "open" and folder in str(arguments[0]) and str(arguments[0]).endswith((".json", ".partial", ".html")):
-        if "w" in str(arguments[1]) and stage and not (notes / stage).exists():
+    elif event == "exec" and (found := re.search(r"pipeline/stages/(?!corpus|__)(\\w+)", arguments[0].co_filename)):
+        stage = found[1]
+    elif event == "open" and stage and not (notes / stage).exists() and "w" in str(arguments[1]):
+        if "/out/" in str(arguments[0]) and str(arguments[0]).endswith((".json", ".partial", "MLmodel")):
             os.write(os.open(arguments[0], os.O_WRONLY | os.O_CREAT), b'{"half')
             kill()
 
 sys.addaudithook(watch)
-import atexit; atexit.register(kill)
 """
 
 
@@ -51,7 +52,7 @@ def champions(root):
 
 
 def test_sigkill_in_every_stage_in_another_row_order_and_with_no_connection(workspace, study_file, tmp_path):
-    """Each stage is killed once: halfway through a file where it writes JSON, and else just before it would end."""
+    """Each stage is killed once, halfway through the first file that it writes as text."""
     pl.read_csv(study_file).sample(fraction=1, shuffle=True, seed=0).write_csv(shuffled := tmp_path / "study.csv")
     (notes := tmp_path / "notes").mkdir()
     (tmp_path / "sitecustomize.py").write_text(WATCHER)

@@ -1,9 +1,12 @@
+import shutil
 import signal
 import socket
+from contextlib import suppress
 from types import SimpleNamespace
 
 import httpx
 import polars as pl
+import psutil
 import pytest
 from browsing import browser_page
 from support import cli, copy_of, free_port, started, wait_until
@@ -25,7 +28,7 @@ def up(workspace, tmp_path_factory):
         api = httpx.Client(base_url=f"{prefect}/api", timeout=60)
         token = api.get("csrf-token", params={"client": "test"}).json()["token"]
         api.headers.update({"Prefect-Csrf-Token": token, "Prefect-Csrf-Client": "test"})
-        yield SimpleNamespace(root=root, api=api, prefect=prefect, mlflow=mlflow)
+        yield SimpleNamespace(root=root, api=api, prefect=prefect, mlflow=mlflow, process=psutil.Process(process.pid))
         process.send_signal(signal.SIGINT)
         assert process.wait(90) == 0
     for port in ports:
@@ -107,12 +110,17 @@ def test_a_failed_gate_is_not_retried(up):
 
 
 def test_a_stage_that_was_killed_is_retried(up):
-    graph = up.root / "dvc.yaml"
-    before = graph.read_text()
-    graph.write_text(before + "  flaky:\n    cmd: test -e tried || { touch tried; kill -9 $$; }\n")
-    run = finished(up, start(up, "reader-study").json()["id"])
-    graph.write_text(before)
-    assert (run.state["type"], run.tasks["flaky"]["run_count"]) == ("COMPLETED", 2)
+    def kill_the_worker():
+        with suppress(psutil.NoSuchProcess):
+            ours = up.process.children(recursive=True)
+            return [one.kill() for one in ours if "emobias.pipeline.workers" in one.cmdline()]
+        return None
+
+    shutil.rmtree(up.root / "work/.code")
+    started_run = start(up, "reader-study").json()["id"]
+    wait_until(kill_the_worker, pause=0.02)
+    run = finished(up, started_run)
+    assert (run.state["type"], run.tasks["prepare"]["run_count"]) == ("COMPLETED", 2)
 
 
 def test_batch_scoring_uses_the_champion(up, study_file):

@@ -82,7 +82,7 @@ def test_two_nodes_give_the_in_process_results_and_survive_a_killed_worker(tmp_p
 
 
 def test_a_stage_on_local_ray_gives_the_same_scores(copied):
-    scores = copied / "work/study/scenarios/scores.json"
+    scores = copied / "work/study/studies/scenarios/scores.json"
     before, params = json.loads(scores.read_bytes()), copied / "params.yaml"
     params.write_text(params.read_text().replace("  ray:\n", "  ray: local\n"))
     assert "ray: local" in params.read_text()

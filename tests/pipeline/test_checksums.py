@@ -6,9 +6,9 @@ import pytest
 from support import ROOT, cli
 
 import emobias
-from emobias.registry.checksums import CHECKSUMS, STATE, write_checksums
+from emobias.inference.checksums import CHECKSUMS, STATE, write_checksums
+from emobias.inference.saved import load_card
 from emobias.registry.promotion import register_model
-from emobias.registry.saved import load_card
 from emobias.registry.tracking import connect, record_run
 
 WEIGHTS = STATE / "readers.safetensors"

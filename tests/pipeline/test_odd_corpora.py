@@ -5,12 +5,12 @@ import re
 import numpy as np
 import polars as pl
 import pytest
-from ruamel.yaml import YAML
-from support import QUICK, ROOT, rated_table
+from support import QUICK, rated_table
 
 import emobias
-from emobias.pipeline.__main__ import run_stage
-from emobias.pipeline.params import as_yaml, assign
+from emobias.pipeline.execution import Order, run_stage
+from emobias.pipeline.params import as_yaml
+from emobias.settings import assign
 
 ROW = pl.int_range(pl.len())
 TABLE = rated_table().with_columns(nth=ROW.over("reader"), reader=pl.col("reader").str.slice(-2))
@@ -61,9 +61,9 @@ def test_it_ends_in_a_report_and_models_that_answer(case, tmp_path, monkeypatch)
     document = {"corpora": {"odd": source | ({"topic": "topic"} if "topic" in table.columns else {})}}
     assign(document, QUICK | {"readers.folds": 10, "networks.min_steps": 5, "networks.epochs": 1})
     (tmp_path / "params.yaml").write_text(as_yaml(document))
-    for name, stage in YAML().load(ROOT / "dvc.yaml")["stages"].items():
-        if name not in ("register", "transfer"):
-            run_stage(*stage.get("do", stage)["cmd"].replace("${key}", "odd").split()[1:])
+    # Of the stages that depend on the plan, none is named: the others must find them, as after an edit by hand.
+    for stage in ("ingest", "check_corpus", "topics", "check_inputs", "package", "check_models", "report", "overview"):
+        run_stage(Order(stage, "odd" * (stage != "overview"), "."))
     findings = (tmp_path / "work/odd/report/findings.json").read_text()
     assert len(findings) > 40
     assert not re.search(r"\bnan\b|None|undefined|– ", findings)

@@ -124,7 +124,7 @@ def test_the_catalog_is_public(tmp_path, mirror):
 
 
 def test_a_frame_is_private(tmp_path, monkeypatch):
-    monkeypatch.setattr(running, "reproduce", lambda *_: None)
+    monkeypatch.setattr(running, "reproduce_here", lambda *_: None)
     emobias.run(TABLE, out := tmp_path / "out", name="survey")
     assert (out / "data/survey/survey.parquet").exists()
     assert not readable(out, GROUP) | readable(out, OTHERS)

@@ -8,10 +8,10 @@ from emobias.core.errors import EmobiasError
 from emobias.core.estimates import Resampled
 from emobias.core.stored import store
 from emobias.core.validation import Validation
-from emobias.registry.card import CAUTION, Card
-from emobias.registry.checksums import write_checksums
+from emobias.inference.card import CAUTION, Card
+from emobias.inference.checksums import STATE, write_checksums
+from emobias.inference.saved import load_card
 from emobias.registry.promotion import register_model, roll_back
-from emobias.registry.saved import STATE, load_card
 from emobias.registry.tracking import connect, record_run
 
 

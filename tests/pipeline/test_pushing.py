@@ -9,7 +9,7 @@ import pytest
 from support import bring, cli, edit_params, rated_table, repro
 
 from emobias.pipeline import data_folder
-from emobias.pipeline.reproduction import opened
+from emobias.pipeline.dvc import dvc
 from emobias.pipeline.workspace import Workspace
 
 OLD, NEW, MINE = "zqxold", "zqxnew", "zqxmine"
@@ -36,8 +36,7 @@ def markers_in(folder):
 def pushed(root):
     remote = root.with_name(f"remote-{next(REMOTES)}")
     (root / ".dvc/config.local").write_text(f"['remote \"new\"']\nurl = {remote}\n")
-    with opened(root) as repo:
-        repo.push(remote="new", run_cache=True)
+    dvc(root, "push", "--remote", "new", "--run-cache")
     return markers_in(remote)
 
 

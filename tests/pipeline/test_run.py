@@ -11,7 +11,7 @@ from ruamel.yaml import YAML
 from support import IN_DEMOGRAPHICS, IN_IDS, IN_TEXTS, MARKERS, ROOT, RUN_OPTIONS, cli
 
 from emobias.pipeline.job import Job
-from emobias.pipeline.params import Params, parse
+from emobias.pipeline.params import Params, defaults
 from emobias.pipeline.reproduction import reconcile
 from emobias.pipeline.workspace import Workspace
 
@@ -68,7 +68,7 @@ def test_markers_stay_where_they_belong(first_run):
         return [path for path in files if any(marker.encode() in path.read_bytes() for marker in markers)]
 
     assert holding(MARKERS, "data/study/*")
-    assert not holding(MARKERS, "models/**/*", "work/*/*/gate.json", "mlflow.db", "dvc.lock", "params.yaml")
+    assert not holding(MARKERS, "models/**/*", "work/**/gate.json", "mlflow.db", "dvc.lock", "params.yaml")
     assert not holding([IN_IDS], "results/**/*", "mlruns/**/*", "overview.html")
     log = done.stdout + done.stderr + cli("git", "log", "--patch", cwd=workspace).stdout
     assert not [marker for marker in (IN_IDS, IN_DEMOGRAPHICS, IN_TEXTS) if marker in log]
@@ -83,8 +83,8 @@ def test_a_changed_setting_reruns_only_what_depends_on_it(copied):
     params = copied / "params.yaml"
     params.write_text(params.read_text().replace("topic_names: {}", "topic_names: {study: {football: the game}}"))
     assert sorted(ran(cli("dvc", "repro", cwd=copied))) == [
+        "check_inputs",
         "check_models",
-        "name_topics",
         "overview",
         "package",
         "register",
@@ -147,11 +147,11 @@ def test_a_live_dvc_keeps_its_lock(copied, study_file):
 def test_changed_weights_rerun_their_stage(copied, tiny_model, tmp_path):
     folder = shutil.copytree(tiny_model, tmp_path / "classifier")
     job = Job("study", Params(corpora={"study": {}}), copied)
-    job.record_weights("outside", [str(folder)])
-    assert not reconcile(copied, job.params, copied)
+    job.record_weights("audit", [str(folder)])
+    assert not reconcile(copied, job.params)
     (folder / "notes.txt").write_text("Retrained.")
-    assert reconcile(copied, job.params, copied)
-    assert not (job.work("outside") / "weights.json").exists()
+    assert reconcile(copied, job.params)
+    assert not (job.work("audit") / "weights.json").exists()
 
 
 def test_a_newer_workspace_is_refused(copied, study_file):
@@ -167,14 +167,14 @@ def test_a_gate_stops_dvc_before_any_training(copied):
         )
     )
     done = cli("dvc", "repro", "scenarios@study", cwd=copied, fails=True)
-    assert ran(done) == ["prune_data", "ingest", "check_corpus"]
+    assert ran(done) == ["prepare", "ingest", "check_corpus"]
     assert re.search(r"study.csv, column 'joy': \d+ rows with a rating outside 0 to 3 \(rows \d+, ", done.stderr)
 
 
 def test_the_shipped_params_are_the_defaults():
     shipped = YAML().load(ROOT / "params.yaml")
-    assert parse(shipped) == Params(corpora={"demo": {}})
-    assert set(shipped) == set(Params.model_fields)
+    assert Params.parse(shipped) == Params(corpora={"demo": {}})
+    assert shipped == defaults() | {"corpora": {"demo": {}}}
 
 
 def test_the_demo_has_the_bytes_that_data_dvc_records(tmp_path):

@@ -5,6 +5,7 @@ import pytest
 from support import bring, rated_table
 
 import emobias
+from emobias.topics.topics import Topics
 
 
 def test_a_second_file_is_read_anew_and_an_option_can_be_undone(tmp_path, capsys):
@@ -25,7 +26,7 @@ def test_a_second_file_is_read_anew_and_an_option_can_be_undone(tmp_path, capsys
 
 def test_a_name_stays_with_the_topic_that_had_its_number(copied, study_file):
     job = bring(study_file, copied, {"topic_names.study": {2: "mine"}, "seed": 1})
-    assert job.params.topic_names == {"study": {job.topics.names[1]: "mine"}}
+    assert job.params.topic_names == {"study": {Topics.load(job.work("topics")).names[1]: "mine"}}
 
 
 def test_python_gets_the_topics_names_and_a_stages_reason(copied, study_file):
@@ -34,5 +35,5 @@ def test_python_gets_the_topics_names_and_a_stages_reason(copied, study_file):
     assert advice["topic_name"].is_in(pl.read_csv(study_file)["planted_topic"].implode()).all()
     assert len(advice) > 0
     assert repr(results.model("labels")) == "<A model of emotion, from 'text'>"
-    with pytest.raises(emobias.EmobiasError, match=r"name_topics@study.*renames 'golf', which isn't there"):
+    with pytest.raises(emobias.EmobiasError, match=r"renames 'golf', which isn't there"):
         emobias.run(study_file, copied, settings={"topic_names.study.golf": "sport"})

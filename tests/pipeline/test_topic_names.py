@@ -7,22 +7,29 @@ import pytest
 from support import bring, cli, edit_params, repro
 
 from emobias.corpus.demo.simulation import simulate_texts
+from emobias.corpus.tables import Corpus
 from emobias.pipeline.job import Job
-from emobias.pipeline.params import parse, read_document
+from emobias.pipeline.params import Params
+from emobias.pipeline.topic_names import name_topics
+from emobias.topics.topics import Topics
 
-STAGE = "name_topics@study"
+STAGE = "check_inputs@study"
+
+
+def named_topics(root):
+    job = Job("study", Params.read(root), root)
+    return Topics.load(job.work("topics")).renamed(name_topics(job))
 
 
 def texts_named(root, name="mine"):
-    job = Job("study", parse(read_document(root / "params.yaml")), root)
-    topic = job.named_topics.names.index(name)
-    return {text for text, own in zip(job.corpus.texts_in(), job.topics.of_text, strict=True) if own == topic}
+    topics, texts = named_topics(root), Corpus.load(root / "work/study/ingest").texts_in()
+    return {text for text, own in zip(texts, topics.of_text, strict=True) if own == topics.names.index(name)}
 
 
 @pytest.mark.slow
 def test_a_number_given_with_new_texts_in_an_older_workspace(copied, study_file):
+    first = named_topics(copied).names[0]
     shutil.rmtree(copied / "work/study/name_topics")
-    first = Job("study", parse(read_document(copied / "params.yaml")), copied).topics.names[0]
     table = pl.read_csv(study_file)
     texts = table.filter(planted_topic=first)["text"].unique().sort()
     study_file = copied.with_name("study.csv")
@@ -32,7 +39,7 @@ def test_a_number_given_with_new_texts_in_an_older_workspace(copied, study_file)
     edit_params(copied, {"topic_names.study": {1: "mine"}})
     shutil.rmtree(copied / "work/study/name_topics")  # As `dvc checkout` does, now that its hash is forgotten.
     repro(copied, STAGE)
-    assert job.topics.names[0] != first
+    assert Topics.load(job.work("topics")).names[0] != first
     assert texts_named(copied) == set(texts[8:])
 
 
@@ -43,13 +50,12 @@ def test_a_name_follows_its_topic_through_seeds_experiments_and_the_run_cache(tm
     )
     out = bring(file, tmp_path / "out", {"topics.stability_seeds": 0}, labels=["emotion"]).root
     repro(out, STAGE)
-    seen = Job("study", parse(read_document(out / "params.yaml")), out)
-    number, name = 3, seen.topics.names[2]
+    number, name = 3, named_topics(out).names[2]
     texts = texts_named(out, name)
 
     edit_params(out, {"topic_names.study": {number: "mine"}})
     cli("dvc", "exp", "run", "-S", "seed=1", STAGE, cwd=out)
-    assert Job("study", parse(read_document(out / "params.yaml")), out).named_topics.names[2] != "mine"
+    assert named_topics(out).names[2] != "mine"
     assert len(texts_named(out) ^ texts) < len(texts) / 3
 
     edit_params(out, {"seed": 0})

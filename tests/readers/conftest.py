@@ -1,10 +1,10 @@
 import pytest
 from support import rated_corpus, rated_table
 
+from benchmarks.designs import design_study
 from emobias.encoders.defaults import sentence_spec
-from emobias.readers.folds import design_study
-from emobias.readers.profile.model import fit_reader_model
-from emobias.registry.predictor import Predictor
+from emobias.inference.predictor import Predictor
+from emobias.readers.profile.fitting import fit_reader_model
 
 
 @pytest.fixture(scope="session")
@@ -24,4 +24,4 @@ def design(corpus):
 
 @pytest.fixture(scope="session")
 def predictor(corpus, vectors, encoder):
-    return Predictor(fit_reader_model(corpus, sentence_spec("en"), vectors), encoder)
+    return Predictor(fit_reader_model(corpus, sentence_spec("en"), vectors), encoder=encoder)

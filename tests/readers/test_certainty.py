@@ -10,15 +10,14 @@ from hypothesis import strategies as st
 from polars.testing import assert_frame_equal
 from support import corpus_of, rated_table
 
+from benchmarks.designs import design_study, profile_outputs
 from emobias.corpus.catalog.fetch import fetch
 from emobias.corpus.catalog.load import load
 from emobias.corpus.demo.simulation import simulate_texts
 from emobias.encoders.defaults import sentence_spec
 from emobias.encoders.familiarity import fit_familiarity
-from emobias.readers.folds import design_study
-from emobias.readers.profile.evaluation import evaluate_profile
-from emobias.readers.profile.model import fit_reader_model
-from emobias.registry.predictor import Predictor
+from emobias.inference.predictor import Predictor
+from emobias.readers.profile.fitting import fit_reader_model
 
 FOREIGN = [
     "SELECT id, name FROM users WHERE age > 30 ORDER BY name;",
@@ -61,10 +60,10 @@ def test_intervals_are_wider_where_the_model_knows_less(predictor, new_texts):
 def test_an_unfamiliar_text_never_gets_a_single_point(vectors, encoder, scale):
     table = rated_table().with_columns(joy=(pl.col("joy") == 4) * pl.int_range(pl.len()).mod(5))
     model = fit_reader_model(corpus_of(table, ratings=(scale,)), sentence_spec("en"), vectors)
-    before = Predictor(replace(model, population=replace(model.population, unfamiliar=None)), encoder)
+    before = Predictor(replace(model, population=replace(model.population, unfamiliar=None)), encoder=encoder)
     asked, told = pl.DataFrame({"text": FOREIGN}), table.select("text", joy=0).head(50)
     assert not widths(before.predict(asked, told)).any()
-    for answer in (Predictor(model, encoder).predict, Predictor(model, encoder).audience):
+    for answer in (Predictor(model, encoder=encoder).predict, Predictor(model, encoder=encoder).audience):
         assert widths(answer(asked, told)).all()
 
 
@@ -73,7 +72,7 @@ def test_the_folds_score_what_is_served(corpus, vectors):
     odd = np.flatnonzero(design.splits[0].text_parts == 3)[:5]
     moved = vectors.copy()
     moved[odd] = np.random.default_rng(0).standard_normal((len(odd), vectors.shape[1])) * vectors.std()
-    said = evaluate_profile(design, moved)
+    said = profile_outputs(design, moved)
     rows, spans = np.isin(design.ratings.texts[design.held_out["row"].to_numpy()], odd), said["high"] - said["low"]
     assert spans[rows].min() > 0
     assert spans[rows].mean() > spans[~rows].mean() + 0.5

@@ -10,15 +10,16 @@ from hypothesis import strategies as st
 from sklearn.metrics import f1_score, r2_score
 from support import corpus_of, rated_table
 
+from benchmarks.designs import design_study
 from emobias.corpus.catalog.load import load
+from emobias.corpus.ratings import Ratings
 from emobias.corpus.schema import Dimension
 from emobias.readers.agreement import interval_alpha
 from emobias.readers.demographics import one_hot_demographics
-from emobias.readers.folds import DEV, PAST, PRESENT, TEST, design_study, ratings_of
+from emobias.readers.folds import DEV, PAST, PRESENT, TEST
 from emobias.readers.groups import group_biases
 from emobias.readers.peb import personal_emotional_bias, text_statistics
 from emobias.readers.profile.bins import fit_bins
-from emobias.readers.ratings import Ratings
 from emobias.readers.scores import score
 from emobias.readers.significance import pairwise_tests
 
@@ -50,7 +51,7 @@ def test_alpha_equals_its_definition_over_pairs(seed):
 def test_cawi2_sample_matches_its_reference(mirror):
     reference = json.loads((mirror / "cawi2-sample.reference.json").read_bytes())
     corpus = load("cawi2-sample", mirror / "cawi2-sample")
-    found, names = ratings_of(corpus), [dimension.name for dimension in corpus.schema.dimensions]
+    found, names = corpus.ratings, [dimension.name for dimension in corpus.schema.dimensions]
     assert [len(found), found.reader_count, found.text_count] == [reference[k] for k in ("ratings", "readers", "texts")]
     assert dict(zip(names, interval_alpha(found), strict=True)) == pytest.approx(reference["interval_alpha"], abs=1e-6)
     ids, keys = corpus.readers["reader"].cast(pl.Int64).to_numpy(), corpus.texts["key"].to_list()

@@ -6,14 +6,14 @@ from hypothesis import strategies as st
 from polars.testing import assert_frame_equal
 from support import corpus_of, rated_table
 
+from benchmarks.designs import design_study, profile_outputs
 from emobias.core.errors import EmobiasError
 from emobias.core.stored import restore, store
 from emobias.encoders.defaults import sentence_spec
-from emobias.readers.folds import design_study
-from emobias.readers.profile.evaluation import evaluate_profile
-from emobias.readers.profile.model import ReaderModel, fit_reader_model
+from emobias.inference.predictor import Predictor
+from emobias.inference.reader_model import ReaderModel
+from emobias.readers.profile.fitting import fit_reader_model
 from emobias.readers.scores import score
-from emobias.registry.predictor import Predictor
 
 NEW = ["The bus was late again.", "We won the cup!", "A letter came from the bank."]
 
@@ -43,7 +43,7 @@ def test_only_a_readers_own_history_counts_in_any_order(predictor, seed):
 
 def test_a_stored_model_answers_the_same(predictor, tmp_path, encoder):
     store(predictor.model, ReaderModel, tmp_path / "model")
-    again, told = Predictor(restore(ReaderModel, tmp_path / "model"), encoder), history(NEW[:2], fear=[0, 4])
+    again, told = Predictor(restore(ReaderModel, tmp_path / "model"), encoder=encoder), history(NEW[:2], fear=[0, 4])
     assert_frame_equal(again.predict(history(NEW), told), predictor.predict(history(NEW), told), check_exact=True)
 
 
@@ -103,7 +103,7 @@ def test_a_slider_with_mostly_zeros(vectors):
     table = rated_table().with_columns(joy=((pl.col("joy") - 2) * 35 + pl.Series(noise) * (pl.col("joy") > 2)).clip(0))
     assert (table["joy"] == 0).mean() > 0.7
     design = design_study(corpus_of(table, ratings=("joy=0:100",)), folds=4, repeats=1)
-    said = evaluate_profile(design, vectors)
+    said = profile_outputs(design, vectors)
     scores = score(design, "regression", {name: said[name] for name in ("PROFILE", "PROFILE, no history")})
     assert scores["PROFILE"].overall.value > scores["PROFILE, no history"].overall.value > 10
     assert 0 <= said["low"].min() <= said["high"].max() <= 100

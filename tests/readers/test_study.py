@@ -1,28 +1,24 @@
 from dataclasses import replace
+from importlib import import_module
 
 import numpy as np
 import polars as pl
 import pytest
 from support import rated_corpus, rated_table
 
+from benchmarks.designs import design_study, inputs_of, profile_outputs
 from emobias.encoders.defaults import sentence_spec
+from emobias.encoders.runtime import Runtime
 from emobias.readers.demographics import one_hot_demographics
-from emobias.readers.folds import design_study
 from emobias.readers.joined import join_studies
+from emobias.readers.models import scenarios, sizes, unknown_history
 from emobias.readers.networks.training import fit
-from emobias.readers.peb import past_statistics, peb_by_fold
-from emobias.readers.profile.evaluation import Evaluation, evaluate_profile, fit_fold
-from emobias.readers.scenarios import run_scenarios
+from emobias.readers.peb import past_statistics
+from emobias.readers.profile.evaluation import Evaluation, FittedFold
 from emobias.readers.scores import score
-from emobias.readers.settings import Recipe
-from emobias.readers.sizes import run_sizes
-from emobias.readers.studies import run_studies
-from emobias.readers.vectors import normalised
-
-BRIEF = Recipe(min_steps=20, epochs=1)
 
 
-def everything(design, vectors, demographics, recipe=BRIEF):
+def everything(design, vectors, demographics):
     """Every scenario's predictions, and the networks' trainings."""
     trainings = []
 
@@ -30,10 +26,11 @@ def everything(design, vectors, demographics, recipe=BRIEF):
         trainings.extend(tasks)
         return map(work, tasks)
 
-    texts = normalised(vectors)
-    predictions = run_scenarios(design, texts, peb_by_fold(design), demographics, recipe, recording)
-    predictions["regression"] |= run_sizes(design, texts, [2], recipe)
-    predictions["regression"] |= evaluate_profile(design, vectors, [2], True)
+    inputs = inputs_of(design, vectors, demographics, lengths=[2], min_steps=20, epochs=1)
+    predictions = scenarios.predict(replace(inputs, runtime=Runtime(map_small=recording)))
+    for model in (sizes, unknown_history):
+        predictions["regression"] |= model.predict(inputs)["regression"]
+    predictions["regression"] |= profile_outputs(design, vectors, lengths=[2])
     return predictions, trainings
 
 
@@ -80,7 +77,7 @@ def test_test_readers_past_changes_no_statistic_or_weight(design, vectors, corpu
     for old, new in zip(before[1], trainings, strict=True):
         for weight, again in zip(fit(old)[0].parameters(), fit(new)[0].parameters(), strict=True):
             assert weight[0].equal(again[0])
-    old, new = (fit_fold(Evaluation(one, fold, vectors, (), False)) for one in (design, changed))
+    old, new = (FittedFold(Evaluation(one, fold, vectors)).fit for one in (design, changed))
     for part in ("text_model", "effects"):
         np.testing.assert_equal(vars(getattr(old.population, part)), vars(getattr(new.population, part)))
     np.testing.assert_equal(*([vars(head) for head in one.population.heads] for one in (old, new)))
@@ -90,9 +87,9 @@ def test_test_readers_past_changes_no_statistic_or_weight(design, vectors, corpu
 def test_a_planted_reader_effect_is_recovered_and_none_is_invented(encoder, effect):
     corpus = rated_corpus(rated_table(reader_effect=effect))
     design, vectors = design_study(corpus, folds=4), encoder(sentence_spec("en"), corpus.texts_in())
-    predictions = run_scenarios(design, normalised(vectors), peb_by_fold(design), np.empty((40, 0)))["regression"]
+    predictions = scenarios.predict(inputs_of(design, vectors))["regression"]
     assert set(predictions) == {"AVG", "TXT", "PEB", "TXT+PEB"}
-    predictions |= evaluate_profile(design, vectors)
+    predictions |= profile_outputs(design, vectors)
     average, text, peb, consensus, profile = r2_of(
         design, predictions, "AVG", "TXT", "TXT+PEB", "PROFILE, no history", "PROFILE"
     )
@@ -106,8 +103,9 @@ def test_intervals_hold_four_ratings_in_five(design, before):
 
 
 def test_the_comparisons_learn_the_readers(design, vectors):
-    wanted, texts = ["known_readers", "peb_components", "single_task"], normalised(vectors)
-    predictions = run_studies(design, texts, texts, peb_by_fold(design), wanted, Recipe(min_steps=150))
+    inputs, predictions = inputs_of(design, vectors, min_steps=150), {}
+    for name in ("known_readers", "peb_components", "single_task"):
+        predictions |= import_module(f"emobias.readers.models.{name}").predict(inputs)["regression"]
     scores = dict(zip(predictions, r2_of(design, predictions, *predictions), strict=True))
     assert len(scores) == 5
     assert min(scores.values()) > 15

@@ -7,23 +7,20 @@ import polars as pl
 import pytest
 from support import corpus_of, rated_table
 
+from benchmarks.designs import design_study, inputs_of
 from benchmarks.validity.coverage import coverage, simulated
 from benchmarks.validity.promotion import noise_of_labels, noise_of_ratings
 from emobias.core.estimates import PERCENT, Resampled
 from emobias.core.frames import estimate_in, measured
 from emobias.core.parallel import map_in_process
 from emobias.encoders.defaults import sentence_spec
-from emobias.readers.folds import design_study, why_no_study
+from emobias.readers.folds import why_no_study
 from emobias.readers.joined import variance_shares
-from emobias.readers.peb import peb_by_fold
-from emobias.readers.profile.evaluation import evaluate_profile
-from emobias.readers.scenarios import run_scenarios
+from emobias.readers.models import profile, scenarios
 from emobias.readers.scores import score
-from emobias.readers.settings import Recipe
 from emobias.readers.summary import summarise
-from emobias.readers.vectors import normalised
-from emobias.report.reader_findings import reader_findings
-from emobias.report.readers import readers_section
+from emobias.reporting.reader_findings import reader_findings
+from emobias.reporting.readers import readers_section
 
 ROW = pl.int_range(pl.len())
 TABLE = rated_table().select("reader", "text", "joy")
@@ -35,10 +32,11 @@ def studied(encoder):
     def studied(table):
         corpus = corpus_of(table, reader="reader", ratings=tuple(f"{name}=0:4" for name in table.columns[2:]))
         design, vectors = design_study(corpus, folds=3, repeats=1), encoder(sentence_spec("en"), corpus.texts_in())
-        inputs = normalised(vectors), peb_by_fold(design), np.empty((len(corpus.readers), 0))
-        predictions = run_scenarios(design, *inputs, Recipe(min_steps=10, epochs=1), map_in_process)
-        profile = evaluate_profile(design, vectors, [1, 2, 5, 10], map_tasks=map_in_process)
-        return summarise(design, predictions, profile, corpus.demographics)
+        inputs = inputs_of(design, vectors, None, map_in_process, [1, 2, 5, 10], min_steps=10, epochs=1)
+        predictions = scenarios.predict(inputs)
+        for task, named in profile.predict(inputs).items():
+            predictions[task] = predictions.get(task, {}) | named
+        return summarise(design, predictions, corpus.demographics)
 
     return studied
 

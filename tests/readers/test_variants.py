@@ -6,15 +6,14 @@ import pytest
 from gensim.models.fasttext import FastText, save_facebook_model
 from support import MINILM
 
+from benchmarks.designs import inputs_of
 from emobias.core.errors import EmobiasError
 from emobias.encoders.defaults import sentence_spec
 from emobias.encoders.word_vectors import TOKEN, word_sequences
 from emobias.readers import variants
-from emobias.readers.peb import peb_by_fold
-from emobias.readers.scenarios import run_scenarios
-from emobias.readers.settings import ReaderSettings, Recipe
-from emobias.report.page import render
-from emobias.report.variants import comparison_sections
+from emobias.reporting.page import render
+from emobias.reporting.variants import comparison_sections
+from emobias.settings import ReaderSettings
 
 
 @pytest.fixture(scope="module")
@@ -40,17 +39,9 @@ def test_encoders_and_languages_are_compared_on_the_same_folds(fasttext, corpus,
     noise = corpus.texts.select("text_id", language=pl.lit("xx"), text=pl.col("text_id").hash().cast(pl.String))
     corpus = replace(corpus, translations=noise)
     settings = ReaderSettings(encoder=MINILM, compare_encoders=(f"{fasttext}.bin",), compare_languages="all")
-    predictions = {
-        variant: run_scenarios(
-            design,
-            variants.text_inputs(variant, corpus, settings, encoder),
-            peb_by_fold(design),
-            np.empty((40, 0)),
-            Recipe(min_steps=40),
-        )
-        for variant in variants.variants_of(corpus, settings, sentence_spec("en"))
-    }
-    comparison = variants.compare(design, predictions)
+    inputs = inputs_of(design, encoder(sentence_spec("en"), corpus.texts_in()), min_steps=40)
+    inputs = replace(inputs, settings=inputs.settings.model_copy(update={"readers": settings}))
+    comparison = variants.compare_variants(corpus, inputs)
     overall = comparison.scores.filter(pl.col("dimension").is_null(), task="regression")
     text = dict(overall.filter(scenario="TXT").select("variant", "value").rows())
     assert text["en"] == text[MINILM] > text["xx"] + 10

@@ -8,12 +8,13 @@ import polars as pl
 from emobias.core.frames import from_rows
 from emobias.readers.joined import Joined
 from emobias.readers.profile.evaluation import CONSENSUS, CONSENSUS_PEB, NO_HISTORY, PROFILE
-from emobias.readers.summary import GAINS, HEADLINE, ReaderStudy
-from emobias.report.audit import MEASURES, audit_section
-from emobias.report.joined import joined_section
-from emobias.report.profile import profile_section
-from emobias.report.readers import readers_section
+from emobias.readers.summary import GAINS, HEADLINE, ReaderTables
+from emobias.reporting.audit import MEASURES, audit_section
+from emobias.reporting.joined import joined_section
+from emobias.reporting.profile import profile_section
+from emobias.reporting.readers import readers_section
 from emobias.topics.audit import Audit
+from emobias.topics.classifiers.probe import Probe
 from emobias.topics.mitigations import NAMES
 from emobias.topics.verdict import GAP_PARTS
 
@@ -43,7 +44,7 @@ def around(value, spread=2.0):
 def study_of(dimensions):
     random, every = np.random.default_rng(0), [None, *dimensions]
     scenarios = (*HEADLINE, CONSENSUS, CONSENSUS_PEB, NO_HISTORY)
-    return ReaderStudy(
+    return ReaderTables(
         agreement=from_rows(
             {"dimension": name, **around(random.normal(0.1, 0.1), 0.05), "deviation": 1.234} for name in every
         ),
@@ -101,7 +102,7 @@ def audit_of(topics, classes, cost=5, tied=True, change=5, **others):
         ),
         verdicts=from_rows([around(cost) | {"biased": cost > 2 and tied, "mitigation": NAMES[2], "strength": 1.0}]),
         examples=from_rows(
-            {"text_id": 0, "topic": place % topics, "truth": classes[:2], "baseline": classes[:1]}
+            {"text": AWKWARD, "topic": place % topics, "truth": classes[:2], "baseline": classes[:1]}
             | {name: [classes[0 if name == NAMES[0] else 1]] for name in NAMES}
             for place in range(12)
         ),
@@ -127,5 +128,5 @@ def sections_of(dimensions, topics, classes):
         readers_section(study, {}),
         profile_section(study),
         joined_section(joined, names(topics)),
-        audit_section("emotion", audit_of(topics, names(classes)), names(topics), [AWKWARD], "probe"),
+        audit_section("emotion", audit_of(topics, names(classes)), names(topics), Probe.description),
     ]

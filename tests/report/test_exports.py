@@ -8,11 +8,12 @@ import pytest
 from report.shapes import AWKWARD, names, sections_of, study_of
 
 from emobias.core.estimates import Estimate, Unmeasured
-from emobias.report.blocks import Section, Table
-from emobias.report.exports import as_csv
-from emobias.report.latex import NEEDS, as_latex
-from emobias.report.page import render, write_exports
-from emobias.report.readers import readers_section
+from emobias.reporting.blocks import Section, Table
+from emobias.reporting.exports import as_csv
+from emobias.reporting.latex import NEEDS, as_latex
+from emobias.reporting.page import render
+from emobias.reporting.readers import readers_section
+from emobias.reporting.report import Report
 
 TABLE = Table(
     "50% of R².",
@@ -61,7 +62,7 @@ def test_agreement_and_small_p_values_are_exported_as_numbers():
 def test_latex_compiles_and_fits_the_page(tmp_path, layout):
     awkward = Table(AWKWARD[:150], [AWKWARD[:30], "[n]"], [[word, 1] for word in [AWKWARD, "\0\x7f", *AWKWARD.split()]])
     others = [awkward, Table("No rows.", ["a", "b"], []), Table("Many rows.", ["a", "b"], [["a", -1.0]] * 200)]
-    write_exports([*sections_of(21, 30, 21), Section("", [], others)], True, tmp_path)
+    Report("", [*sections_of(21, 30, 21), Section("", [], others)], True).export(tmp_path)
     tables = [rf"\input{{{path.name}}}\clearpage" for path in tmp_path.glob("*.tex")]
     preamble = [rf"\documentclass[{layout}]{{article}}", *re.findall(r"\\usepackage\S*}", NEEDS)]
     (tmp_path / "paper.tex").write_text("\n".join([*preamble, r"\begin{document}", *tables, r"\end{document}"]))

@@ -6,10 +6,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from report.shapes import audit_of, names
 
-from emobias.report import figures
-from emobias.report.audit import audit_section
-from emobias.report.blocks import Figure
-from emobias.report.names import short_names
+from emobias.reporting import figures
+from emobias.reporting.audit import audit_section
+from emobias.reporting.blocks import Figure
+from emobias.reporting.names import short_names
+from emobias.topics.classifiers.probe import Probe
 
 
 def texts_in(drawing, tag):
@@ -17,7 +18,7 @@ def texts_in(drawing, tag):
 
 
 def drawings_of(audit):
-    section = audit_section("emotion", audit, ["exam", "car", "dog"], ["a text"], "probe")
+    section = audit_section("emotion", audit, ["exam", "car", "dog"], Probe.description)
     return [block.drawing for block in section.blocks if isinstance(block, Figure)]
 
 

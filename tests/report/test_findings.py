@@ -9,13 +9,14 @@ from hypothesis import strategies as st
 from report.shapes import audit_of, names, sections_of, study_of
 
 from emobias.core.estimates import Estimate, Unmeasured
-from emobias.report.audit import audit_section
-from emobias.report.audit_findings import audit_findings, share_of_topic
-from emobias.report.blocks import READER_QUESTION, TOPIC_QUESTION, Table, compared
-from emobias.report.overview import overview_sections
-from emobias.report.page import render
-from emobias.report.reader_findings import reader_findings
-from emobias.report.readers import readers_section
+from emobias.reporting.audit import audit_section
+from emobias.reporting.audit_findings import audit_findings, share_of_topic
+from emobias.reporting.blocks import READER_QUESTION, TOPIC_QUESTION, Table, compared
+from emobias.reporting.overview import overview_sections
+from emobias.reporting.page import render
+from emobias.reporting.reader_findings import reader_findings
+from emobias.reporting.readers import readers_section
+from emobias.topics.classifiers.probe import Probe
 
 TOPICS, CLASSES = ["exam", "car", "dog"], ["joy", "fear"]
 
@@ -97,7 +98,7 @@ def test_any_figure_may_be_unmeasured_and_the_page_then_says_why(seed):
     if study.agreement["reason"][0]:
         assert reader_findings(study)[0] == "How far readers agree can't be measured. Nobody looked."
     if seed % 8 == 0:  # Drawing is slow.
-        sections = [readers_section(study, {}), audit_section("emotion", audit, TOPICS, ["a text"], "probe")]
+        sections = [readers_section(study, {}), audit_section("emotion", audit, TOPICS, Probe.description)]
         page = render("", sections + overview_sections({"one": study}, {"one": audit}), True)
         assert "Nobody looked." in page
         assert not re.search(r">[^<]*\b(nan|None)\b", page)

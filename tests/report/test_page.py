@@ -2,7 +2,7 @@ import pytest
 from browsing import browser_page
 from report.shapes import sections_of
 
-from emobias.report.page import render
+from emobias.reporting.page import render
 
 pytestmark = pytest.mark.slow
 # The upright labels of each visible figure: those that overlap or leave it, and the size of the smallest on the screen.

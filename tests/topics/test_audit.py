@@ -3,23 +3,27 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 import pytest
+from support import corpus_of
 
 from emobias.core.errors import EmobiasError
 from emobias.core.frames import estimate_in
 from emobias.corpus.demo.phrases import FAVOURITE_EMOTION
 from emobias.corpus.demo.simulation import simulate_texts
-from emobias.report.audit import audit_section
-from emobias.report.page import render
-from emobias.report.transfer import transfer_section
+from emobias.encoders.runtime import Runtime
+from emobias.inference.label_model import LabelModel
+from emobias.reporting.audit import audit_section
+from emobias.reporting.page import render
+from emobias.reporting.transfer import transfer_section
+from emobias.settings import AuditSettings, StudySettings
 from emobias.topics.association import npmi, what_to_collect
 from emobias.topics.audit import audit_layer
+from emobias.topics.classifiers.probe import Probe
 from emobias.topics.classifiers.ridge import fit_ridges
 from emobias.topics.decision import fit_decision
+from emobias.topics.discovery import discover_topics
 from emobias.topics.fitting import fit_layer
-from emobias.topics.mitigations import Mitigation
-from emobias.topics.model import LabelModel
+from emobias.topics.mitigations import mitigation
 from emobias.topics.outside import audit_predictions, predict_with_model
-from emobias.topics.settings import AuditSettings
 from emobias.topics.transfer import transfer
 
 UNMITIGATED = AuditSettings(word_removal=(), gradient_reversal=(), reweighting=(), prior_correction=())
@@ -37,13 +41,13 @@ def test_npmi_of_an_example_worked_out_in_full():
 
 
 def test_a_planted_shortcut_is_found_and_reduced(audit, planted):
-    data, topics = planted
+    _, topics = planted
     tied = audit.associations.filter("significant", pl.col("npmi") > 0)
     assert {topics.names[topic]: label for topic, label in tied.select("topic", "class").rows()} == FAVOURITE_EMOTION
     assert audit.verdicts["biased"].item()
     for method in ("reweighting", "prior_correction"):
         assert estimate_in(audit.differences, method=method, measure="against_topic").low > 0
-    assert "has a topic bias" in audit_section("emotion", audit, topics.names, data.texts, "probe").findings[1]
+    assert "has a topic bias" in audit_section("emotion", audit, topics.names, Probe.description).findings[1]
 
 
 def test_the_scores_are_those_of_the_stored_predictions(audit):
@@ -100,7 +104,7 @@ def test_following_the_advice_closes_the_shortfall(audit):
 @pytest.mark.parametrize("name", ["baseline", "word_removal", "gradient_reversal", "reweighting", "prior_correction"])
 def test_the_registered_classifier_is_calibrated_on_new_texts(planted, labelled, probe, encoder, name):
     data, topics = planted
-    layer, validation = fit_layer(data, topics, probe, Mitigation(name, 1))
+    layer, validation = fit_layer(data, topics, probe, mitigation(name, 1))
     new = simulate_texts(300, 0.55, seed=2)
     said = LabelModel(None, (layer,), topics.rule).predict(new["text"].to_list(), encoder)
     accuracy = (said["emotion_predicted"] == new["emotion"]).mean()
@@ -129,13 +133,16 @@ def test_a_hugging_face_classifier_is_judged_on_the_shared_classes(planted):
         predict_with_model(data, SENTIMENT, {})
 
 
-def test_removing_a_shortcut_helps_on_a_corpus_without_it(planted, labelled, probe, encoder):
-    other, _ = labelled(simulate_texts(960, 0, seed=0))
-    scores = transfer(*planted, other, probe, [Mitigation("reweighting", 1)], encoder)
+def test_removing_a_shortcut_helps_on_a_corpus_without_it(encoder):
+    tables = simulate_texts(640, shortcut=0.55, seed=1), simulate_texts(960, 0, seed=0)
+    corpora = (corpus_of(table, labels=("emotion",), topic="planted_topic") for table in tables)
+    biased, other = ((corpus, discover_topics(corpus, encoder)) for corpus in corpora)
+    settings = StudySettings.parse({"effort": "quick", "audit": {"prior_correction": []}})
+    scores = transfer(biased, other, "emotion", settings, Runtime())
     assert estimate_in(scores, method="reweighting", measure="difference").low > 0
     assert "clearly improved by reweighting" in render("", [transfer_section(scores, "a", "b")], True)
     with pytest.raises(EmobiasError, match="nothing to test on"):
-        transfer(*planted, planted[0], probe, [], encoder)
+        transfer(biased, biased, "emotion", settings, Runtime())
 
 
 @pytest.mark.parametrize("seed", range(8))

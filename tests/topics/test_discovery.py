@@ -5,13 +5,14 @@ from support import corpus_of
 
 from emobias.core.errors import EmobiasError
 from emobias.corpus.demo.simulation import simulate_texts
+from emobias.inference.topic_rule import unit_vectors
+from emobias.inference.words import remove_words
 from emobias.topics.audit import why_no_audit
 from emobias.topics.clustering import nearest_neighbours
 from emobias.topics.discovery import discover_topics
 from emobias.topics.fitting import fit_layer
 from emobias.topics.labelled import labelled_texts
-from emobias.topics.topics import unit_vectors
-from emobias.topics.words import remove_words, topic_words
+from emobias.topics.words import topic_words
 
 
 def test_planted_topics_are_found_in_any_row_order(encoder):

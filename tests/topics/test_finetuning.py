@@ -10,12 +10,13 @@ from emobias.core.frames import estimate_in
 from emobias.core.stored import restore, store
 from emobias.corpus.demo.simulation import simulate_texts
 from emobias.corpus.schema import Schema
+from emobias.encoders.runtime import Runtime
+from emobias.inference.label_model import LayerModel
+from emobias.settings import AuditSettings, FineTuning
 from emobias.topics.audit import audit_layer
-from emobias.topics.classifiers.choice import classifier_for
+from emobias.topics.classifier import classifier_for
 from emobias.topics.classifiers.losses import reverse_gradient
 from emobias.topics.fitting import fit_layer
-from emobias.topics.model import LayerModel
-from emobias.topics.settings import AuditSettings, FineTuning
 
 SETTINGS = AuditSettings(
     classifier="finetune",
@@ -35,7 +36,9 @@ def small(labelled):
 @pytest.fixture
 def tuner(tiny_model, encoder):
     def tuner(*more):
-        return classifier_for(Schema(), SETTINGS.model_copy(update={"encoder": tiny_model}), encoder, *more)
+        return classifier_for(
+            Schema(), SETTINGS.model_copy(update={"encoder": tiny_model}), Runtime(*more or [Cache()])
+        )
 
     return tuner
 

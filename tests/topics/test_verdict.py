@@ -16,15 +16,15 @@ from emobias.corpus.catalog.load import load
 from emobias.corpus.demo.simulation import simulate_texts
 from emobias.corpus.schema import Layer
 from emobias.encoders.spec import EncoderSpec
-from emobias.report.audit import audit_section
-from emobias.report.audit_findings import audit_findings
-from emobias.report.outside import outside_sections
+from emobias.reporting.audit import audit_section
+from emobias.reporting.audit_findings import audit_findings
+from emobias.reporting.outside import outside_sections
 from emobias.topics.association import against_topic, clear_ties
 from emobias.topics.audit import audit_layer
 from emobias.topics.classifiers.probe import Probe
 from emobias.topics.controls import LABEL_CONTROL, Control
 from emobias.topics.discovery import discover_topics
-from emobias.topics.mitigations import BASELINE
+from emobias.topics.mitigation import BASELINE
 from emobias.topics.outside import OutsideAudit, audit_predictions
 from emobias.topics.protocol import held_out_partitions
 from emobias.topics.selection import choosing_and_reporting
@@ -132,9 +132,9 @@ def test_a_mitigations_gain_is_that_of_the_reporting_texts(planted, probe):
         pl.col("topic") == pl.col("held_out"),
     )
     cells = rows.group_by("method", "topic").agg(f1=100 * (pl.col("truth") == pl.col("predicted")).mean())
-    chosen, baseline = (cells.filter(method=one.name)["f1"].mean() for one in (audit.mitigation, BASELINE))
-    assert audit.mitigation != BASELINE
-    found = estimate_in(audit.differences, method=audit.mitigation.name, measure="cross_topic")
+    chosen, baseline = (cells.filter(method=one.name)["f1"].mean() for one in (audit.chosen, BASELINE))
+    assert audit.chosen != BASELINE
+    found = estimate_in(audit.differences, method=audit.chosen.name, measure="cross_topic")
     assert found.value == pytest.approx(chosen - baseline)
 
 
@@ -143,7 +143,7 @@ def test_a_layer_of_98_to_2_that_cannot_be_learned_gets_no_verdict_and_no_mitiga
     data, topics = planted
     rare = np.random.default_rng(seed).random(len(data)) < np.where(data.topics == 0, 0.1, 0.008)
     audit = audit_layer(with_labels(data, np.column_stack([~rare, rare])), topics, probe, BY_BASE_RATES)
-    assert (audit.verdicts["biased"].item(), audit.mitigation) == (None, BASELINE)
+    assert (audit.verdicts["biased"].item(), audit.chosen) == (None, BASELINE)
     _, verdict, mitigation = audit_findings("rare", audit, NAMES)
     assert "gets no verdict on topics" in verdict
     assert "helps" not in mitigation
@@ -201,7 +201,7 @@ def test_a_topic_with_a_few_labelled_texts_takes_no_part(planted, probe):
     assert audit.scores.equals(audit_layer(none, topics, probe, UNMITIGATED).scores)
     assert (
         "“a” has fewer than 10 labelled texts, and takes no part."
-        in audit_section("x", audit, NAMES, data.texts, "probe").blocks
+        in audit_section("x", audit, NAMES, Probe.description).blocks
     )
 
 
@@ -217,8 +217,8 @@ def test_a_new_topics_texts_are_corrected_as_the_known_topic_that_they_resemble(
 
 
 def outside_finding(data, predicted):
-    audits = OutsideAudit.joined({"theirs": audit_predictions(data, predicted)}, "classifier")
-    return outside_sections(audits, NAMES, data.texts.tolist())[0].findings[0]
+    audits = OutsideAudit.stacked({"theirs": audit_predictions(data, predicted)}, "classifier")
+    return outside_sections(audits, NAMES)[0].findings[0]
 
 
 def test_an_outside_classifier_is_compared_on_the_same_labels(planted):

@@ -3,8 +3,8 @@
 import typer
 
 from emobias.cli import corpora, models
-from emobias.core.collector import collect_seldom
 from emobias.core.errors import shown_plainly
+from emobias.core.processes import collect_seldom
 
 app = typer.Typer(
     help="Measure and handle two biases in emotion data: who read the text, and what the corpus is about.",

@@ -3,14 +3,11 @@
 from collections.abc import Callable, Collection
 from functools import wraps
 from inspect import Parameter, signature
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
 from emobias.core.errors import EmobiasError
-
-if TYPE_CHECKING:
-    from emobias.corpus.source import Source
 
 ONE, MANY = str | None, list[str] | None
 # Each field of Source: its option, what that takes, and its help.
@@ -76,11 +73,11 @@ def with_column_options(command: Callable[..., None], fields: Collection[str] = 
     return run
 
 
-def resolve(source: str, columns: dict[str, Any]) -> tuple["Source", str | None]:
-    """How to read SOURCE, and its name if it is in the catalog."""
+def keywords(columns: dict[str, Any]) -> dict[str, Any]:
+    """The options as `emobias.read` takes them."""
     from pydantic import ValidationError
 
-    from emobias.corpus.loading import source_of
+    from emobias.corpus.source import Source
 
     fields = columns | {
         field: dict(pair.rpartition("=")[::2] for pair in columns[field]) for field in PAIRED if field in columns
@@ -89,9 +86,10 @@ def resolve(source: str, columns: dict[str, Any]) -> tuple["Source", str | None]
         if "" in fields.get(field, ()):
             raise EmobiasError(f"{OPTIONS[field][0]} takes {OPTIONS[field][2]}.")
     try:
-        return source_of(source, fields)
+        Source(**fields)
     except ValidationError as error:
         option, _, form, _ = OPTIONS[str(error.errors()[0]["loc"][0])]
         raise EmobiasError(
             f"{option} takes {form}. {error.errors()[0]['msg'].removeprefix('Value error, ')}."
         ) from error
+    return fields

@@ -2,11 +2,11 @@
 
 import json
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import typer
 
-from emobias.cli.columns import resolve, with_column_options
+from emobias.cli.columns import keywords, with_column_options
 
 SourceName = Annotated[str, typer.Argument(metavar="SOURCE", help="A file, or the name of a corpus in the catalog.")]
 Out = Annotated[
@@ -18,6 +18,10 @@ Out = Annotated[
 def run(
     source: SourceName,
     out: Out = None,
+    effort: Annotated[
+        Literal["quick", "standard", "best"] | None,
+        typer.Option(help="How long to take; it is saved in params.yaml. [default: standard]"),
+    ] = None,
     assignments: Annotated[
         list[str] | None,
         typer.Option("--set", metavar="KEY=VALUE", help="A setting to save in params.yaml. Repeatable."),
@@ -26,13 +30,10 @@ def run(
     columns: dict[str, Any],
 ) -> None:
     """Study a corpus, register its models and write its report."""
-    from emobias.pipeline import running
+    from emobias.pipeline import results
     from emobias.pipeline.params import read_assignments
-    from emobias.pipeline.summary import closing_summary
-    from emobias.pipeline.workspace import default_root
 
-    settings = read_assignments(assignments or ())
-    print(closing_summary(running.run(*resolve(source, columns), out or default_root(), settings)))
+    print(results.run(source, out, None, read_assignments(assignments or ()), effort, **keywords(columns)))
 
 
 def up(
@@ -56,9 +57,9 @@ def inspect(
     columns: dict[str, Any],
 ) -> None:
     """Show how a corpus is read, without any model."""
-    from emobias.corpus.loading import inspect_corpus
+    from emobias import api
 
-    summary = inspect_corpus(*resolve(source, columns))
+    summary = api.inspect(source, **keywords(columns))
     if as_json:
         print(json.dumps(summary, indent=1, ensure_ascii=False))
     else:

@@ -12,7 +12,7 @@ from emobias.core.progress import note
 from emobias.core.writing import write_whole
 from emobias.corpus.ids import reader_keys
 from emobias.corpus.schema import Dimension
-from emobias.registry.predictor import Predictor
+from emobias.inference.predictor import Predictor
 
 
 def interview(

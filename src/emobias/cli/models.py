@@ -13,7 +13,7 @@ from emobias.core.errors import EmobiasError
 if TYPE_CHECKING:
     import polars as pl
 
-    from emobias.registry.predictor import Predictor
+    from emobias.inference.predictor import Predictor
 
 Model = Annotated[
     str, typer.Argument(metavar="MODEL", help="A folder, or an MLflow URI such as models:/NAME@champion.")
@@ -106,11 +106,10 @@ def rollback(
 
 def _load(model: str, workspace: Path | None, dialect: dict[str, Any]) -> "Predictor":
     from emobias.corpus.source import Source
-    from emobias.encoders.encoder import CachedEncoder
     from emobias.pipeline.workspace import default_root
     from emobias.registry.predictor import load
 
-    return replace(load(model, CachedEncoder.on_disk(), workspace or default_root()), dialect=Source(**dialect))
+    return replace(load(model, workspace or default_root()), dialect=Source(**dialect))
 
 
 def _print(table: "pl.DataFrame") -> None:

@@ -30,15 +30,20 @@ def is_disk_full(error: BaseException | None) -> bool:
     return any(words in str(error) for words in wordings) or is_disk_full(error.__cause__ or error.__context__)
 
 
+def users_fault(error: Exception) -> Exception | None:
+    """None for a fault of ours, which needs its traceback."""
+    if is_disk_full(error):
+        return EmobiasError("The disk is full. Free some space and run the same command again.")
+    return error if isinstance(error, EmobiasError | OSError) else None
+
+
 @contextmanager
 def shown_plainly() -> Iterator[None]:
     """Ends the process with one line for a fault that isn't ours."""
     try:
         yield
     except Exception as error:
-        if is_disk_full(error):
-            sys.exit("Error: The disk is full. Free some space and run the same command again.")
-        if not isinstance(error, EmobiasError | OSError):
+        if not (fault := users_fault(error)):
             raise
-        print(f"Error: {error}", file=sys.stderr)
-        sys.exit(os.EX_TEMPFAIL if isinstance(error, TransientError) else 1)
+        print(f"Error: {fault}", file=sys.stderr)
+        sys.exit(os.EX_TEMPFAIL if isinstance(fault, TransientError) else 1)

@@ -1,30 +1,21 @@
-"""Results as a dataclass of tidy tables, which is written as one Parquet file for each."""
+"""Results as a dataclass of tidy tables."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict, dataclass, fields
-from pathlib import Path
+from dataclasses import asdict, dataclass, fields, replace
 from typing import Any, Self
 
 import polars as pl
 
 from emobias.core.estimates import Estimate, Resampled, Unmeasured
+from emobias.core.saved import Saved
 
 ESTIMATE_COLUMNS = pl.Schema({"value": pl.Float64, "low": pl.Float64, "high": pl.Float64, "reason": pl.String})
 
 
-@dataclass(frozen=True)
-class Tables:
-    def write(self, folder: Path) -> None:
-        folder.mkdir(parents=True, exist_ok=True)
-        for field in fields(self):
-            getattr(self, field.name).write_parquet(folder / f"{field.name}.parquet")
-
+@dataclass(frozen=True, eq=False, repr=False)
+class Tables(Saved):
     @classmethod
-    def read(cls, folder: Path) -> Self:
-        return cls(*(pl.read_parquet(folder / f"{field.name}.parquet") for field in fields(cls)))
-
-    @classmethod
-    def joined(cls, parts: Mapping[str, Self], column: str) -> Self:
+    def stacked(cls, parts: Mapping[str, Self], column: str) -> Self:
         """One set of tables, with each part's name in `column`."""
         return cls(
             *(
@@ -38,12 +29,10 @@ class Tables:
         )
 
     def part(self, column: str, name: str) -> Self:
-        """The reverse of `joined`."""
-        return type(self)(
-            *(
-                table.filter(pl.col(column) == name).drop(column) if table.width else table
-                for table in vars(self).values()
-            )
+        """The reverse of `stacked`."""
+        tables = {key: table for key, table in vars(self).items() if isinstance(table, pl.DataFrame) and table.width}
+        return replace(
+            self, **{key: table.filter(pl.col(column) == name).drop(column) for key, table in tables.items()}
         )
 
 

@@ -26,10 +26,10 @@ class Head:
         return np.exp(self.log_probabilities(features))
 
 
-def fit_head(features: np.ndarray, chosen: np.ndarray, prior: Head, stiffness: tuple[float, float]) -> Head:
-    """`features` is features × rows × outcomes. `stiffness` pulls the weights, and the intercepts, towards `prior`."""
+def fit_head(features: np.ndarray, chosen: np.ndarray, prior: Head, regularisation: tuple[float, float]) -> Head:
+    """`features` is features × rows × outcomes. `regularisation` pulls weights and intercepts towards `prior`."""
     count, rows, outcomes = features.shape
-    start, penalty = np.r_[prior.weights, prior.intercepts], np.repeat(stiffness, [count, outcomes])
+    start, penalty = np.r_[prior.weights, prior.intercepts], np.repeat(regularisation, [count, outcomes])
     observed = np.r_[
         features[:, np.arange(rows), chosen].sum(axis=1, dtype=float), np.bincount(chosen, minlength=outcomes)
     ]

@@ -1,14 +1,16 @@
 """The one `map` that independent trainings go through, so that a caller can spread them over machines."""
 
+import sys
 import warnings
 from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager
 from functools import cache
 from typing import Protocol, TypeVar
 
 from threadpoolctl import ThreadpoolController
 
-from emobias.core.collector import collect_seldom
+from emobias.core.processes import collect_seldom
 from emobias.core.progress import progress
 
 Task = TypeVar("Task")
@@ -30,13 +32,22 @@ def map_in_process(work: Callable[[Task], Outcome], tasks: Sequence[Task], descr
 
 
 def one_blas_thread() -> AbstractContextManager[object]:
-    """numpy's idle threads spin, and take the cores from whatever runs next."""
-    return _libraries().limit(limits=1, user_api="blas")
+    """numpy's idle threads spin, and take the cores from whatever else runs."""
+    return _libraries("scipy.linalg" in sys.modules).limit(limits=1, user_api="blas")
 
 
 @cache
-def _libraries() -> ThreadpoolController:
+def _libraries(_with_scipy: bool) -> ThreadpoolController:
+    """Finding them takes milliseconds. scipy brings a BLAS of its own."""
     return ThreadpoolController()
+
+
+def map_on_threads(work: Callable[[Task], Outcome], tasks: Iterable[Task]) -> list[Outcome]:
+    """For work that is nearly all matrix products, which release the interpreter's lock."""
+    from joblib import cpu_count
+
+    with one_blas_thread(), ThreadPoolExecutor(min(cpu_count(), MOST_WORKERS)) as pool:
+        return list(pool.map(work, tasks))
 
 
 def map_on_cores(work: Callable[[Task], Outcome], tasks: Sequence[Task], description: str) -> Iterable[Outcome]:

@@ -1,3 +1,7 @@
+"""The processes that emobias starts."""
+
+import atexit
+import gc
 import os
 import signal
 import subprocess
@@ -25,3 +29,9 @@ def process_group(
         with suppress(ProcessLookupError):
             os.killpg(process.pid, signal.SIGKILL)
         process.wait()
+
+
+def collect_seldom() -> None:
+    """For a process of our own. Searching the libraries' modules for cycles costs seconds, on import and at exit."""
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)

@@ -1,21 +1,27 @@
 """Progress bars and notes. They go to standard error, since standard output carries results."""
 
+import sys
+import textwrap
 from collections.abc import Iterable, Iterator
 from typing import TypeVar
 
-from rich.console import Console
-from rich.progress import track
+from tqdm import tqdm
 
 Step = TypeVar("Step")
-
-console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
+BAR = "{desc} {percentage:3.0f}% |{bar:20}| {elapsed}, {remaining} left"
 
 
 def progress(steps: Iterable[Step], description: str, total: int | None = None) -> Iterator[Step]:
-    # A notebook's kernel tells its child processes that they have a terminal, but can't redraw their lines.
-    hidden = not console.file.isatty()
-    yield from track(steps, description, total=total, console=console, transient=True, disable=hidden)
+    """A line that redraws itself, in a terminal or in a notebook. A log gets none."""
+    shown = sys.stderr.isatty() or "ipykernel" in sys.modules
+    yield from tqdm(steps, description, total, leave=False, disable=not shown, bar_format=BAR)
 
 
 def note(message: str) -> None:
-    console.print(message)
+    tqdm.write(message, file=sys.stderr)
+
+
+def in_a_list(title: str, findings: Iterable[str]) -> str:
+    return "\n".join(
+        [title, *(textwrap.fill(one, 100, initial_indent="- ", subsequent_indent="  ") for one in findings)]
+    )

@@ -3,7 +3,9 @@
 from difflib import get_close_matches
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict, model_validator
+from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+
+from emobias.core.errors import EmobiasError
 
 
 class Settings(BaseModel):
@@ -17,3 +19,11 @@ class Settings(BaseModel):
                 nearest = get_close_matches(str(key), cls.model_fields, n=1, cutoff=0)
                 raise ValueError(f"unknown setting '{key}'; did you mean '{nearest[0]}'?")
         return given
+
+
+def explain(error: ValidationError) -> EmobiasError:
+    faults = (
+        ": ".join(filter(None, [".".join(map(str, fault["loc"])), fault["msg"].removeprefix("Value error, ")]))
+        for fault in error.errors()
+    )
+    return EmobiasError("\n".join(faults))

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from emobias.core.errors import EmobiasError
 from emobias.core.permissions import umask_for
 
 
@@ -35,3 +36,11 @@ def write_whole(path: Path, text: str, derived_from: Iterable[Path] = ()) -> Non
     if not path.exists() or path.read_text(encoding="utf-8") != text:
         with replacing(path, derived_from) as partial:
             partial.write_text(text, encoding="utf-8")
+
+
+def claim(folder: Path, marker: str) -> Path:
+    """A folder to save into. `marker` is a file that shows an earlier save of the same kind, which may be replaced."""
+    if folder.is_dir() and any(folder.iterdir()) and not (folder / marker).exists():
+        raise EmobiasError(f"{folder} holds other files. Save to a new folder.")
+    folder.mkdir(parents=True, exist_ok=True)
+    return folder

@@ -1,16 +1,22 @@
 """From tables that are keyed as a source keys them to the contract's tables, dropping what the stated rules drop."""
 
+from collections import Counter
 from dataclasses import dataclass, field
 
+import numpy as np
 import polars as pl
 
 from emobias.corpus import tables
-from emobias.corpus.schema import Dimension, Schema
-from emobias.corpus.tables import Corpus, Origin
+from emobias.corpus.schema import Schema
+from emobias.corpus.tables import Corpus, Origin, class_table
 
 EMPTY_ROW = "empty row"
 REPEATED_PAIR = "repeated reader-text pair"
 UNUSED_TEXT = "text without a rating or label"
+PAIR = ["reader_id", "text_id"]
+_NO_VOTES = pl.DataFrame(
+    schema={"key": pl.String, "reader": pl.String, "layer": pl.String, "classes": pl.List(pl.String), "row": pl.Int32}
+)
 
 
 @dataclass(frozen=True)
@@ -23,8 +29,8 @@ class Keyed:
     """reader, key, values (see `pack`), row."""
     demographics: pl.DataFrame | None = None
     """reader, field, value."""
-    labels: pl.DataFrame | None = None
-    """key, layer, classes, row."""
+    votes: pl.DataFrame | None = None
+    """key, layer, classes, row, and perhaps reader."""
     predictions: pl.DataFrame | None = None
     """key, layer, classes."""
     translations: pl.DataFrame | None = None
@@ -39,86 +45,84 @@ def pack(*ratings: pl.Expr) -> pl.Expr:
 
 def assemble(keyed: Keyed, schema: Schema, origin: Origin) -> Corpus:
     """A key that joins to nothing gets a null id, for the gate to report with its row."""
-    dropped = dict(keyed.dropped)
-
-    def drop(before: pl.DataFrame, after: pl.DataFrame, reason: str) -> pl.DataFrame:
-        dropped[reason] = dropped.get(reason, 0) + len(before) - len(after)
-        return after
-
-    no_keys = pl.DataFrame(schema={"key": pl.String, "reader": pl.String})
-    ratings = no_keys
+    dropped = Counter(keyed.dropped)
+    votes = pl.concat([_NO_VOTES, *([] if keyed.votes is None else [keyed.votes])], how="diagonal_relaxed")
+    ratings = votes.clear()
     if keyed.ratings is not None:
         rated = pl.any_horizontal(pl.col("values").arr.get(i).is_not_nan() for i in range(len(schema.dimensions)))
-        ratings = drop(keyed.ratings, keyed.ratings.filter(rated), EMPTY_ROW)
-        ratings, repeats = _merge_pairs(ratings, schema.dimensions)
-        dropped[REPEATED_PAIR] = dropped.get(REPEATED_PAIR, 0) + repeats
+        ratings = keyed.ratings.filter(rated)
+        dropped[EMPTY_ROW] += len(keyed.ratings) - len(ratings)
 
-    used = pl.concat([ratings["key"], (no_keys if keyed.labels is None else keyed.labels)["key"]])
-    texts = drop(keyed.texts, keyed.texts.filter(pl.col("key").is_in(used.implode())), UNUSED_TEXT)
-    texts = _number_texts(texts, keyed.labels)
-    readers = ratings.select("reader").drop_nulls().unique().sort("reader").with_row_index("reader_id")
+    keys, names = (pl.concat([ratings[column], votes[column]]) for column in ("key", "reader"))
+    texts = _number_texts(keyed.texts.filter(pl.col("key").is_in(keys.implode())), votes)
+    readers = names.drop_nulls().unique().sort().to_frame().with_row_index("reader_id").cast(tables.READERS)
 
-    def numbered(table: pl.DataFrame | None, columns: pl.Schema, keep_unjoined: bool = False) -> pl.DataFrame:
-        if table is None:
-            return columns.to_frame()
+    def with_ids(table: pl.DataFrame) -> pl.DataFrame:
         for key, ids in (("key", texts.select("key", "text_id").unique("key")), ("reader", readers)):
             if key in table.columns:
-                table = table.join(ids, on=key, how="left" if keep_unjoined else "inner")
-        order = [name for name in ("reader_id", "text_id", "layer", "field", "language") if name in columns]
-        return table.select(pl.col(name).cast(kind) for name, kind in columns.items()).sort(order)
+                table = table.join(ids, on=key, how="left", maintain_order="left").drop(key)
+        return table
 
+    def numbered(table: pl.DataFrame | None, columns: pl.Schema) -> pl.DataFrame:
+        if table is None:
+            return columns.to_frame()
+        order = [name for name in columns if name not in ("classes", "value", "text")]
+        return _as(with_ids(table).drop_nulls(order[0]), columns).sort(order)
+
+    answers = [vote_answers(with_ids(votes), schema)] if schema.layers else []
+    if schema.dimensions:
+        given, repeats = _rating_answers(with_ids(ratings), schema)
+        answers.insert(0, _as(given, tables.answer_columns(schema)))
+        dropped[REPEATED_PAIR] += repeats
+    dropped[UNUSED_TEXT] += len(keyed.texts) - len(texts)
     return Corpus(
+        name="corpus",
         schema=schema,
-        origin=origin.model_copy(update={"dropped": {reason: count for reason, count in dropped.items() if count}}),
-        texts=texts.select(pl.col(name).cast(kind) for name, kind in tables.TEXTS.items()),
-        ratings=numbered(
-            None if keyed.ratings is None else ratings, tables.ratings_schema(len(schema.dimensions)), True
-        ),
-        readers=readers.cast(tables.READERS),
+        origin=origin.model_copy(update={"dropped": dict(+dropped)}),
+        texts=_as(texts, tables.TEXTS),
+        readers=readers,
+        answers=pl.concat(answers).sort(PAIR, maintain_order=True) if len(answers) > 1 else answers[0],
         demographics=numbered(keyed.demographics, tables.DEMOGRAPHICS).drop_nulls("value"),
-        labels=numbered(keyed.labels, tables.LABELS, True),
         predictions=numbered(keyed.predictions, tables.PREDICTIONS),
         translations=numbered(keyed.translations, tables.TRANSLATIONS),
     )
 
 
-def _merge_pairs(ratings: pl.DataFrame, dimensions: tuple[Dimension, ...]) -> tuple[pl.DataFrame, int]:
-    """A row for each pair, with its last rating on each dimension; and how often a pair was rated again."""
-    pair = ["reader", "key"]
+def _as(table: pl.DataFrame, columns: pl.Schema) -> pl.DataFrame:
+    return table.select(pl.col(name).cast(kind) for name, kind in columns.items())
+
+
+def _rating_answers(ratings: pl.DataFrame, schema: Schema) -> tuple[pl.DataFrame, int]:
+    """A pair keeps its last rating on each dimension. Also gives how often a pair was rated again."""
     # Rows without a reader or a text stay apart, for the gate to report.
-    split = ratings.select(pl.struct(pair).is_duplicated() & pl.all_horizontal(pl.col(pair).is_not_null())).to_series()
-    if not split.any():
-        return ratings, 0
-    given = {str(place): pl.col("values").arr.get(place).fill_nan(None) for place in range(len(dimensions))}
-    # A pair has one row number, so it is that of the rating which the gate will complain of.
-    outside = [
-        pl.when(~pl.col(name).drop_nulls().last().is_between(dimension.low, dimension.high)).then(
-            pl.col("row").filter(pl.col(name).is_not_null()).last()
-        )
-        for name, dimension in zip(given, dimensions, strict=True)
-    ]
-    merged = (
-        ratings.filter(split)
-        .with_columns(**given)
-        .group_by(pair)
-        .agg(
-            pl.col(list(given)).drop_nulls().last(),
-            row=pl.coalesce(*outside, pl.col("row").last()),
-            repeats=pl.max_horizontal(pl.col(list(given)).count()) - 1,
-        )
+    repeated = pl.struct(PAIR).is_duplicated() & pl.all_horizontal(pl.col(PAIR).is_not_null())
+    ratings = ratings.sort(PAIR, maintain_order=True).with_columns(repeated=repeated)
+    names = pl.Series([one.name for one in schema.dimensions], dtype=tables.answer_columns(schema)["question"])
+    answers = (
+        ratings.explode("values")
+        .rename({"values": "value"})
+        .with_columns(question=names.gather(np.tile(np.arange(len(names), dtype=np.uint32), len(ratings))))
+        .filter(pl.col("value").is_not_nan())
     )
-    packed = merged.with_columns(pack(*map(pl.col, given))).select(ratings.columns)
-    return pl.concat([ratings.filter(~split), packed]), int(merged["repeats"].sum())
+    if not ratings["repeated"].any():
+        return answers, 0
+    again = answers.with_row_index().filter("repeated")
+    replaced = again.filter(~pl.struct(*PAIR, "question").is_last_distinct())
+    repeats = replaced.group_by(*PAIR, "question").len().group_by(PAIR).agg(pl.col("len").max())["len"].sum()
+    return answers.filter(~pl.int_range(pl.len(), dtype=pl.UInt32).is_in(replaced["index"].implode())), int(repeats)
 
 
-def _number_texts(texts: pl.DataFrame, labels: pl.DataFrame | None) -> pl.DataFrame:
+def vote_answers(votes: pl.DataFrame, schema: Schema) -> pl.DataFrame:
+    chosen = votes.explode("classes", empty_as_null=True).join(class_table(schema), ["layer", "classes"], how="left")
+    answers = _as(chosen.rename({"layer": "question"}), tables.answer_columns(schema))
+    return answers.sort(*PAIR, "question", "row", "value")
+
+
+def _number_texts(texts: pl.DataFrame, votes: pl.DataFrame) -> pl.DataFrame:
     if "topic" not in texts.columns:
         texts = texts.with_columns(topic=pl.lit(None, pl.String))
-    order = ["text", "topic", "key"]
-    if labels is not None:
-        # Where rows are their own keys, identical texts are told apart by their labels and not by their places.
-        said = pl.col("classes").list.sort().list.join("\t")
-        signatures = labels.sort("layer").group_by("key").agg(signature=(pl.col("layer") + said).str.join("\n"))
-        texts = texts.join(signatures, on="key", how="left")
-        order.insert(2, "signature")
-    return texts.sort(order).with_row_index("text_id")
+    # Where rows are their own keys, identical texts are told apart by their labels and not by their places.
+    said = pl.col("layer") + pl.col("classes").list.sort().list.join("\t")
+    signatures = votes.group_by("key").agg(signature=said.sort().str.join("\n"))
+    ordered = texts.join(signatures, on="key", how="left").sort("text", "topic", "signature", "key")
+    return ordered.with_row_index("text_id")

@@ -59,3 +59,17 @@ class Schema(Settings):
     blank: str | None = None
     """How the corpus writes a hidden emotion word, if a cloze should take that word's place."""
     training_file: TrainingFile = TrainingFile()
+
+    @property
+    def questions(self) -> list[str]:
+        return [dimension.name for dimension in self.dimensions] + [layer.name for layer in self.layers]
+
+
+# Those of Miłkowski et al. (2021).
+PAPER_SCALES = (
+    *(
+        Dimension(name=name, low=0, high=4)
+        for name in ["sadness", "anticipation", "joy", "fear", "surprise", "disgust", "trust", "anger", "arousal"]
+    ),
+    Dimension(name="valence", low=-3, high=3),
+)

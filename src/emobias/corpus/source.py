@@ -3,7 +3,7 @@
 import re
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field
 
 from emobias.core.settings import Settings
 
@@ -16,6 +16,7 @@ def _language_code(code: str) -> str:
 
 
 Language = Annotated[str, AfterValidator(_language_code)]
+Columns = Annotated[tuple[str, ...], BeforeValidator(lambda given: [given] if isinstance(given, str) else given)]
 
 
 class Source(Settings):
@@ -26,33 +27,33 @@ class Source(Settings):
     text: str | None = None
     text_id: str | None = None
     reader: str | None = None
-    ratings: tuple[str, ...] = ()
+    ratings: Columns = ()
     """Each is COL or COL=LOW:HIGH."""
     words: dict[str, float] = {}
     """The rating that each word of a worded scale stands for."""
     missing: tuple[Annotated[str, Field(coerce_numbers_to_str=True)], ...] = ()
     """Codes, such as 99, that stand for no rating. Each is CODE, or COL=NUMBER for one dimension."""
-    literal: tuple[str, ...] = ()
+    literal: Columns = ()
     """Words, such as NA, that are a class, a topic or an id here, and no blank."""
     dimension: str | None = None
     """In a file with a row for each dimension, the column that names it."""
     value: str | None = None
     """In a file with a row for each dimension, the column that holds the rating."""
-    labels: tuple[str, ...] = ()
+    labels: Columns = ()
     """Each is COL, or LAYER=COL,COL,... where each class has a column of its own."""
     label_separator: str | None = None
     """What stands between the classes of a multi-label cell; "none" keeps every cell whole."""
     blank_labels: Literal["no-class", "unlabelled"] | None = None
     """What a blank means on a multi-label layer."""
-    demographics: tuple[str, ...] = ()
+    demographics: Columns = ()
     topic: str | None = None
-    predicted: tuple[str, ...] = ()
+    predicted: Columns = ()
     """Columns of another classifier's predictions. Each is COL, or LAYER=COL where there are several layers."""
     translations: dict[Language, str] = {}
     """The column of each language code."""
     language: Language | None = None
     """None is English, unless the texts are clearly not."""
-    ignore: tuple[str, ...] = ()
+    ignore: Columns = ()
     """Columns of `file` to leave out; `*` stands for any characters."""
     sheet: str | None = None
     encoding: str | None = None

@@ -3,12 +3,15 @@
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from typing import TypeVar
 
 import numpy as np
 import torch
 
 from emobias.encoders.device import best_device
 
+Task = TypeVar("Task")
+Outcome = TypeVar("Outcome")
 # On a CPU, small batches stay in its cache and waste little padding; a GPU needs large ones to be busy.
 TOKENS_PER_BATCH = {"cpu": 512, "cuda": 32_768}
 
@@ -23,24 +26,26 @@ class Tokens:
 
 def in_batches(model: Callable[[Sequence[Tokens]], torch.Tensor], tokens: Sequence[Tokens]) -> np.ndarray:
     """A row for each text, in their order."""
-    device, cores = best_device().type, torch.get_num_threads()
-    batches = _by_length(tokens, TOKENS_PER_BATCH[device])
+    batches = _by_length(tokens, TOKENS_PER_BATCH[best_device().type])
 
     @torch.inference_mode()
     def run(batch: np.ndarray) -> np.ndarray:
         return model([tokens[place] for place in batch]).cpu().numpy()
 
-    if device == "cuda" or len(batches) < cores:
-        outputs = list(map(run, batches))
-    else:
-        # A batch on each core: when cores share one, all but one wait through each small step.
-        pool = ThreadPoolExecutor(cores, initializer=torch.set_num_threads, initargs=(1,))
-        try:
-            outputs = list(pool.map(run, batches))
-        finally:
-            pool.shutdown(cancel_futures=True)
-            torch.set_num_threads(cores)
-    return np.concatenate(outputs)[np.argsort(np.concatenate(batches))]
+    return np.concatenate(on_each_core(run, batches))[np.argsort(np.concatenate(batches))]
+
+
+def on_each_core(work: Callable[[Task], Outcome], tasks: Sequence[Task]) -> list[Outcome]:
+    """A task on each core. When cores share one, all but one wait through each small step, and spin while they do."""
+    cores = torch.get_num_threads()
+    if best_device().type == "cuda" or len(tasks) < 2:
+        return list(map(work, tasks))
+    pool = ThreadPoolExecutor(cores, initializer=torch.set_num_threads, initargs=(1,))
+    try:
+        return list(pool.map(work, tasks))
+    finally:
+        pool.shutdown(cancel_futures=True)
+        torch.set_num_threads(cores)
 
 
 def _by_length(tokens: Sequence[Tokens], budget: int) -> list[np.ndarray]:

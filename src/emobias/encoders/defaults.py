@@ -29,16 +29,29 @@ FEELINGS = tuple(
     confused shocked disappointed frustrated jealous uncomfortable helpless dirty joy anger fear sadness disgust shame
     guilt trust""".split()  # noqa: SIM905
 )
+SENTENCE_ENCODERS = (
+    "sentence-transformers/all-MiniLM-L6-v2",
+    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+)
+# For English, and for any other language.
+SIZES = {
+    "small": SENTENCE_ENCODERS,
+    "base": ("roberta-base", "xlm-roberta-base"),
+    "large": ("roberta-large", "xlm-roberta-base"),
+}
 
 
 def base_language(code: str) -> str:
     return code.lower().replace("_", "-").split("-")[0]
 
 
+def encoder_name(language: str, name_or_size: str) -> str:
+    return SIZES[name_or_size][base_language(language) != "en"] if name_or_size in SIZES else name_or_size
+
+
 def sentence_spec(language: str, model: str | None = None) -> EncoderSpec:
     """For telling what a text is about."""
-    default = "all-MiniLM-L6-v2" if base_language(language) == "en" else "paraphrase-multilingual-MiniLM-L12-v2"
-    return hub.pin(EncoderSpec(model=model or f"sentence-transformers/{default}"))
+    return hub.pin(EncoderSpec(model=encoder_name(language, model or "small")))
 
 
 def emotion_spec(
@@ -46,8 +59,7 @@ def emotion_spec(
 ) -> EncoderSpec:
     """For telling how a text feels. An empty cloze asks for none, and so does a model that can't fill one."""
     language = base_language(schema.language)
-    default = "roberta-base" if language == "en" else "xlm-roberta-base"
-    spec = hub.pin(EncoderSpec(model=model or default, max_tokens=max_tokens))
+    spec = hub.pin(EncoderSpec(model=encoder_name(language, model or "base"), max_tokens=max_tokens))
     if cloze is None and hub.fills_masks(spec):
         # A multilingual model fills an English cloze after a text in any language.
         cloze = CLOZES.get(language, CLOZES["en"])

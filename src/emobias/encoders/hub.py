@@ -16,6 +16,7 @@ PRESETS = {
     "polish-roberta": "clarin-pl/roberta-polish-kgr10",
     # The hub's old names redirect here; one name for one model keeps one copy of its weights and vectors.
     "roberta-base": "FacebookAI/roberta-base",
+    "roberta-large": "FacebookAI/roberta-large",
     "xlm-roberta-base": "FacebookAI/xlm-roberta-base",
     "distilroberta-base": "distilbert/distilroberta-base",
     "all-MiniLM-L6-v2": "sentence-transformers/all-MiniLM-L6-v2",

@@ -71,3 +71,7 @@ def _load_model(spec: EncoderSpec, words: tuple[str, ...] | None) -> Any:
         for name, weight in list(decoder.named_parameters()):
             setattr(decoder, name, torch.nn.Parameter(weight[rows]))
     return _frozen(model.get_encoder() if model.config.is_encoder_decoder else model)
+
+
+def tokens_of(spec: EncoderSpec, texts: Sequence[str]) -> list[Tokens]:
+    return tokenize(load_tokenizer(spec), spec, texts)

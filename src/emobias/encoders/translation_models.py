@@ -8,11 +8,11 @@ from itertools import product
 from typing import Any
 
 from emobias.core.errors import EmobiasError, TransientError
-from emobias.corpus.translation import OPUS_MT
 from emobias.corpus.translation.languages import closest, parsed
 from emobias.encoders import hub
 from emobias.encoders.defaults import base_language
 from emobias.encoders.spec import EncoderSpec
+from emobias.settings import OPUS_MT
 
 # Some pairs, such as English to Portuguese, are only in this later series.
 OPUS_MT_BIG = "Helsinki-NLP/opus-mt-tc-big-{source}-{target}"

@@ -7,7 +7,6 @@ from prefect.artifacts import create_table_artifact
 from prefect.runtime import flow_run
 
 from emobias.core.writing import replacing
-from emobias.encoders.encoder import CachedEncoder
 from emobias.flows.environment import current_workspace
 from emobias.flows.stages import retried_task
 from emobias.registry.predictor import load
@@ -39,7 +38,7 @@ def batch_scoring(
 def score(
     root: Path, uri: str, file: Path, history: Path | None, texts: Path | None, distribution: bool, output: Path
 ) -> int:
-    table = load(uri, CachedEncoder.on_disk(), root).predict(file, history, distribution, texts)
+    table = load(uri, root).predict(file, history, distribution, texts)
     with replacing(output, derived_from=filter(None, [file, history, texts])) as partial:
         table.write_csv(partial)
     return len(table)

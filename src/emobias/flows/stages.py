@@ -1,23 +1,30 @@
 """Each stage of dvc.yaml as a Prefect task."""
 
 import json
-import os
-import threading
-from collections.abc import Callable, Collection, Iterator
-from contextlib import contextmanager
+import re
+from collections.abc import Mapping, Sequence
+from contextlib import closing
+from functools import partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from prefect import get_run_logger, task
 from prefect.artifacts import create_table_artifact
 from prefect.cache_policies import NO_CACHE
+from prefect.runtime import flow_run
 from prefect.states import Completed
 from prefect.utilities.annotations import quote
 
 from emobias.core.errors import TransientError
-from emobias.pipeline.reproduction import explained
-from emobias.pipeline.workspace import STAGE_LOG
+from emobias.flows.summary import publish
+from emobias.pipeline.dvc import dvc
+from emobias.pipeline.execution import Order
+from emobias.pipeline.job import Job, read_json
+from emobias.pipeline.params import Params
+from emobias.pipeline.plan import STAGES
+from emobias.pipeline.reproduction import reproduce
+from emobias.pipeline.workers import Worker
+from emobias.pipeline.workspace import Workspace
 
 RETRY_DELAYS = [5, 30, 120]
 
@@ -34,58 +41,47 @@ retried_task = task(
 )
 
 
-def run_stages(repo: Any, corpora: Collection[str] | None, run_cache: bool) -> str:
-    """Those of some corpora, or all. They run one at a time, since DVC locks a workspace. Returns the last's name."""
-    from dvc.repo.reproduce import get_active_graph, plan_repro
+def run_stages(workspace: Workspace, params: Params, names: Sequence[str], overrides: Mapping[str, Any]) -> None:
+    """Those of some corpora, one at a time, since DVC locks a workspace. With `overrides`, as an experiment."""
+    experiment = f"flow-{str(flow_run.id)[:8]}" if overrides else None
+    command = ["exp", "run", "--temp", "--name", experiment] if experiment else ["repro"]
+    command += [f"--set-param=++{key}={_as_override(value)}" for key, value in overrides.items()]
+    everything = list(names) == list(params.corpora)
+    command += [] if everything else [f"register@{name}" for name in names]
+    states: dict[str, Any] = {}
 
-    graph = get_active_graph(repo.index.graph)
-    wanted = [stage for stage in repo.index.stages if corpora is None or stage.addressing.partition("@")[2] in corpora]
-    states: dict[Any, Any] = {}
-    for stage in plan_repro(graph, wanted):
-        states[stage] = run_stage.with_options(name=stage.addressing.partition("@")[0], task_run_name=stage.addressing)(
-            quote((repo, stage)),
-            run_cache,
-            wait_for=[states[before] for before in graph.successors(stage)],
-            return_state=True,
-        )
-        states[stage].result()
-    return str(list(states)[-1].addressing)
+    def run(order: Order, worker: Worker | None) -> None:
+        task = run_stage.with_options(name=order.stage, task_run_name=str(order))
+        job = Job(order.name, params, Path(order.root))
+        states[str(order)] = task(quote((order, job, worker)), wait_for=list(states.values())[-1:], return_state=True)
+        states[str(order)].result()
+        if experiment and worker and order.stage == "register":  # DVC deletes the experiment's folder when it ends.
+            publish(job, experiment)
+
+    with closing(Worker(lambda line: get_run_logger().info(line))) as worker:
+        reproduce(workspace, params, partial(run, worker=worker), command, get_run_logger().info)
+    for listed in dvc(workspace.root, "stage", "list", "--name-only").split():
+        stage, _, name = listed.partition("@")
+        if stage in STAGES and listed not in states and (everything or name in names):
+            run(Order(stage, name, str(workspace.root)), None)
+    for name in () if experiment else names:
+        publish(Job(name, params, workspace.root), None)
 
 
 @retried_task
-def run_stage(order: Any, run_cache: bool) -> Any:
-    repo, stage = order
-    with explained(), _forwarding_output(get_run_logger().info) as ran:
-        repo.reproduce(stage.addressing, single_item=True, run_cache=run_cache)
-    for output in stage.outs:
-        if (gate := Path(output.fs_path, "gate.json")).is_file() and (checks := json.loads(gate.read_bytes())):
-            create_table_artifact(checks, description=f"The checks that passed in {stage.addressing}")
-    return Completed(name="Completed" if ran.is_set() else "Cached")
+def run_stage(work: tuple[Order, Job, Worker | None]) -> Any:
+    """Without a worker, it shows a stage that DVC skipped."""
+    order, job, worker = work
+    if worker:
+        worker.run(order)
+    if (gate := job.work(order.stage) / "gate.json").is_file() and (checks := read_json(gate)):
+        create_table_artifact(checks, description=f"The checks that passed in {order}")
+    return Completed(name="Completed" if worker else "Cached")
 
 
-@contextmanager
-def _forwarding_output(log: Callable[[str], None]) -> Iterator[threading.Event]:
-    """A stage makes this file only if it really runs, and what it prints there is logged as it comes."""
-    ran, finished = threading.Event(), threading.Event()
-
-    def follow(path: Path) -> None:
-        done, last = 0, False
-        while not last:
-            last = finished.wait(0.5)
-            if path.exists():
-                ran.set()
-                *lines, _ = path.read_text(encoding="utf-8", errors="replace").split("\n")
-                for line in lines[done:]:
-                    log(line)
-                done = len(lines)
-
-    with TemporaryDirectory() as scratch:
-        os.environ[STAGE_LOG] = str(path := Path(scratch, "log"))
-        follower = threading.Thread(target=follow, args=[path])
-        follower.start()
-        try:
-            yield ran
-        finally:
-            finished.set()
-            follower.join()
-            del os.environ[STAGE_LOG]
+def _as_override(value: Any) -> str:
+    """In Hydra's syntax, which DVC takes. It is JSON, but for a mapping's keys."""
+    if isinstance(value, Mapping):
+        keys = (re.sub(r"[][\\(){}:=, ]", r"\\\g<0>", str(key)) for key in value)
+        return f"{{{','.join(f'{key}:{_as_override(item)}' for key, item in zip(keys, value.values(), strict=True))}}}"
+    return json.dumps(value, ensure_ascii=False)

@@ -1,30 +1,30 @@
 """The flows that reproduce a workspace. Parameters given to one run make it a DVC experiment."""
 
-from collections.abc import Callable, Mapping
-from typing import Any, Literal
+from collections.abc import Mapping
+from typing import Any
 
 from prefect import flow
-from prefect.runtime import flow_run
 
 from emobias.core.errors import EmobiasError
-from emobias.corpus.loading import load_corpus
-from emobias.corpus.schema import Schema
 from emobias.flows.environment import current_workspace
 from emobias.flows.stages import run_stages
-from emobias.flows.summary import publish
 from emobias.pipeline.data_folder import update_data
-from emobias.pipeline.experiments import experiment_copy, keep_experiment
 from emobias.pipeline.job import Job
-from emobias.pipeline.params import Params, assign, parse, read_document
+from emobias.pipeline.migration import upgrade
+from emobias.pipeline.params import Params, read_document
+from emobias.pipeline.plan import plan_new_corpora, read_plan
 from emobias.pipeline.privacy import close_to_outsiders
-from emobias.pipeline.reproduction import opened, reconcile
-from emobias.pipeline.seen_topics import remember_topics
-from emobias.pipeline.workspace import Workspace
-from emobias.readers.settings import Study
+from emobias.pipeline.topic_names import remember_topics
+from emobias.settings import ClassifierName, Effort, Study, assign
 
 
 @flow(name="pipeline")
-def pipeline(corpus: str | None = None, seed: int | None = None, settings: dict[str, Any] | None = None) -> None:
+def pipeline(
+    corpus: str | None = None,
+    seed: int | None = None,
+    settings: dict[str, Any] | None = None,
+    effort: Effort | None = None,
+) -> None:
     """Every stage, from the files to the report and the registered models.
 
     Args:
@@ -32,7 +32,7 @@ def pipeline(corpus: str | None = None, seed: int | None = None, settings: dict[
         seed: Empty keeps the value in params.yaml.
         settings: Any keys of params.yaml, such as {"readers.folds": 5}.
     """
-    _reproduce(corpus, {"seed": seed, **(settings or {})})
+    _reproduce(corpus, {"seed": seed, "effort": effort, **(settings or {})})
 
 
 @flow(name="reader-study")
@@ -42,6 +42,7 @@ def reader_study(
     folds: int | None = None,
     studies: list[Study] | None = None,
     seed: int | None = None,
+    effort: Effort | None = None,
 ) -> None:
     """Who read the text. A parameter that is left empty keeps its value in params.yaml.
 
@@ -51,18 +52,25 @@ def reader_study(
         folds: How many groups the readers are split into.
         studies: Comparisons to add.
     """
-    settings = {"seed": seed, "readers.encoder": encoder, "readers.folds": folds, "readers.studies": studies}
-    _reproduce(corpus, settings, ("ratings", lambda schema: bool(schema.dimensions)))
+    settings = {
+        "seed": seed,
+        "effort": effort,
+        "readers.encoder": encoder,
+        "readers.folds": folds,
+        "readers.studies": studies,
+    }
+    _reproduce(corpus, settings, ("rated", "ratings"))
 
 
 @flow(name="topic-audit")
 def topic_audit(
     corpus: str | None = None,
-    classifier: Literal["probe", "finetune"] | None = None,
+    classifier: ClassifierName | None = None,
     encoder: str | None = None,
     word_removal: list[int] | None = None,
     gradient_reversal: list[float] | None = None,
     seed: int | None = None,
+    effort: Effort | None = None,
 ) -> None:
     """What the corpus is about. A parameter that is left empty keeps its value in params.yaml.
 
@@ -74,51 +82,35 @@ def topic_audit(
     """
     settings = {
         "seed": seed,
+        "effort": effort,
         "audit.classifier": classifier,
         "audit.encoder": encoder,
         "audit.word_removal": word_removal,
         "audit.gradient_reversal": gradient_reversal,
     }
-    _reproduce(corpus, settings, ("labels", lambda schema: bool(schema.layers)))
+    _reproduce(corpus, settings, ("labelled", "labels"))
 
 
-def _reproduce(
-    corpus: str | None, settings: Mapping[str, Any], needs: tuple[str, Callable[[Schema], bool]] | None = None
-) -> None:
+def _reproduce(corpus: str | None, settings: Mapping[str, Any], needs: tuple[str, str] | None = None) -> None:
+    """`needs` is a list of the plan, and what its corpora have."""
     workspace = current_workspace()
     with workspace.locked():
-        workspace.lay_out()
+        upgrade(workspace)
         document = read_document(workspace.root / "params.yaml")
-        saved = parse(document)
+        saved, given = Params.parse(document), {key: value for key, value in settings.items() if value is not None}
         close_to_outsiders(workspace)
-        assign(document, {key: value for key, value in settings.items() if value is not None})
-        params = parse(document)
+        assign(document, given)
+        params = Params.parse(document)
         for name in saved.corpora:
-            remember_topics(Job(name, params, workspace.root), workspace)
+            remember_topics(Job(name, params, workspace.root), workspace.root)
         update_data(workspace, saved, {})
+        plan_new_corpora(workspace.root, saved)
         if corpus and corpus not in params.corpora:
             raise EmobiasError(f"The workspace has no corpus '{corpus}'. It has: {', '.join(params.corpora)}.")
         names = [corpus] if corpus else list(params.corpora)
-        if needs:
-            data, (what, has_it) = workspace.root / "data", needs
-            names = [name for name in names if has_it(load_corpus(name, params.corpora[name], data / name).schema)]
-            if not names:
-                raise EmobiasError(f"There are no {what} in {corpus or 'this workspace'}.")
-        if params == saved:
-            _run_in(workspace, workspace, params, names)
-            close_to_outsiders(workspace)
-            workspace.commit()
-        else:
-            with experiment_copy(workspace, document) as copy:
-                _run_in(copy, workspace, params, names)
-
-
-def _run_in(place: Workspace, workspace: Workspace, params: Params, names: list[str]) -> None:
-    experiment = None if place is workspace else f"flow-{str(flow_run.id)[:8]}"
-    run_cache = not reconcile(place.root, params, workspace.root)
-    with opened(place.root) as repo:
-        last = run_stages(repo, None if names == list(params.corpora) else names, run_cache)
-        if experiment:
-            keep_experiment(repo, place, workspace, experiment, last)
-    for name in names:
-        publish(Job(name, params, place.root), experiment)
+        if needs and not (names := [name for name in names if name in read_plan(workspace.root)[needs[0]]]):
+            raise EmobiasError(f"There are no {needs[1]} to study in {corpus or 'this workspace'}.")
+        workspace.commit()
+        run_stages(workspace, params, names, {} if params == saved else given)
+        close_to_outsiders(workspace)
+        workspace.commit()

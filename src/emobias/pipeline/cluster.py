@@ -28,6 +28,9 @@ class RayMap:
     def __call__(self, work: Callable[[Task], Outcome], tasks: Sequence[Task], description: str) -> Iterator[Outcome]:
         if not tasks:
             return
+        if self.address == LOCAL or is_loopback(self.address):
+            # Ray reads this on import. Whatever its name says, it keeps Ray on loopback on every system.
+            os.environ["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"
         prefect_ray = require_extra("prefect_ray", "ray")
         import ray
         from prefect import flow, task
@@ -79,10 +82,6 @@ def _connect(address: str) -> str:
 def _join(address: str) -> None:
     import ray
 
-    if address == LOCAL or is_loopback(address):
-        # Whatever its name says, this keeps Ray on loopback on every system.
-        os.environ["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"
-        ray._private.ray_constants.ENABLE_RAY_CLUSTER = False
     options: dict[str, Any] = {"logging_level": logging.ERROR, "log_to_driver": False}
     if address == LOCAL:
         # Ray would keep its token in the home that is about to be swapped.

@@ -18,11 +18,13 @@ from emobias.core.errors import EmobiasError
 from emobias.core.progress import note
 from emobias.core.writing import replacing
 from emobias.corpus import catalog, demo
+from emobias.files.loading import FILE_FIELDS
 from emobias.pipeline.hashes import forget_hashes, record_data
-from emobias.pipeline.params import FILE_FIELDS, Params
+from emobias.pipeline.params import Params
 from emobias.pipeline.workspace import Workspace
 
-PRUNED = Path("work", "pruned.txt")
+# The output of the stage `prepare`.
+PREPARED = Path("work", ".code")
 
 
 def same_bytes(file: Path, copy: Path) -> bool:
@@ -36,7 +38,8 @@ def update_data(workspace: Workspace, params: Params, copies: Mapping[Path, Path
     changed = {path for path, file in copies.items() if not same_bytes(file, data / path)} | moves.keys()
     if changed:
         forget_hashes(workspace.root, {Path("data", path.parts[0]) for path in changed})
-        (workspace.root / PRUNED).unlink(missing_ok=True)  # After a kill, `dvc repro` then finishes the moves.
+        # After a kill, `dvc repro` then finishes the moves.
+        shutil.rmtree(workspace.root / PREPARED, ignore_errors=True)
     _move(workspace, moves)
     for path, file in copies.items():
         with replacing(data / path, derived_from=[file]) as partial:

@@ -6,8 +6,8 @@ from pathlib import Path
 from ruamel.yaml import YAML
 
 from emobias.core.writing import write_whole
+from emobias.pipeline.dvc import dvc
 from emobias.pipeline.params import as_yaml
-from emobias.pipeline.reproduction import opened
 
 
 def forget_hashes(root: Path, changed: Iterable[Path]) -> None:
@@ -15,6 +15,15 @@ def forget_hashes(root: Path, changed: Iterable[Path]) -> None:
 
     DVC's run cache gives back those that turn out the same.
     """
+    forget_stages(root, changed)
+    if (pointer := root / "data.dvc").exists():
+        document = YAML().load(pointer)
+        for key in ("md5", "size", "nfiles", "files"):
+            document["outs"][0].pop(key, None)
+        write_whole(pointer, as_yaml(document))
+
+
+def forget_stages(root: Path, changed: Iterable[Path]) -> None:
     if (lock := root / "dvc.lock").exists() and (document := YAML().load(lock)):
         stages, stale = document.get("stages", {}), list(changed)
         while stale:
@@ -23,16 +32,10 @@ def forget_hashes(root: Path, changed: Iterable[Path]) -> None:
                 if any(_overlap(path, Path(dependency["path"])) for dependency in stage.get("deps", ())):
                     stale += (Path(output["path"]) for output in stages.pop(name).get("outs", ()))
         write_whole(lock, as_yaml(document))
-    if (pointer := root / "data.dvc").exists():
-        document = YAML().load(pointer)
-        for key in ("md5", "size", "nfiles", "files"):
-            document["outs"][0].pop(key, None)
-        write_whole(pointer, as_yaml(document))
 
 
 def record_data(root: Path) -> None:
-    with opened(root) as repo:
-        repo.commit("data.dvc", force=True)
+    dvc(root, "commit", "--force", "data.dvc")
 
 
 def _overlap(one: Path, other: Path) -> bool:

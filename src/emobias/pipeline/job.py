@@ -1,4 +1,4 @@
-"""What a stage is given: one corpus's settings and folders, and what earlier stages left in them."""
+"""What a stage is given: one corpus's settings and folders."""
 
 import json
 from collections.abc import Iterable
@@ -9,19 +9,18 @@ from typing import Any
 
 from pydantic_core import to_json
 
-from emobias.core.cache import Cache, cache_folder
-from emobias.core.parallel import Map, map_in_process, map_on_cores
-from emobias.core.stored import restore
 from emobias.core.writing import write_whole
-from emobias.corpus.storage import read_corpus
 from emobias.corpus.tables import Corpus
-from emobias.encoders.encoder import CachedEncoder
-from emobias.encoders.revisions import revision_of
-from emobias.encoders.spec import EncoderSpec
-from emobias.encoders.truncation import count_truncated
+from emobias.encoders.defaults import encoder_name
+from emobias.encoders.provenance import revision_of
+from emobias.encoders.runtime import Runtime
 from emobias.pipeline.params import Params
-from emobias.topics.naming import Naming, carry_names
-from emobias.topics.topics import Topics
+
+# The studies that a corpus has vary, so later stages depend on these two folders as wholes.
+FOLDERS = {
+    "inputs": ("features", "topics"),
+    "studies": ("check_inputs", "scenarios", "readers", "audit"),
+}
 
 
 @dataclass(frozen=True)
@@ -29,9 +28,12 @@ class Job:
     name: str
     params: Params
     root: Path = Path()
+    experiment_of: Path | None = None
+    """The real workspace, where this is a DVC experiment, which may run in a copy."""
 
     def work(self, stage: str) -> Path:
-        return self.root / "work" / self.name / stage
+        group = next((folder for folder, stages in FOLDERS.items() if stage in stages), "")
+        return self.root / "work" / self.name / group / stage
 
     @property
     def data(self) -> Path:
@@ -47,68 +49,20 @@ class Job:
 
     @cached_property
     def corpus(self) -> Corpus:
-        return read_corpus(self.work("ingest"))
+        return Corpus.load(self.work("ingest"))
 
     @cached_property
-    def topics(self) -> Topics:
-        return restore(Topics, self.work("topics") / "topics")
-
-    @property
-    def named_topics(self) -> Topics:
-        """Names apply only to what users see, so that renaming a topic retrains nothing."""
-        return self.name_topics().applied(self.topics)
-
-    def name_topics(self) -> Naming:
-        """Carries the user's names over to the present topics, and keeps these for the next change."""
-        now = Naming.of(self.corpus, self.topics)
-        naming = carry_names(self.last_naming() or now, now, self.params.topic_names.get(self.name, {}))
-        write_whole(self.naming_file, naming.model_dump_json())
-        return naming
-
-    def last_naming(self) -> Naming | None:
-        return Naming.model_validate_json(self.naming_file.read_bytes()) if self.naming_file.exists() else None
-
-    @property
-    def naming_file(self) -> Path:
-        return self.work("name_topics") / "naming.json"
-
-    @cached_property
-    def cache(self) -> Cache:
-        return Cache(cache_folder())
-
-    @cached_property
-    def encoder(self) -> CachedEncoder:
-        return CachedEncoder(self.cache, self.map)
-
-    @property
-    def map(self) -> Map:
-        """For work that fills the machine by itself."""
-        return self._on_ray or map_in_process
-
-    @property
-    def map_small(self) -> Map:
-        return self._on_ray or map_on_cores
-
-    @cached_property
-    def _on_ray(self) -> Map | None:
+    def runtime(self) -> Runtime:
         if self.params.compute.ray is None:
-            return None
+            return Runtime()
         from emobias.pipeline.cluster import RayMap
 
-        return RayMap(self.params.compute)
+        return Runtime(map_large=RayMap(self.params.compute), map_small=RayMap(self.params.compute))
 
-    def record_encoder(self, stage: str, spec: EncoderSpec, chosen: str | None) -> None:
-        self.record_weights(stage, [chosen or spec.model])
-        truncated = count_truncated(spec, self.corpus.texts_in())
-        write_json(spec.model_dump() | {"truncated": truncated}, self.work(stage) / "encoder.json")
-
-    def record_weights(self, stage: str, models: Iterable[str]) -> None:
-        """For `reconcile`, since DVC can't depend on a hub's revision."""
-        write_json({model: revision_of(model) for model in models}, self.work(stage) / "weights.json")
-
-    def recorded_encoders(self) -> dict[str, Any]:
-        """By stage."""
-        return {path.parent.name: read_json(path) for path in sorted(self.work("").glob("*/encoder.json"))}
+    def record_weights(self, stage: str, models: Iterable[str | None]) -> None:
+        """For `reconcile`, since DVC can't depend on a hub's revision. Each is a model's name or a size."""
+        names = (encoder_name(self.corpus.schema.language, model) for model in models if model)
+        write_json({name: revision_of(name) for name in names}, self.work(stage) / "weights.json")
 
 
 def write_json(content: Any, path: Path) -> None:

@@ -1,25 +1,32 @@
-"""params.yaml, typed once."""
+"""params.yaml: a study's settings, and those that only a workspace has."""
 
 import io
-import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
-from pydantic import Field, NonNegativeInt, ValidationError
+from pydantic import Field, model_validator
 from ruamel.yaml import YAML, YAMLError
 
 from emobias.core.errors import EmobiasError
 from emobias.core.settings import Settings
+from emobias.core.writing import write_whole
 from emobias.corpus.source import Source
-from emobias.corpus.translation import TranslationSettings
-from emobias.readers.settings import ReaderSettings, Recipe
-from emobias.topics.settings import AuditSettings, OutsideSettings, TopicSettings, Transfer
+from emobias.settings import (
+    EFFORTS,
+    StudySettings,
+    assign,
+)
 
 # Names go into commands and paths.
 Name = Annotated[str, Field(pattern=r"^\w[\w-]*$")]
 Key = Annotated[str, Field(coerce_numbers_to_str=True)]
-FILE_FIELDS = ("file", "texts_file", "readers_file")
+
+
+class Transfer(Settings):
+    train: str
+    test: str
+    layer: str = "emotion"
 
 
 class Compute(Settings):
@@ -30,22 +37,31 @@ class Compute(Settings):
     gpu_share: float = Field(1.0, gt=0, le=1)
 
 
-class Params(Settings):
-    seed: NonNegativeInt = 0
+class Params(StudySettings):
     corpora: dict[Name, Source] = {}
-    translate: TranslationSettings = TranslationSettings()
-    readers: ReaderSettings = ReaderSettings()
-    networks: Recipe = Recipe()
-    topics: TopicSettings = TopicSettings()
     topic_names: dict[Name, dict[Key, str]] = {}
-    audit: AuditSettings = AuditSettings()
-    outside: OutsideSettings = OutsideSettings()
     transfers: dict[Name, Transfer] = {}
     compute: Compute = Compute()
 
+    @model_validator(mode="after")
+    def _transfers_have_their_corpora(self) -> Self:
+        for name, transfer in self.transfers.items():
+            if missing := {transfer.train, transfer.test} - set(self.corpora):
+                raise ValueError(
+                    f"transfers.{name} needs the corpus '{missing.pop()}'. Run it in this workspace first."
+                )
+        return self
 
-def corpus_name(file: Path) -> str:
-    return re.sub(r"[^\w-]+", "-", file.stem).strip("-") or "corpus"
+    @classmethod
+    def read(cls, root: Path) -> Self:
+        return cls.parse(read_document(root / "params.yaml"))
+
+
+def defaults() -> dict[str, Any]:
+    """What an effort decides is null, so that a value there is the user's."""
+    document = Params().model_dump(mode="json")
+    assign(document, {path: None for preset in EFFORTS.values() for path in preset})
+    return document
 
 
 def read_document(path: Path) -> Any:
@@ -54,16 +70,22 @@ def read_document(path: Path) -> Any:
         document = YAML().load(path) if path.exists() else {}
     except YAMLError as error:
         raise EmobiasError(f"{path} isn't valid YAML: {' '.join(str(error).split())}") from error
-    _fill(document := document or {}, Params().model_dump(mode="json"))
+    _fill(document := document or {}, defaults())
     return document
 
 
 def _fill(document: Any, defaults: dict[str, Any]) -> None:
     for key, default in defaults.items():
-        if document.get(key) is None:
+        if key not in document or (document[key] is None and default is not None):
             document[key] = default
         elif isinstance(default, dict) and isinstance(document[key], dict):
             _fill(document[key], default)
+
+
+def write_document(path: Path, document: Any, derived_from: Iterable[Path] = ()) -> None:
+    """A file that already says this is left as it is spelt."""
+    if not path.exists() or as_yaml(YAML().load(path)) != as_yaml(document):
+        write_whole(path, as_yaml(document), derived_from)
 
 
 def as_yaml(document: Any) -> str:
@@ -84,34 +106,3 @@ def read_assignments(assignments: Sequence[str]) -> dict[str, Any]:
         except YAMLError as error:
             raise EmobiasError(f"The value in '{assignment}' isn't valid YAML. Put it in quotes.") from error
     return settings
-
-
-def assign(document: Any, settings: Mapping[str, Any]) -> None:
-    """Dots in a key lead into sections."""
-    for path, value in settings.items():
-        *sections, key = path.split(".")
-        target = document
-        for section in sections:
-            target = target.setdefault(section, {})
-            if not isinstance(target, dict):
-                raise EmobiasError(f"Can't set {path}: '{section}' has no settings under it.")
-        target[key] = value
-
-
-def explain(error: ValidationError) -> EmobiasError:
-    faults = (
-        ": ".join(filter(None, [".".join(map(str, fault["loc"])), fault["msg"].removeprefix("Value error, ")]))
-        for fault in error.errors()
-    )
-    return EmobiasError("\n".join(faults))
-
-
-def parse(document: Any) -> Params:
-    try:
-        params = Params.model_validate(document)
-    except ValidationError as error:
-        raise explain(error) from error
-    for name, transfer in params.transfers.items():
-        if missing := {transfer.train, transfer.test} - set(params.corpora):
-            raise EmobiasError(f"transfers.{name} needs the corpus '{missing.pop()}'. Run it in this workspace first.")
-    return params

@@ -21,7 +21,9 @@ def close_to_outsiders(workspace: Workspace, new_sources: Iterable[Path] = ()) -
     umask = umask_for([root / "data", *_copies(workspace), *workspace.originals().values(), *new_sources], root)
     if not umask:
         return umask
-    guards = [root / name for name in (*IGNORED, "params.yaml", "dvc.lock", ".dvc")] + [workspace.local]
+    guards = [root / name for name in (*IGNORED, "params.yaml", "dvc.lock", ".dvc", ".emobias/plan.yaml")] + [
+        workspace.local
+    ]
     if not workspace.is_checkout:
         guards.append(root / ".git")
     if all(_is_ours(path) for path in root.iterdir()):

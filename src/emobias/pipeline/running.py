@@ -7,40 +7,48 @@ from pathlib import Path
 from typing import Any
 
 from emobias.core.errors import EmobiasError
+from emobias.core.permissions import private_file
 from emobias.core.progress import note
-from emobias.core.writing import write_whole
+from emobias.core.writing import replacing
 from emobias.corpus.catalog.fetch import fetch
 from emobias.corpus.gates.ingested import corpus_rules
 from emobias.corpus.gates.rules import check_quickly
-from emobias.corpus.loading import load_corpus, load_explained
-from emobias.corpus.source import Source
 from emobias.corpus.tables import Corpus
 from emobias.corpus.translation import check_translations
-from emobias.encoders.revisions import revision_of
+from emobias.encoders.defaults import encoder_name
+from emobias.encoders.provenance import revision_of
+from emobias.files.loading import FILE_FIELDS, Input, load_corpus
 from emobias.pipeline.data_folder import same_bytes, update_data
 from emobias.pipeline.job import Job
-from emobias.pipeline.params import FILE_FIELDS, as_yaml, assign, corpus_name, parse, read_document
+from emobias.pipeline.migration import upgrade
+from emobias.pipeline.params import Params, read_document, write_document
+from emobias.pipeline.plan import plan_new_corpora, update_plan
 from emobias.pipeline.privacy import close_to_outsiders
-from emobias.pipeline.reproduction import reproduce
-from emobias.pipeline.seen_topics import remember_topics
-from emobias.pipeline.stages.translation import translator_for
+from emobias.pipeline.reproduction import reproduce_here
+from emobias.pipeline.topic_names import last_naming, remember_topics
 from emobias.pipeline.workspace import Workspace
+from emobias.readers.variants import translator_for
+from emobias.settings import assign
 
 
-def run(given: Source, name: str | None, root: Path, settings: Mapping[str, Any]) -> Job:
-    """Without a `name`, the corpus is named after the file of `given`."""
-    with brought_in(given, name, root, settings) as job:
-        reproduce(job.root, job.params)
+def run(given: Input, root: Path, settings: Mapping[str, Any]) -> Job:
+    with brought_in(given, root, settings) as job:
+        reproduce_here(Workspace(job.root), job.params)
     return job
 
 
 @contextmanager
-def brought_in(given: Source, name: str | None, root: Path, settings: Mapping[str, Any]) -> Iterator[Job]:
+def brought_in(asked: Input, root: Path, settings: Mapping[str, Any]) -> Iterator[Job]:
     """The workspace with the corpus in it, locked. Nothing changes unless the input is sound."""
-    workspace, origin = Workspace(root.resolve()), Path(given.file).resolve() if given.file else None
-    name = name or corpus_name(Path(given.file or ""))
+    workspace, name, given = Workspace(root.resolve()), asked.name, asked.source
+    if any(Path(file).is_dir() for field in FILE_FIELDS if (file := getattr(given, field))):
+        raise EmobiasError("A workspace takes single files. Join the folder's files into one, or use emobias.read.")
     workspace.refuse_foreign_files()
     with workspace.locked():
+        given = given.model_copy(update=_write_frames(workspace, asked))
+        origin = Path(given.file).resolve() if given.file else None
+        if workspace.exists:
+            upgrade(workspace)
         document = read_document(workspace.root / "params.yaml")
         if name in document["corpora"]:
             _refuse_namesake(workspace, name, origin)
@@ -51,14 +59,14 @@ def brought_in(given: Source, name: str | None, root: Path, settings: Mapping[st
         assign(document, settings)
         _anchor_paths(document)
         _anchor_topic_names(document, workspace)
-        job = Job(name, parse(document), workspace.root)
+        job = Job(name, Params.parse(document), workspace.root)
         for model in filter(None, (job.params.readers.encoder, job.params.topics.encoder, job.params.audit.encoder)):
-            revision_of(model)  # A wrong name must not be saved.
+            revision_of(encoder_name("en", model))  # A wrong name must not be saved.
         files = _files_to_copy(workspace, job, said)
         if not origin:
             workspace.lay_out()
             fetch(name, job.data)
-        how_read = _checked(job, files)
+        corpus, how_read = _checked(job, files)
         if origin and (entry != before or not all(same_bytes(file, job.data / file.name) for file in files.values())):
             if kept := ", ".join(key for key in before if key not in said):
                 how_read += (f"Still set from before, under corpora.{name} in params.yaml: {kept}.",)
@@ -68,13 +76,28 @@ def brought_in(given: Source, name: str | None, root: Path, settings: Mapping[st
         close_to_outsiders(workspace, files.values())
         workspace.record_origins(name, origin, files)
         update_data(workspace, job.params, {Path(name, file.name): file for file in files.values()})
-        write_whole(workspace.root / "params.yaml", as_yaml(document), derived_from=files.values())
+        write_document(workspace.root / "params.yaml", document, files.values())
+        update_plan(workspace.root, job.params.corpora, [corpus])
+        plan_new_corpora(workspace.root, job.params)
+        del corpus  # The stages need its memory.
         workspace.commit()
         try:
             yield job
         finally:
             close_to_outsiders(workspace)  # DVC may have restored a file at the top of the folder.
         workspace.commit()
+
+
+def _write_frames(workspace: Workspace, asked: Input) -> dict[str, str]:
+    """By field. Nothing says who may read a frame, which may have come from a private file."""
+    paths = {}
+    for field in (field for field in FILE_FIELDS if getattr(asked.source, field) in asked.frames):
+        stem = "-".join(filter(None, [asked.name, field.removesuffix("file").rstrip("_")]))
+        (path := workspace.local / "frames" / f"{stem}.parquet").parent.mkdir(exist_ok=True)
+        with replacing(private_file(path)) as partial:
+            asked.frames[getattr(asked.source, field)].write_parquet(partial)
+        paths[field] = str(path)
+    return paths
 
 
 def _refuse_namesake(workspace: Workspace, name: str, origin: Path | None) -> None:
@@ -101,15 +124,15 @@ def _files_to_copy(workspace: Workspace, job: Job, said: Mapping[str, Any]) -> d
     return files
 
 
-def _checked(job: Job, files: Mapping[str, Path]) -> tuple[str, ...]:
-    """Returns how the files were read, so that the corpus isn't held while the stages run."""
+def _checked(job: Job, files: Mapping[str, Path]) -> tuple[Corpus, tuple[str, ...]]:
+    """With how the files were read."""
     originals = {field: str(file.absolute()) for field, file in files.items()}
-    corpus, how_read = load_explained(job.name, job.params.corpora[job.name].model_copy(update=originals), job.data)
+    corpus, reading = load_corpus(job.name, job.params.corpora[job.name].model_copy(update=originals), job.data)
     check_quickly(corpus_rules(corpus))
     for one in (corpus, *_others_to_translate(job)):
         if translator := translator_for(one, job.params.translate):
-            check_translations(one, job.params.translate.languages, translator, job.cache)
-    return how_read
+            check_translations(one, job.params.translate.languages, translator, job.runtime.cache)
+    return corpus, reading.lines if reading else ()
 
 
 def _others_to_translate(job: Job) -> Iterator[Corpus]:
@@ -117,15 +140,15 @@ def _others_to_translate(job: Job) -> Iterator[Corpus]:
     for name, source in job.params.corpora.items():
         if name != job.name and job.params.translate.languages:
             with suppress(EmobiasError, OSError):  # Its own stage will say why it can't be read.
-                yield load_corpus(name, source, job.root / "data" / name)
+                yield load_corpus(name, source, job.root / "data" / name)[0]
 
 
 def _anchor_topic_names(document: Any, workspace: Workspace) -> None:
     """A number becomes its topic's name, which still says something in a copy of params.yaml without the outputs."""
-    params = parse(document)
+    params = Params.parse(document)
     for name, renames in params.topic_names.items():
-        remember_topics(job := Job(name, params, workspace.root), workspace)
-        if (seen := job.last_naming()) and (keys := seen.keys_by_name(renames)) != list(renames):
+        remember_topics(job := Job(name, params, workspace.root), workspace.root)
+        if (seen := last_naming(job)) and (keys := seen.keys_by_name(renames)) != list(renames):
             document["topic_names"][name] = dict(zip(keys, renames.values(), strict=True))
 
 

@@ -23,7 +23,7 @@ from emobias.corpus import catalog
 from emobias.corpus.catalog.fetch import fetch
 
 GRAPH = Path(__file__).with_name("graph.yaml")
-STAGE_LOG = "EMOBIAS_STAGE_LOG"
+RUNNER = "EMOBIAS_RUNNER"
 IGNORED = (
     "data",
     "work",
@@ -44,7 +44,7 @@ STARTING_FILES = {
     "data.dvc": "outs:\n- path: data\n  hash: md5\n",
 }
 COMMITTER = {"user.name": "emobias", "user.email": "emobias@localhost", "commit.gpgsign": "false"}
-TRACKED = (*STARTING_FILES, "dvc.yaml", "params.yaml", ".emobias/code", ".emobias/workspace.json")
+TRACKED = (*STARTING_FILES, "dvc.yaml", "params.yaml", ".emobias/code", ".emobias/workspace.json", ".emobias/plan.yaml")
 
 
 @dataclass(frozen=True)
@@ -71,17 +71,19 @@ class Workspace:
         return self.root / ".emobias" / "local"
 
     @property
-    def failure(self) -> Path:
-        """Why the last stage stopped. It has printed that too, but a Python caller sees only what is raised."""
-        return self.local / "failure"
-
-    @property
     def exists(self) -> bool:
         return self._marker.exists()
 
     @property
     def is_checkout(self) -> bool:
         return self.exists and json.loads(self._marker.read_bytes()).get("checkout", False)
+
+    @property
+    def has_own_graph(self) -> bool:
+        """Whether the user has changed dvc.yaml."""
+        graph, shipped = self.root / "dvc.yaml", _digest(GRAPH.read_text(encoding="utf-8"))
+        written = json.loads(self._marker.read_bytes()).get("graph") if self.exists else None
+        return graph.exists() and _digest(graph.read_text(encoding="utf-8")) not in (written, shipped)
 
     def refuse_foreign_files(self) -> None:
         if self.exists:
@@ -121,12 +123,11 @@ class Workspace:
         if self.is_checkout and not link.exists():
             link.symlink_to(Path("..", "src", "emobias"))
         if not self.is_checkout:
-            graph, shipped = self.root / "dvc.yaml", GRAPH.read_text(encoding="utf-8")
-            written = json.loads(self._marker.read_bytes())["graph"] if self.exists else None
-            if not graph.exists() or _digest(graph.read_text(encoding="utf-8")) in (written, _digest(shipped)):
-                write_whole(self._marker, json.dumps({"format": FORMAT, "graph": _digest(shipped)}))
-                write_whole(graph, shipped)
-            for name, text in STARTING_FILES.items():
+            shipped, own = GRAPH.read_text(encoding="utf-8"), self.has_own_graph
+            if self.exists and not own:  # First, or a kill would leave the old graph to pass for the user's.
+                write_whole(self.root / "dvc.yaml", shipped)
+            write_whole(self._marker, json.dumps({"format": FORMAT, "graph": _digest(shipped)}))
+            for name, text in (STARTING_FILES | {"dvc.yaml": shipped}).items():
                 if not (self.root / name).exists():
                     write_whole(self.root / name, text)
             # Stages depend on the code through this link, so that an upgrade re-runs just what it changed.
@@ -136,7 +137,10 @@ class Workspace:
         # Stages start this Python, whichever one is on the PATH, and the workspace's files can't shadow its modules.
         script = (
             "#!/bin/sh",
-            f'[ -z "${STAGE_LOG}" ] || exec >>"${STAGE_LOG}" 2>&1',
+            "# Under `emobias run` and the flows, the process that started DVC runs the stage, and then answers.",
+            f'if [ -n "${RUNNER}" ]; then',
+            rf'  printf "%s%s\t%s\t%s\n" "${RUNNER}" "$1" "$2" "$PWD"; read -r answer; exit',
+            "fi",
             f'PYTHONSAFEPATH=1 exec {shlex.quote(sys.executable)} -m emobias.pipeline "$@"',
         )
         write_whole(self.local / "stage", "\n".join(script) + "\n")
@@ -146,6 +150,9 @@ class Workspace:
         with self.locked():
             self.lay_out()
             fetch(catalog.DEMO, self.root / "data" / catalog.DEMO)
+        # Its hashes differ between processors, and DVC refuses a lock file that git ignores.
+        with suppress(EmobiasError):  # An unpacked archive has no git repository.
+            self.git("update-index", "--skip-worktree", "dvc.lock")
 
     def origin(self, name: str) -> str | None:
         """Where a corpus came from: a file's path, or "None" for the catalog."""

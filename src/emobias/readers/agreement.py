@@ -4,7 +4,7 @@ import numpy as np
 
 from emobias.core.estimates import MIN_SAMPLE, Estimate, Resampled, Unmeasured, bootstrap_weights
 from emobias.core.grouping import group_totals, mean_of_given, ratio
-from emobias.readers.ratings import Ratings
+from emobias.corpus.ratings import Ratings
 
 
 def interval_alpha(ratings: Ratings, text_weights: np.ndarray | None = None) -> np.ndarray:

@@ -12,9 +12,9 @@ import polars as pl
 from emobias.core.estimates import MIN_SAMPLE
 from emobias.core.grouping import first_of_identical
 from emobias.core.stored import Array
+from emobias.corpus.ratings import Ratings
 from emobias.corpus.schema import Dimension
 from emobias.corpus.tables import Corpus
-from emobias.readers.ratings import Ratings
 from emobias.readers.scales import has_classes
 
 PAST, PRESENT, DEV, TEST = range(4)
@@ -24,19 +24,14 @@ MIN_TEXTS, MIN_READERS = 10, 3
 Part = Literal["test", "dev"]
 
 
-def ratings_of(corpus: Corpus) -> Ratings:
-    readers, texts = (corpus.ratings[name].to_numpy().astype(np.int64) for name in ("reader_id", "text_id"))
-    return Ratings(readers, texts, corpus.rating_values(), len(corpus.readers), len(corpus.texts))
-
-
 def why_no_study(corpus: Corpus) -> str | None:
-    if corpus.ratings.is_empty():
+    if not len(ratings := corpus.ratings):
         return "The corpus has no ratings."
-    texts = corpus.texts.join(corpus.ratings, on="text_id", how="semi")["text"].n_unique()
-    if texts < MIN_TEXTS or len(corpus.readers) < MIN_READERS:
+    texts, readers = corpus.texts["text"].gather(np.unique(ratings.texts)).n_unique(), len(np.unique(ratings.readers))
+    if texts < MIN_TEXTS or readers < MIN_READERS:
         return (
             f"The reader study needs at least {MIN_TEXTS} rated texts and {MIN_READERS} readers, "
-            f"and the corpus has {texts} and {len(corpus.readers)}."
+            f"and the corpus has {texts} and {readers}."
         )
     if not varying(corpus).any():
         return "All the texts, or all but one or two, got the same rating from everybody."
@@ -45,8 +40,8 @@ def why_no_study(corpus: Corpus) -> str | None:
 
 def varying(corpus: Corpus) -> np.ndarray:
     """For each dimension, whether enough texts have a rating other than the median."""
-    texts, enough = corpus.ratings["text_id"].to_numpy(), []
-    for column in corpus.rating_values().T:
+    texts, enough = corpus.ratings.texts, []
+    for column in corpus.ratings.values.T:
         given = ~np.isnan(column)
         unusual = given & (column != np.median(column[given])) if given.any() else given
         enough.append(np.count_nonzero(np.bincount(texts[unusual])) >= MIN_SAMPLE)
@@ -75,14 +70,17 @@ class Split:
 
 def split_corpus(corpus: Corpus, seed: int, folds: int = 10, repeats: int | None = None) -> list[Split]:
     originals = first_of_identical(corpus.texts_in())
-    rated = np.unique(originals[corpus.ratings["text_id"].to_numpy()])
+    rated = np.unique(originals[corpus.ratings.texts])
+    raters = np.unique(corpus.ratings.readers)
     bounds = np.round(np.cumsum(SHARES) * len(rated))
     splits = []
     for repeat in range(repeats or (3 if len(rated) < REPEATED_BELOW_TEXTS else 1)):
         random = np.random.default_rng([seed, repeat])
         parts = np.full(len(originals), PRESENT)
         parts[rated] = np.searchsorted(bounds, random.permutation(len(rated)), side="right")
-        splits.append(Split(parts[originals], random.permutation(len(corpus.readers)) % folds))
+        reader_folds = np.zeros(len(corpus.readers), dtype=int)
+        reader_folds[raters] = random.permutation(len(raters)) % folds
+        splits.append(Split(parts[originals], reader_folds))
     return splits
 
 
@@ -118,7 +116,7 @@ class Design:
 
     @classmethod
     def of(cls, corpus: Corpus, splits: Sequence[Split], seed: int) -> "Design":
-        ratings, kept, dimensions = ratings_of(corpus), varying(corpus), corpus.schema.dimensions
+        ratings, kept, dimensions = corpus.ratings, varying(corpus), corpus.schema.dimensions
         return cls(
             ratings if kept.all() else replace(ratings, values=ratings.values[:, kept]),
             tuple(compress(dimensions, kept)),
@@ -164,7 +162,3 @@ class Design:
     @property
     def spans(self) -> np.ndarray:
         return np.array([dimension.high - dimension.low or 1 for dimension in self.dimensions])
-
-
-def design_study(corpus: Corpus, seed: int = 0, folds: int = 10, repeats: int | None = None) -> Design:
-    return Design.of(corpus, split_corpus(corpus, seed, folds, repeats), seed)

@@ -3,33 +3,27 @@
 from collections.abc import Iterator
 
 import numpy as np
-import polars as pl
 
-from emobias.corpus.gates.rules import REBUILD, Rule
+from emobias.corpus.gates.rules import Place, Rule, finite_rules
 from emobias.corpus.tables import Corpus
-from emobias.readers.folds import PAST, TEST, Design
+from emobias.readers.features import Features
+from emobias.readers.folds import PAST, TEST
 
 
-def fold_rules(corpus: Corpus, design: Design) -> Iterator[Rule]:
-    texts, ratings = corpus.texts.select("text", "row"), design.ratings
+def feature_rules(corpus: Corpus, features: Features) -> Iterator[Rule]:
+    design, column = features.design(corpus), corpus.schema.text_column
+    of_texts = Place(corpus.origin.files.get("texts", "texts"), corpus.texts["row"])
     for repeat, split in enumerate(design.splits):
-        parts = texts.with_columns(part=split.text_parts)
-        file = corpus.origin.files.get("texts", "texts")
-        yield Rule(
-            file, corpus.schema.text_column, parts["part"], PAST, TEST, "no part in the split", REBUILD, parts["row"]
+        yield of_texts.within(column, split.text_parts, (PAST, TEST), "no part in the split")
+        yield of_texts.holds(
+            column, split.text_parts == split.text_parts[design.originals], "a text on two sides of the split"
         )
-        sides = parts.select(pl.col("part").n_unique().over("text")).to_series()
-        yield Rule(
-            file, corpus.schema.text_column, sides, 1, 1, "a text on two sides of the split", REBUILD, parts["row"]
-        )
-        most = np.zeros(len(ratings), dtype=int)
-        for fold in design.folds_of(repeat):
-            on_side = [
-                np.bincount(ratings.readers[rows], minlength=ratings.reader_count) > 0
-                for rows in (fold.by_train_reader, fold.dev, fold.test)
-            ]
-            most = np.maximum(most, np.sum(on_side, axis=0)[ratings.readers])
-        column, file = corpus.schema.reader_column or "reader", corpus.origin.files.get("ratings", "ratings")
-        yield Rule(
-            file, column, pl.Series(most), 0, 1, "a reader on two sides of a fold", REBUILD, corpus.ratings["row"]
-        )
+        readers, everyone = design.ratings.readers, np.arange(design.ratings.reader_count)
+        sides = [
+            np.sum([np.isin(everyone, readers[rows]) for rows in (fold.by_train_reader, fold.dev, fold.test)], axis=0)
+            for fold in design.folds_of(repeat)
+        ]
+        yield Place("readers.parquet").holds("reader", np.max(sides, axis=0) <= 1, "a reader on two sides of a fold")
+    yield from finite_rules(
+        {"text vectors": features.vectors, "PEB": features.peb.swapaxes(0, 1), "demographics": features.demographics}
+    )

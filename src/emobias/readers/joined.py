@@ -9,10 +9,10 @@ from emobias.core.estimates import MIN_SAMPLE, Resampled, bootstrap_weights
 from emobias.core.frames import Tables, estimated, from_rows
 from emobias.core.grouping import group_totals, mean_of_given, ratio
 from emobias.core.parallel import Map, map_on_cores
+from emobias.corpus.ratings import Ratings
 from emobias.readers.folds import Design, Fold
 from emobias.readers.peb import text_statistics
 from emobias.readers.profile.evaluation import NO_HISTORY, PROFILE, Evaluation, evaluate_fold
-from emobias.readers.ratings import Ratings
 from emobias.readers.scores import R2_BOUNDS, r2_from, r2_terms
 from emobias.readers.support import sample_size
 
@@ -113,7 +113,7 @@ def gain_on_new_topics(design: Design, topics: np.ndarray, vectors: np.ndarray, 
         for side in (0, 1):
             training, past, test = half != side, past_everywhere & ~new, (half == side) & (topic_of_row == topic)
             fold = Fold(0, int(topic), training, past, training & ~new & ~past, np.zeros_like(test), test)
-            tasks.append(Evaluation(design, fold, vectors, (), False))
+            tasks.append(Evaluation(design, fold, vectors))
     random = np.random.default_rng(design.seed)
     of_reader, of_text = (bootstrap_weights(count, random) for count in (ratings.reader_count, ratings.text_count))
     totals: dict[int | None, np.ndarray] = {}

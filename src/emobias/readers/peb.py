@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from emobias.core.grouping import group_totals, mean_of_given, ratio
+from emobias.corpus.ratings import Ratings
 from emobias.readers.folds import Design, Fold
-from emobias.readers.ratings import Ratings
 
 # Equal ratings such as 0.1 can leave a deviation of one rounding error, which PEB would divide by.
 NO_DEVIATION = 1e-9

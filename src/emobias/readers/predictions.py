@@ -1,42 +1,41 @@
 """Every dev and test prediction as one tidy table, on the file's scales."""
 
-from collections.abc import Iterator, Sequence
-
 import numpy as np
-import pyarrow as pa
+import polars as pl
 
 from emobias.readers.folds import Design
-from emobias.readers.scales import class_steps
+from emobias.readers.scales import class_steps, tasks_for
 from emobias.readers.scores import Predictions
 
-ROWS_AT_ONCE = 100_000
+PER_DIMENSION = "dimension", "rating", "predicted"
 
 
-def prediction_tables(design: Design, predictions: Predictions) -> Iterator[pa.Table]:
-    """In pieces that fit in memory. A large study has hundreds of millions of rows, so words are kept as codes."""
-    names, steps = [dimension.name for dimension in design.dimensions], class_steps(design.dimensions)
-    for start in range(0, max(len(design.held_out), 1), ROWS_AT_ONCE):
-        held_out = design.held_out[start : start + ROWS_AT_ONCE]
-        rows = design.ratings[held_out["row"].to_numpy()]
-        places, dimensions = np.nonzero(~np.isnan(rows.values))
-        shared = {
-            "repeat": held_out["repeat"].to_numpy()[places],
-            "fold": held_out["fold"].to_numpy()[places],
-            "part": _words(held_out["is_test"].to_numpy()[places], ["dev", "test"]),
-            "reader_id": rows.readers[places].astype(np.int32),
-            "text_id": rows.texts[places].astype(np.int32),
-            "dimension": _words(dimensions, names),
-            "rating": rows.values[places, dimensions],
-        }
-        for task, named in predictions.items():
-            for name, values in named.items():
-                own = values[start : start + ROWS_AT_ONCE]
-                predicted = (own if task == "regression" else design.lows + steps * own)[places, dimensions]
-                first = np.zeros(len(places), np.int8)
-                columns = {"task": _words(first, [task]), "scenario": _words(first, [name])}
-                table = pa.table(shared | columns | {"predicted": predicted.astype(np.float32)})
-                yield table.filter(~missing) if (missing := np.isnan(predicted)).any() else table
+def prediction_table(design: Design, predictions: Predictions) -> pl.LazyFrame:
+    """Lazy, since a large study has hundreds of millions of rows."""
+    rows, names = design.ratings[design.held_out["row"].to_numpy()], [one.name for one in design.dimensions]
+    shared = design.held_out.select(
+        "repeat",
+        "fold",
+        part=pl.when("is_test").then(pl.lit("test")).otherwise(pl.lit("dev")),
+        reader_id=pl.Series(rows.readers, dtype=pl.Int32),
+        text_id=pl.Series(rows.texts, dtype=pl.Int32),
+        rating=pl.Series(rows.values),
+    )
 
+    def piece(task: str, name: str) -> pl.LazyFrame:
+        values = predictions[task][name]
+        if task == "classification":
+            values = (design.lows + class_steps(design.dimensions) * values).astype(np.float32)
+        wide = shared.with_columns(predicted=pl.Series(values.astype(np.float32, copy=False))).lazy()
+        long = wide.with_columns(dimension=pl.lit(names).list.to_array(len(names))).explode(*PER_DIMENSION)
+        return long.select(
+            pl.exclude(PER_DIMENSION),
+            "dimension",
+            "rating",
+            task=pl.lit(task),
+            scenario=pl.lit(name),
+            predicted="predicted",
+        )
 
-def _words(codes: np.ndarray, words: Sequence[str]) -> pa.DictionaryArray:
-    return pa.DictionaryArray.from_arrays(codes.astype(np.int8), words)
+    pieces = [piece(task, name) for task in tasks_for(design.dimensions) for name in predictions[task]]
+    return pl.concat(pieces, parallel=False).filter(pl.col("rating").is_not_nan(), pl.col("predicted").is_not_nan())

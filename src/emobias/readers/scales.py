@@ -26,3 +26,7 @@ def class_steps(dimensions: Sequence[Dimension]) -> np.ndarray:
 def class_indices(values: np.ndarray, dimensions: Sequence[Dimension]) -> np.ndarray:
     """Each rating's place among its scale's points; NaN where there is no rating, or the scale is continuous."""
     return np.round((values - np.array([dimension.low for dimension in dimensions])) / class_steps(dimensions))
+
+
+def tasks_for(dimensions: Sequence[Dimension]) -> Sequence[str]:
+    return ("regression", "classification") if any(count > 1 for count in class_counts(dimensions)) else ("regression",)

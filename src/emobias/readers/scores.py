@@ -10,6 +10,7 @@ from scipy import sparse
 from emobias.core.estimates import DRAWS, MIN_SAMPLE, PERCENT, Estimate, Resampled, Unmeasured, bootstrap_weights
 from emobias.core.frames import estimated
 from emobias.core.grouping import mean_of_given, ratio
+from emobias.core.stored import Array
 from emobias.readers.folds import Design, Part
 from emobias.readers.scales import class_counts, class_indices, has_classes
 from emobias.readers.support import sample_of_a_split
@@ -18,7 +19,7 @@ ROWS_AT_ONCE = 5_000
 R2_BOUNDS = (-np.inf, 100.0)
 F1_SAMPLE = 100
 F1_UNCERTAIN = f"With under {F1_SAMPLE} test texts or readers, a rare rating moves macro-F1 more than resampling shows."
-Predictions = Mapping[str, Mapping[str, np.ndarray]]
+Predictions = dict[str, dict[str, Array]]
 """By task, then by name; each for the rows of `design.held_out`."""
 
 

@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from emobias.core.estimates import Estimate, Resampled, Unmeasured
-from emobias.core.frames import Tables, estimated, from_rows, stacked
+from emobias.core.frames import Tables, estimate_in, estimated, from_rows, stacked, where
 from emobias.core.grouping import mean_of_given, ratio
 from emobias.core.validation import Validation
 from emobias.readers.agreement import agreement
@@ -17,7 +17,17 @@ from emobias.readers.folds import Design
 from emobias.readers.groups import group_biases
 from emobias.readers.peb import text_statistics
 from emobias.readers.profile.bins import fit_bins
-from emobias.readers.profile.evaluation import CLASSES, CONSENSUS_PEB, EXTRAS, HIGH, LOW, NO_HISTORY, PROFILE, SPREAD
+from emobias.readers.profile.evaluation import (
+    CONSENSUS,
+    CONSENSUS_PEB,
+    FORECAST,
+    HIGH,
+    LOW,
+    NO_HISTORY,
+    PROFILE,
+    SPREAD,
+)
+from emobias.readers.scales import tasks_for
 from emobias.readers.scores import Predictions, Score, estimate_of, score, score_rows
 from emobias.readers.significance import pairwise_tests
 from emobias.readers.support import HistorySupport
@@ -31,12 +41,13 @@ GAINS = (
     (PROFILE, "TXT+PEB"),
     (PROFILE, NO_HISTORY),
     (CONSENSUS_PEB, "TXT+PEB"),
+    (CONSENSUS_PEB, CONSENSUS),
     (PROFILE, CONSENSUS_PEB),
 )
 
 
-@dataclass(frozen=True)
-class ReaderStudy(Tables):
+@dataclass(frozen=True, eq=False, repr=False)
+class ReaderTables(Tables):
     """Where a table has a `dimension`, null stands for the mean over dimensions."""
 
     agreement: pl.DataFrame
@@ -56,19 +67,42 @@ class ReaderStudy(Tables):
     left_out: pl.DataFrame
     """The dimensions that the means leave out, and why."""
 
+    @property
+    def r2(self) -> dict[str, Estimate | Unmeasured]:
+        """By scenario."""
+        return self._overall("regression")
 
-def with_profile(predictions: Predictions, profile: Mapping[str, np.ndarray]) -> Predictions:
-    added = {
-        "regression": {name: values for name, values in profile.items() if name not in EXTRAS},
-        "classification": {PROFILE: profile[CLASSES]},
-    }
-    return {task: {**named, **added[task]} for task, named in predictions.items()}
+    @property
+    def f1(self) -> dict[str, Estimate | Unmeasured]:
+        return self._overall("classification")
+
+    @property
+    def alpha(self) -> dict[str, Estimate | Unmeasured]:
+        """Krippendorff's, by dimension."""
+        found = {name: estimate_in(self.agreement, dimension=name) for name in self.agreement["dimension"].drop_nulls()}
+        return found | {name: Unmeasured(reason) for name, reason in self.left_out.rows() if name not in found}
+
+    @property
+    def gain(self) -> Estimate | Unmeasured:
+        """What a reader's history adds to the model's R²."""
+        return estimate_in(self.gains, task="regression", scenario=PROFILE, over=NO_HISTORY)
+
+    def _overall(self, task: str) -> dict[str, Estimate | Unmeasured]:
+        scores = where(self.scores, task=task, dimension=None)
+        return {
+            name: estimate_in(scores, scenario=name)
+            if name in scores["scenario"]
+            else Unmeasured(self.why_absent(name, task))
+            for name in HEADLINE
+        }
+
+    def why_absent(self, scenario: str, task: str) -> str:
+        return "It wasn't trained."
 
 
-def summarise(
-    design: Design, predictions: Predictions, profile: Mapping[str, np.ndarray], demographics: pl.DataFrame
-) -> ReaderStudy:
-    scores = {task: score(design, task, named) for task, named in with_profile(predictions, profile).items()}
+def summarise(design: Design, predictions: Predictions, demographics: pl.DataFrame) -> ReaderTables:
+    scores = {task: score(design, task, predictions[task]) for task in tasks_for(design.dimensions)}
+    forecast = predictions[FORECAST]
     sizes = {
         tuple(name.split("/")): scores["regression"].pop(name) for name in list(scores["regression"]) if is_size(name)
     }
@@ -81,7 +115,7 @@ def summarise(
     deviations = np.sqrt(mean_of_given((values - mean_of_given(values)) ** 2))
     shared = np.flatnonzero(np.bincount(design.ratings.texts, minlength=design.ratings.text_count) > 1)
     lengths, counts = np.unique(support.past_ratings[design.held_out["is_test"].to_numpy()], return_counts=True)
-    return ReaderStudy(
+    return ReaderTables(
         agreement=from_rows(
             {"dimension": name, **estimated(figure), "deviation": deviation}
             for name, figure, deviation in zip(names, alpha, [deviations.mean(), *deviations], strict=True)
@@ -121,15 +155,18 @@ def summarise(
             for task, named in scores.items()
         ),
         correlations=from_rows(
-            row for task, named in scores.items() if not support.why_no_peb for row in _correlations(task, named, alpha)
+            row
+            for task, named in scores.items()
+            if "PEB" in named and not support.why_no_peb
+            for row in _correlations(task, named, alpha)
         ),
         sizes=from_rows(
             {"scenario": name, "rule": rule, "length": int(length), **row}
             for (name, rule, length), one in sizes.items()
             for row in score_rows(design, "regression", replace(one, reason=_why_no_size(name, int(length), support)))
         ),
-        intervals=interval_check(design, profile[LOW], profile[HIGH]),
-        audience=audience_check(design, profile[SPREAD]),
+        intervals=interval_check(design, forecast[LOW], forecast[HIGH]),
+        audience=audience_check(design, forecast[SPREAD]),
         groups=group_biases(design, demographics),
         histories=pl.DataFrame({"past_ratings": lengths, "test_ratings": counts}),
         left_out=_left_out(design, scores["regression"][PROFILE]),
@@ -138,7 +175,7 @@ def summarise(
 
 def _gain(scores: Mapping[str, Score], name: str, other: str, support: HistorySupport) -> Resampled:
     gain = scores[name].overall - scores[other].overall
-    if (name, other) == ("TXT+PEB", "TXT"):
+    if (name, other) in (("TXT+PEB", "TXT"), (CONSENSUS_PEB, CONSENSUS)):
         return support.gain_of_peb(gain)
     return support.gain_of_history(gain) if other in (NO_HISTORY, CONSENSUS_PEB) else gain
 
@@ -159,9 +196,9 @@ def is_size(name: str) -> bool:
     return name.startswith(("TXT+PEB/", f"{PROFILE}/"))
 
 
-def validate(design: Design, average: np.ndarray, profile: np.ndarray) -> Validation:
+def validate(design: Design, predictions: Predictions) -> Validation:
     """On dev texts and dev readers."""
-    scores = score(design, "regression", {"AVG": average, PROFILE: profile}, "dev")
+    scores = score(design, "regression", {name: predictions["regression"][name] for name in ("AVG", PROFILE)}, "dev")
     return Validation.of("R²", scores[PROFILE].overall, "the average rating", scores["AVG"].overall)
 
 

@@ -1,24 +1,31 @@
 """The scenario grid on other encoders and languages, with the same ratings and folds (Tables 1, 2, 5 and 6)."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
 
 from emobias.core.frames import Tables, from_rows, stacked
-from emobias.corpus.loading import in_language
+from emobias.corpus.gates.ingested import translation_rules
+from emobias.corpus.gates.rules import check_quickly
+from emobias.corpus.schema import UNDETERMINED
 from emobias.corpus.tables import Corpus
+from emobias.corpus.translation import Translator, add_translations, in_language
+from emobias.corpus.translation.deepl import DeepL
+from emobias.corpus.translation.languages import spelled_as_in
+from emobias.encoders.defaults import encoder_name
 from emobias.encoders.sequences import WordSequences
 from emobias.encoders.spec import Encoder, EncoderSpec
+from emobias.encoders.translator import LocalTranslator
 from emobias.encoders.word_vectors import is_word_vectors, word_sequences
 from emobias.readers.folds import Design
+from emobias.readers.inputs import Inputs
+from emobias.readers.models import scenarios
 from emobias.readers.scores import Predictions, score, score_rows
-from emobias.readers.settings import ReaderSettings
 from emobias.readers.significance import pairwise_tests
 from emobias.readers.vectors import mean_pooled, reader_spec
-
-MULTILINGUAL = "xlm-roberta-base"
+from emobias.settings import ReaderSettings, TranslationSettings
 
 
 @dataclass(frozen=True)
@@ -38,16 +45,21 @@ class Comparison(Tables):
     scores: pl.DataFrame
     tests: pl.DataFrame
     correlations: pl.DataFrame
+    models: tuple[str, ...] = ()
+    """The encoders and the local translators that it ran."""
 
 
 def variants_of(corpus: Corpus, settings: ReaderSettings, main: EncoderSpec) -> list[Variant]:
     own = corpus.schema.language
-    encoders = [settings.encoder or main.model, *settings.compare_encoders] if settings.compare_encoders else []
+    encoders = (
+        [encoder_name(own, settings.encoder or main.model), *settings.compare_encoders]
+        if settings.compare_encoders
+        else []
+    )
     languages = corpus.languages if settings.compare_languages == "all" else [own, *settings.compare_languages]
     # One encoder for all the languages, or their differences would be the encoders'.
-    by_language = [
-        Variant("language", settings.encoder or MULTILINGUAL, language) for language in dict.fromkeys(languages)
-    ]
+    shared = encoder_name(UNDETERMINED, settings.encoder or "base")
+    by_language = [Variant("language", shared, language) for language in dict.fromkeys(languages)]
     return [Variant("encoder", name, own) for name in dict.fromkeys(encoders)] + (
         by_language if len(by_language) > 1 else []
     )
@@ -65,6 +77,35 @@ def text_inputs(
     )
     spec = reader_spec(translated.schema, settings.model_copy(update={"encoder": variant.encoder, "cloze": cloze}))
     return mean_pooled(encoder(spec, translated.texts_in()), spec)
+
+
+def compare_variants(corpus: Corpus, inputs: Inputs) -> Comparison | None:
+    """None unless the settings ask for other encoders or languages."""
+    settings, translate, translators = inputs.settings.readers, inputs.settings.translate, []
+    if translator := translator_for(corpus, translate):
+        own, corpus = corpus.languages, add_translations(corpus, translate.languages, translator, inputs.runtime.cache)
+        check_quickly(translation_rules(corpus))
+        if isinstance(translator, LocalTranslator):
+            translators = [translator.name(own[0], target) for target in corpus.languages if target not in own]
+    if settings.compare_languages != "all":
+        named = (spelled_as_in(corpus.languages, one) for one in (*settings.compare_languages, *translate.languages))
+        settings = settings.model_copy(update={"compare_languages": tuple(named)})
+    # Every variant's texts first, so that a wrong name or path fails before any training.
+    texts = {
+        variant: text_inputs(variant, corpus, settings, inputs.runtime.encoder)
+        for variant in variants_of(corpus, settings, inputs.features.spec)
+    }
+    if not texts:
+        return None
+    comparison = compare(inputs.design, {variant: scenarios.predict(inputs, texts[variant]) for variant in texts})
+    return replace(comparison, models=(*(variant.encoder for variant in texts), *translators))
+
+
+def translator_for(corpus: Corpus, settings: TranslationSettings) -> Translator | None:
+    """Only the reader study reads translations, so no other corpus is sent away or paid for."""
+    if not settings.languages or not len(corpus.ratings):
+        return None
+    return DeepL() if settings.engine == "deepl" else LocalTranslator(settings.model)
 
 
 def compare(design: Design, predictions: Mapping[Variant, Predictions]) -> Comparison:

@@ -7,7 +7,7 @@ from emobias.corpus.schema import Schema
 from emobias.encoders.defaults import emotion_spec
 from emobias.encoders.spec import EncoderSpec
 from emobias.encoders.word_vectors import is_word_vectors
-from emobias.readers.settings import ReaderSettings
+from emobias.settings import ReaderSettings
 
 
 def reader_spec(schema: Schema, settings: ReaderSettings) -> EncoderSpec:

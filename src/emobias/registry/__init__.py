@@ -1,1 +1,1 @@
-"""Saved models, MLflow tracking and promotion."""
+"""MLflow: packaging, tracking and promotion."""

@@ -9,12 +9,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-import emobias
-from emobias.core.stored import store
-from emobias.readers.profile.model import ReaderModel
-from emobias.registry.card import Card
-from emobias.registry.checksums import STATE, write_checksums
-from emobias.registry.saved import KINDS, Model
+from emobias.core.imports import PACKAGE, files_behind
+from emobias.inference.checksums import STATE, write_checksums
+from emobias.inference.predictor import Predictor
+from emobias.inference.reader_model import ReaderModel
+from emobias.inference.saved import Model
 
 INFERENCE_NEEDS = (
     "mlflow",
@@ -24,50 +23,44 @@ INFERENCE_NEEDS = (
     "pyarrow",
     "pydantic",
     "regex",
-    "rich",
     "safetensors",
     "scipy",
     "threadpoolctl",
     "torch",
+    "tqdm",
     "transformers",
 )
-NOT_FOR_INFERENCE = (
-    "__pycache__",
-    "cli",
-    "api.py",
-    "flows",
-    "pipeline",
-    "report",
-    "catalog",
-    "demo",
-    "gates",
-    "translation",
-    "networks",
-)
 
 
-def save_model(model: Model, card: Card, folder: Path) -> None:
+SCRIPT = "emobias.inference.pyfunc"
+
+
+def package_model(predictor: Predictor, folder: Path) -> None:
     import mlflow.pyfunc
 
     os.environ.setdefault("MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR", "false")
     logging.getLogger("mlflow").setLevel(logging.ERROR)
-    kind = next(name for name, kind in KINDS.items() if isinstance(model, kind))
     with TemporaryDirectory() as scratch, warnings.catch_warnings(action="ignore"):
-        state, code = Path(scratch, STATE.name), Path(scratch, "emobias")
-        store(model, KINDS[kind], state / kind)
-        store(card, Card, state / "card")
-        shutil.copytree(Path(emobias.__file__).parent, code, ignore=shutil.ignore_patterns(*NOT_FOR_INFERENCE))
+        saved = predictor.save(Path(scratch, "model"))
         mlflow.pyfunc.save_model(
             str(folder),
-            python_model=str(Path(__file__).with_name("pyfunc.py")),
-            artifacts={"state": str(state)},
-            code_paths=[str(code)],
-            signature=_signature(model),
+            python_model=str(PACKAGE / "inference" / "pyfunc.py"),
+            artifacts={"state": str(saved / STATE)},
+            code_paths=[str(_copy_inference_code(Path(scratch, PACKAGE.name)))],
+            signature=_signature(predictor.model),
             # A local label such as +cpu names a build that the package index doesn't have.
             pip_requirements=[f"{name}=={version(name).partition('+')[0]}" for name in INFERENCE_NEEDS],
         )
-    (folder / "README.md").write_text(card.markdown(), encoding="utf-8")
+        shutil.copyfile(saved / "README.md", folder / "README.md")
     write_checksums(folder)
+
+
+def _copy_inference_code(copy: Path) -> Path:
+    files = {file.relative_to(PACKAGE) for file in files_behind(PACKAGE.name, SCRIPT)}
+    for file in files | {folder / "__init__.py" for one in files for folder in one.parents}:
+        (copy / file).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(PACKAGE / file, copy / file)
+    return copy
 
 
 def _signature(model: Model) -> Any:

@@ -1,116 +1,15 @@
-"""A saved model as users call it. The command line, Python and the MLflow model all go through this."""
+"""A model from a folder or from the registry. The script inside a model of format 1 imports `Predictor` from here."""
 
-from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
-import numpy as np
-import polars as pl
-
-from emobias.core.errors import EmobiasError
-from emobias.core.parallel import one_blas_thread
-from emobias.corpus.files.frames import as_frame
-from emobias.corpus.files.misnamed import refuse_other_reader_column
-from emobias.corpus.files.requests import Request, Role, one_reader, read_request
-from emobias.corpus.rows import Rows, match_readers
-from emobias.corpus.source import Source
-from emobias.encoders.encoder import CachedEncoder
-from emobias.encoders.spec import Encoder
-from emobias.readers.profile.model import ReaderModel
-from emobias.registry.saved import Model, load_model
-
-Table = Any
-"""A file's path, or a polars or pandas frame, with the training file's column names."""
-File = str | Path | None
+from emobias.inference.predictor import Predictor
 
 
-@dataclass(frozen=True, repr=False)
-class Predictor:
-    model: Model
-    encoder: Encoder = field(default_factory=CachedEncoder)
-    dialect: Source | None = None
-    """For files whose encoding, separator or sheet is ambiguous."""
-
-    def __repr__(self) -> str:
-        schema = self.model.schema
-        if isinstance(self.model, ReaderModel):
-            scales = ", ".join(f"{one.name} ({one.low:g} to {one.high:g})" for one in schema.dimensions)
-            return f"<A model of {scales}, from '{schema.text_column}' and '{schema.reader_column or 'reader'}'>"
-        return f"<A model of {', '.join(one.layer.name for one in self.model.layers)}, from '{schema.text_column}'>"
-
-    def predict(
-        self, table: Table, history: Table = None, distribution: bool = False, texts_file: File = None
-    ) -> pl.DataFrame:
-        """The rows of `table`, in order, with the predictions beside them. `texts_file` gives the texts of ids."""
-        asked = self.read(table, "rows", texts_file)
-        return _beside(asked.table, self._predict(asked.rows, self._history(history, texts_file), distribution))
-
-    def answer(self, table: Table, distribution: bool = False) -> pl.DataFrame:
-        """For one table in which rows with ratings are history. Returns the other rows, without the rating columns."""
-        request = self.read(table, "both")
-        rows, rated = request.rows, request.rows.rated
-        predictions = self._predict(rows.where(~rated), rows.where(rated), distribution)
-        return _beside(request.table.filter(~rated).drop(request.rating_columns), predictions)
-
-    def ask(
-        self, candidates: Table, history: Table = None, count: int = 3, reader: Any = None, texts_file: File = None
-    ) -> pl.DataFrame:
-        """The rows of `candidates` that this reader should rate next, best first."""
-        asked, told = self.read(candidates, "rows", texts_file), self._history(history, texts_file)
-        if told and reader is not None:
-            who = one_reader(reader)
-            refuse_other_reader_column(who, told, self.model.schema.reader_column or "reader")
-            told = told.where(match_readers(who, told)[1] == 0)
-        return asked.table[np.array(self.reader_model.ask(asked.rows.texts, told, self.encoder, count), dtype=int)]
-
-    def audience(
-        self, table: Table, history: Table = None, distribution: bool = False, texts_file: File = None
-    ) -> pl.DataFrame:
-        """How each text would strike the readers of `history`, or else the population."""
-        asked, told = self.read(table, "rows", texts_file), self._history(history, texts_file)
-        return _beside(asked.table, self.reader_model.audience(asked.rows.texts, told, self.encoder, distribution))
-
-    def read(self, table: Table, role: Role = "rows", texts_file: File = None) -> Request:
-        """A table as this model understands it."""
-        options = (self.dialect or Source()).model_copy(update={"texts_file": str(texts_file)} if texts_file else {})
-        schema = self.model.schema
-        if not isinstance(self.model, ReaderModel):  # Its corpus may have had ratings too.
-            schema = schema.model_copy(update={"dimensions": ()})
-        return read_request(Path(table) if isinstance(table, str | Path) else as_frame(table), schema, role, options)
-
-    @property
-    def reader_model(self) -> ReaderModel:
-        if not isinstance(self.model, ReaderModel):
-            raise EmobiasError(
-                "This is a model of labels, which knows nothing of readers. Use models/<corpus>/readers."
-            )
-        return self.model
-
-    def _predict(self, rows: Rows, history: Rows | None, distribution: bool) -> pl.DataFrame:
-        with one_blas_thread():
-            if isinstance(self.model, ReaderModel):
-                if history:
-                    refuse_other_reader_column(rows, history, self.model.schema.reader_column or "reader")
-                return self.model.predict(rows, history, self.encoder, distribution)
-            return self.model.predict(rows.texts, self.encoder)
-
-    def _history(self, history: Table, texts_file: File) -> Rows | None:
-        if history is not None and not isinstance(self.model, ReaderModel):
-            raise EmobiasError("A model of labels takes no history.")
-        return None if history is None else self.read(history, "history", texts_file).rows
-
-
-def _beside(frame: pl.DataFrame, predictions: pl.DataFrame) -> pl.DataFrame:
-    """An input column that has an output's name is kept, under another."""
-    clashes = {name: f"{name}_input" for name in frame.columns if name in predictions.columns}
-    return frame.rename(clashes).hstack(predictions)
-
-
-def load(model: str | Path, encoder: Encoder | None = None, workspace: str | Path = ".") -> Predictor:
+def load(model: str | Path, workspace: str | Path = ".") -> Predictor:
     """`model` is a folder, or a URI in the workspace's registry or in the one that MLFLOW_TRACKING_URI names."""
     if ":/" not in str(model):
-        return Predictor(load_model(Path(model)), encoder or CachedEncoder())
+        return Predictor.load(model)
     from emobias.registry.tracking import downloaded
 
     with downloaded(str(model), Path(workspace)) as folder:
-        return load(folder, encoder)
+        return Predictor.load(folder)

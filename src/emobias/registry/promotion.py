@@ -7,8 +7,9 @@ from typing import Any
 from emobias.core.errors import EmobiasError
 from emobias.core.estimates import is_negative
 from emobias.core.settings import Settings
-from emobias.registry.card import Card
-from emobias.registry.saved import load_card, model_hash
+from emobias.inference.card import Card
+from emobias.inference.saved import load_card
+from emobias.registry.saved import model_hash
 from emobias.registry.tracking import connect, download
 
 CHAMPION, CHALLENGER = "champion", "challenger"

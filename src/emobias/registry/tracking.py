@@ -14,11 +14,11 @@ from typing import Any
 import mlflow
 from mlflow.entities import Metric, Param
 from mlflow.exceptions import MlflowException
-from mlflow.store.artifact.utils.models import get_model_name_and_version
 
 from emobias.core.errors import EmobiasError, TransientError
 from emobias.core.writing import replacing
-from emobias.registry.saved import load_card, model_hash
+from emobias.inference.saved import load_card
+from emobias.registry.saved import model_hash
 
 DATABASE = "mlflow.db"
 
@@ -66,7 +66,7 @@ def existing_registry(root: Path) -> Iterator[Any]:
 def downloaded(uri: str, root: Path) -> Iterator[Path]:
     with existing_registry(root) as client, download(client, uri) as folder:
         if uri.startswith("models:/"):  # This covers format 1 too, whose folders hold no hashes.
-            registered = client.get_model_version(*get_model_name_and_version(client, uri)).tags.get("model_hash")
+            registered = _version(client, uri).tags.get("model_hash")
             if registered not in (None, model_hash(folder)):
                 raise EmobiasError(
                     f"The files of {uri} are damaged: they aren't those that were registered. Restore them."
@@ -77,9 +77,21 @@ def downloaded(uri: str, root: Path) -> Iterator[Path]:
 @contextmanager
 def download(client: Any, uri: str) -> Iterator[Path]:
     if uri.startswith("models:/"):  # MLflow would look the name up in its global registry, and not in the client's.
-        uri = client.get_model_version_download_uri(*get_model_name_and_version(client, uri))
+        version = _version(client, uri)
+        uri = client.get_model_version_download_uri(version.name, version.version)
     with TemporaryDirectory() as scratch:
         yield Path(mlflow.artifacts.download_artifacts(uri, dst_path=scratch, tracking_uri=client.tracking_uri))
+
+
+def _version(client: Any, uri: str) -> Any:
+    if not (parts := re.fullmatch(r"models:/([\w-]+)(?:@([\w-]+)|/(\d+|latest))/?", uri)):
+        raise EmobiasError(f"Write {uri} as models:/NAME@ALIAS, models:/NAME/VERSION or models:/NAME/latest.")
+    name, alias, number = parts.groups()
+    if alias:
+        return client.get_model_version_by_alias(name, alias)
+    if number == "latest":
+        number = max((int(one.version) for one in client.search_model_versions(f"name = '{name}'")), default=1)
+    return client.get_model_version(name, str(number))
 
 
 def record_run(

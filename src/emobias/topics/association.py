@@ -3,8 +3,8 @@
 import numpy as np
 import polars as pl
 
+from emobias.inference.topic_rule import OUTLIER
 from emobias.topics.labelled import PARTS, Labelled
-from emobias.topics.topics import OUTLIER
 
 FALSE_DISCOVERY_RATE = 0.05
 # As if each topic had this many more texts with the corpus's own mix of labels.

@@ -9,15 +9,17 @@ import polars as pl
 from emobias.core.errors import EmobiasError
 from emobias.core.estimates import is_positive
 from emobias.core.frames import Tables, estimated, from_rows, stacked
+from emobias.inference.label_model import class_lists
+from emobias.settings import AuditSettings
 from emobias.topics.association import against_topic, associations, what_to_collect
-from emobias.topics.classifiers.choice import Classifier
+from emobias.topics.classifier import Classifier
 from emobias.topics.controls import controls
-from emobias.topics.labelled import PARTS, Labelled, class_lists
-from emobias.topics.mitigations import BASELINE, NAMES, Mitigation, mitigations_in
+from emobias.topics.labelled import PARTS, Labelled
+from emobias.topics.mitigation import BASELINE, Mitigation
+from emobias.topics.mitigations import NAMES, mitigation, mitigations_in
 from emobias.topics.protocol import MAJORITY, HeldOutLabels, Method, run_protocol
 from emobias.topics.scores import Measures, TextBootstrap
 from emobias.topics.selection import best_of_sweep, changes, choosing_and_reporting, favoured
-from emobias.topics.settings import AuditSettings
 from emobias.topics.topics import MIN_TOPICS, Topics
 from emobias.topics.verdict import TOPIC_ITSELF, gap_parts, why_no_all_clear, why_no_verdict
 
@@ -25,7 +27,7 @@ EXAMPLES_EACH = 2
 MIN_TEXTS = 2 * PARTS
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Audit(Tables):
     associations: pl.DataFrame
     advice: pl.DataFrame
@@ -41,8 +43,9 @@ class Audit(Tables):
     predictions: pl.DataFrame
 
     @property
-    def mitigation(self) -> Mitigation:
-        return Mitigation(*self.verdicts.select("mitigation", "strength").row(0))
+    def chosen(self) -> Mitigation:
+        """Of one layer."""
+        return mitigation(*self.verdicts.select("mitigation", "strength").row(0))
 
 
 def why_no_audit(data: Labelled, topics: Topics) -> str | None:
@@ -177,6 +180,7 @@ def _examples(
     return pl.DataFrame(
         {
             "text_id": data.text_ids[rows[places]],
+            "text": pl.Series(data.texts[rows[places]].tolist(), dtype=pl.String),
             "topic": data.topics[rows[places]],
             "truth": class_lists(data.targets[rows[places]], data.layer),
         }

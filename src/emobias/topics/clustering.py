@@ -1,4 +1,4 @@
-"""UMAP and HDBSCAN, with the paper's tuning of the cluster size done by search."""
+"""UMAP and HDBSCAN, with the paper's tuning of the cluster size done by search; or else k-means."""
 
 import warnings
 from collections.abc import Sequence
@@ -9,7 +9,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from emobias.core.parallel import map_in_process, map_on_cores
-from emobias.topics.topics import OUTLIER
+from emobias.inference.topic_rule import OUTLIER
 
 NEIGHBOURS, AXES = 15, 5
 # UMAP itself takes 500 and 200, with the same limit between them.
@@ -20,6 +20,7 @@ SMALLEST_TOPIC = 15
 CORES, METHODS, SIZES_TRIED = (5, 15), ("eom", "leaf"), 14
 # With fewer texts, a seed takes less time than a new process needs to import UMAP.
 WORTH_A_PROCESS = 3000
+K_MEANS_STARTS = 4
 
 Neighbours = tuple[np.ndarray, np.ndarray]
 
@@ -29,6 +30,24 @@ def cluster(units: np.ndarray, seeds: Sequence[int], fewest: int, most: int) -> 
     work = partial(_under_seed, units, nearest_neighbours(units), fewest, most)
     map_seeds = map_on_cores if len(units) >= WORTH_A_PROCESS and len(seeds) > 1 else map_in_process
     return list(map_seeds(work, seeds, "Finding topics"))
+
+
+def k_means(units: np.ndarray, seeds: Sequence[int], fewest: int, most: int) -> list[np.ndarray]:
+    """The same without UMAP, whose import and compilation outlast a quick run. Only a tiny cluster is left out."""
+    from sklearn.cluster import KMeans
+
+    count, runs = min((fewest + most) // 2, len(units) // (2 * SMALLEST_TOPIC)), []
+    with threadpool_limits(1):  # Or the last bits would depend on the number of cores.
+        for seed in seeds:
+            clusters = KMeans(count, n_init=K_MEANS_STARTS, random_state=seed).fit_predict(units)
+            runs.append(_by_size(np.where(np.bincount(clusters)[clusters] >= SMALLEST_TOPIC, clusters, OUTLIER)))
+    return runs
+
+
+def _by_size(clusters: np.ndarray) -> np.ndarray:
+    """Numbered from the largest."""
+    places = np.argsort(np.argsort(-np.bincount(clusters[clusters >= 0]), kind="stable"))
+    return np.append(places, OUTLIER)[clusters]
 
 
 def _under_seed(units: np.ndarray, neighbours: Neighbours, fewest: int, most: int, seed: int) -> np.ndarray:
@@ -67,7 +86,6 @@ def reduce(units: np.ndarray, neighbours: Neighbours, seed: int) -> np.ndarray:
 
 
 def search_clusters(points: np.ndarray, fewest: int, most: int) -> np.ndarray:
-    """Each point's cluster, numbered from the largest."""
     from hdbscan import HDBSCAN
 
     with TemporaryDirectory() as trees:  # HDBSCAN keeps its spanning tree here, and only cuts it anew for each size.
@@ -79,9 +97,7 @@ def search_clusters(points: np.ndarray, fewest: int, most: int) -> np.ndarray:
             for method in METHODS
             for size in sizes_for(len(points))
         ]
-    best = max(candidates, key=lambda clusters: merit(clusters, fewest, most))
-    by_size = np.argsort(np.argsort(-np.bincount(best[best >= 0]), kind="stable"))
-    return np.append(by_size, OUTLIER)[best]
+    return _by_size(max(candidates, key=lambda clusters: merit(clusters, fewest, most)))
 
 
 def sizes_for(count: int) -> list[int]:

@@ -1,11 +1,9 @@
-"""From a classifier's raw scores to calibrated probabilities and labels, settled on validation texts."""
-
-from dataclasses import dataclass
+"""Settling a classifier's calibration and thresholds on validation texts."""
 
 import numpy as np
 
 from emobias.core.logit import Head, fit_head
-from emobias.core.stored import Array
+from emobias.inference.decision import Calibration, Decision, score_blocks
 
 THRESHOLDS = np.linspace(0.1, 0.7, 25)
 # Standard errors, for a one-sided test at 5%.
@@ -16,36 +14,13 @@ def micro_f1(truth: np.ndarray, predicted: np.ndarray) -> float:
     return float(200 * (truth & predicted).sum() / max(truth.sum() + predicted.sum(), 1))
 
 
-@dataclass(frozen=True)
-class Calibration:
-    """A temperature and an intercept for each class; with several labels, a temperature for each as well."""
-
-    heads: tuple[Head, ...]
-    multi_label: bool
-
-    def logits(self, scores: np.ndarray) -> np.ndarray:
-        logs = [
-            head.log_probabilities(block)
-            for head, block in zip(self.heads, _blocks(scores, self.multi_label), strict=True)
-        ]
-        return np.column_stack([pair[:, 1] - pair[:, 0] for pair in logs]) if self.multi_label else logs[0]
-
-    def probabilities(self, scores: np.ndarray) -> np.ndarray:
-        logits = self.logits(scores)
-        return np.exp(-np.logaddexp(0, -logits) if self.multi_label else logits)
-
-
-def _blocks(scores: np.ndarray, multi_label: bool) -> list[np.ndarray]:
-    if multi_label:
-        return [np.stack([np.zeros_like(column), column], axis=1)[None] for column in scores.T]
-    return [scores[None]]
-
-
 def calibrate(scores: np.ndarray, targets: np.ndarray, multi_label: bool) -> Calibration:
     outcomes = targets.T.astype(int) if multi_label else [targets.argmax(axis=1)]
     heads = (
-        fit_head(block, chosen, Head(np.ones(1), np.zeros(block.shape[2])), stiffness=(0.05, 0.2 if multi_label else 5))
-        for block, chosen in zip(_blocks(scores, multi_label), outcomes, strict=True)
+        fit_head(
+            block, chosen, Head(np.ones(1), np.zeros(block.shape[2])), regularisation=(0.05, 0.2 if multi_label else 5)
+        )
+        for block, chosen in zip(score_blocks(scores, multi_label), outcomes, strict=True)
     )
     return Calibration(tuple(heads), multi_label)
 
@@ -61,29 +36,6 @@ def even_out_classes(logs: np.ndarray, chosen: np.ndarray) -> np.ndarray:
         if lost.sum() <= CLEAR_LOSS * np.sqrt((lost**2).sum()):
             return np.exp(share * prior)
     return np.ones(len(prior))
-
-
-@dataclass(frozen=True)
-class Decision:
-    calibration: Calibration
-    thresholds: Array
-    """A row over the classes, or one for each topic and then for outliers.
-
-    A text has each label whose probability reaches its threshold; or, if it has just one, the furthest above it.
-    """
-
-    def __call__(self, scores: np.ndarray, topics: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Probabilities and labels, both texts × classes."""
-        probabilities = self.calibration.probabilities(scores)
-        margins = probabilities / self.thresholds[topics % len(self.thresholds)]
-        if self.calibration.multi_label:
-            return probabilities, margins >= 1
-        return probabilities, margins.argmax(axis=1)[:, None] == np.arange(scores.shape[1])
-
-    def lowered(self, log_odds: np.ndarray) -> "Decision":
-        """`log_odds` is (topics, then outliers) × classes: how much less a label needs there."""
-        odds = self.thresholds * np.exp(-log_odds)
-        return Decision(self.calibration, odds / (odds + 1 - self.thresholds) if self.calibration.multi_label else odds)
 
 
 def fit_decision(scores: np.ndarray, targets: np.ndarray, multi_label: bool) -> Decision:

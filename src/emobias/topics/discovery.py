@@ -9,10 +9,11 @@ from emobias.core.errors import EmobiasError
 from emobias.corpus.tables import Corpus
 from emobias.encoders.defaults import sentence_spec
 from emobias.encoders.spec import Encoder, EncoderSpec
-from emobias.topics.clustering import SMALLEST_TOPIC, cluster
+from emobias.inference.topic_rule import OUTLIER, TopicRule, unit_vectors
+from emobias.settings import TopicSettings
+from emobias.topics.clustering import SMALLEST_TOPIC, cluster, k_means
 from emobias.topics.labelled import split_parts
-from emobias.topics.settings import TopicSettings
-from emobias.topics.topics import MIN_TOPICS, OUTLIER, TopicRule, Topics, unit_vectors
+from emobias.topics.topics import MIN_TOPICS, Topics
 from emobias.topics.words import topic_words
 
 MIN_TEXTS = 120
@@ -37,14 +38,15 @@ def discover_topics(corpus: Corpus, encoder: Encoder, settings: TopicSettings | 
     if any(own):
         of_text, names = _own_topics(own)
     else:
-        runs = cluster(units, range(seed, seed + 1 + settings.stability_seeds), settings.fewest, settings.most)
+        find = cluster if settings.method == "bertopic" else k_means
+        runs = find(units, range(seed, seed + 1 + settings.stability_seeds), settings.fewest, settings.most)
         of_text, names = runs[0][places], ()
     count = int(of_text.max()) + 1
     if count < MIN_TOPICS:
         note = f"The audit needs {MIN_TOPICS} topics of {SMALLEST_TOPIC} or more texts, and the corpus has {count}."
         return Topics(nowhere, nowhere, note=note)
 
-    words = topic_words(texts, of_text, corpus.schema.language)
+    words = topic_words(texts, of_text, corpus.schema.language, c_tf_idf=settings.method == "bertopic")
     inside = of_text != OUTLIER
     rule = _fit_rule(spec, names or _names_from(words), units[places[inside]], of_text[inside])
     stability, persistence = stability_of(runs) if len(runs) > 1 else (None, ())

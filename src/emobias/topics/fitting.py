@@ -3,12 +3,19 @@
 import numpy as np
 
 from emobias.core.validation import Validation
-from emobias.topics.classifiers.choice import Classifier
+from emobias.corpus.tables import Corpus
+from emobias.encoders.defaults import sentence_spec
+from emobias.encoders.familiarity import fit_familiarity, sample_for_familiarity
+from emobias.encoders.spec import Encoder
+from emobias.inference.decision import Decision
+from emobias.inference.label_model import FamiliarTexts, LayerModel
+from emobias.inference.scorers import ProbeScorer
+from emobias.inference.words import remove_words
+from emobias.topics.classifier import Classifier
 from emobias.topics.classifiers.datasets import Partition
-from emobias.topics.decision import Decision, fit_decision, majority
+from emobias.topics.decision import fit_decision, majority
 from emobias.topics.labelled import PARTS, Labelled
-from emobias.topics.mitigations import BASELINE, Mitigation
-from emobias.topics.model import LayerModel
+from emobias.topics.mitigation import BASELINE, Mitigation
 from emobias.topics.protocol import dataset_for
 from emobias.topics.scores import TextBootstrap
 from emobias.topics.topics import Topics
@@ -52,4 +59,18 @@ def fit_layer(
 
     setting = float(np.median([outcome.setting for outcome in outcomes]))
     scorer, decision = classifier.refit(dataset, everything, setting), decision_on(turns >= 0)
-    return LayerModel(data.layer, mitigation, mitigation.removed_words(topics.words), scorer, decision), validation
+    return LayerModel(data.layer, mitigation.removed_words(topics.words), scorer, decision), validation
+
+
+def fit_familiar_texts(
+    corpus: Corpus, model: LayerModel, topics: Topics, encoder: Encoder, seed: int
+) -> FamiliarTexts | None:
+    """A fine-tuned classifier has no vectors to share, so the topics' stand in."""
+    if isinstance(model.scorer, ProbeScorer):
+        spec, removed = model.scorer.encoder, model.removed_words
+    else:
+        spec, removed = topics.rule.encoder if topics.rule else sentence_spec(corpus.schema.language), ()
+    distinct = sorted(set(remove_words(corpus.texts_in(), removed)))
+    sample = [distinct[place] for place in sample_for_familiarity(len(distinct), seed)]
+    familiarity = fit_familiarity(encoder(spec, sample), spec)
+    return FamiliarTexts(spec, removed, familiarity) if familiarity else None

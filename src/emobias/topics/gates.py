@@ -4,21 +4,19 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from emobias.corpus.gates.rules import REBUILD, Rule, finite_rules
+from emobias.core.grouping import first_of_identical
+from emobias.corpus.gates.rules import Place, Rule, finite_rules
 from emobias.corpus.tables import Corpus
-from emobias.topics.labelled import labelled_texts
-from emobias.topics.topics import OUTLIER, Topics
+from emobias.inference.topic_rule import OUTLIER
+from emobias.topics.labelled import split_parts
+from emobias.topics.topics import Topics
 
 
 def topic_rules(corpus: Corpus, topics: Topics, seed: int) -> Iterator[Rule]:
-    file, column, rows = corpus.origin.files.get("texts", "texts"), corpus.schema.text_column, corpus.texts["row"]
-    yield Rule(
-        file, column, pl.Series(topics.of_text), OUTLIER, len(topics.names) - 1, "an unknown topic", REBUILD, rows
-    )
-    for layer in corpus.schema.layers:
-        data = labelled_texts(corpus, layer, topics, seed)
-        parts = corpus.texts[data.text_ids].with_columns(part=data.parts)
-        sides = parts.select(pl.col("part").n_unique().over("text")).to_series()
-        yield Rule(file, layer.name, sides, 1, 1, "a text on two sides of the split", REBUILD, parts["row"])
+    column, place = corpus.schema.text_column, Place(corpus.origin.files.get("texts", "texts"), corpus.texts["row"])
+    yield place.within(column, topics.of_text, (OUTLIER, len(topics.names) - 1), "an unknown topic")
+    parts = corpus.texts.with_columns(part=split_parts(topics.of_text, first_of_identical(corpus.texts_in()), seed))
+    together = parts.select(pl.col("part").n_unique().over("text") == 1).to_series()
+    yield place.holds(column, together, "a text on two sides of the split")
     if topics.rule:
         yield from finite_rules({"topic centres": topics.rule.centres, "topic weights": topics.rule.weights})

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-import polars as pl
 
 from emobias.core.grouping import first_of_identical, rank_within
 from emobias.corpus.schema import Layer
 from emobias.corpus.tables import Corpus
+from emobias.curation.majority import label_matrix
 from emobias.topics.topics import Topics
 
 PARTS = 5
@@ -49,7 +49,7 @@ class Labelled:
 
 
 def labelled_texts(corpus: Corpus, layer: Layer, topics: Topics, seed: int) -> Labelled:
-    ids, targets = corpus.label_matrix(layer)
+    ids, targets = label_matrix(corpus.votes, layer)
     texts, copies = np.array(corpus.texts_in(), dtype=object), first_of_identical(corpus.texts_in())
     parts = split_parts(topics.of_text, copies, seed)
     return Labelled(
@@ -70,9 +70,3 @@ def split_parts(topics: np.ndarray, copies: np.ndarray, seed: int) -> np.ndarray
     """Labels play no part, or a held-out topic's labels would reach its model through the split."""
     firsts, places = np.unique(copies, return_inverse=True)
     return (rank_within(topics[firsts], np.random.default_rng(seed).random(len(firsts))) % PARTS)[places]
-
-
-def class_lists(labels: np.ndarray, layer: Layer) -> pl.Series:
-    """A true/false matrix as the names of each row's classes."""
-    held = [pl.when(pl.Series(column)).then(pl.lit(name)) for name, column in zip(layer.classes, labels.T, strict=True)]
-    return pl.select(pl.concat_list(held).list.drop_nulls()).to_series()

@@ -4,11 +4,11 @@ import hashlib
 from collections.abc import Mapping
 
 import numpy as np
+import polars as pl
 
 from emobias.core.errors import EmobiasError
 from emobias.core.settings import Settings
 from emobias.core.stored import FORMAT
-from emobias.corpus.tables import Corpus
 from emobias.topics.topics import Topics, places_of
 
 # Jaccard's index. Over a half, no two topics can both match; at two thirds, neither does half of one that was split.
@@ -35,10 +35,10 @@ class Naming(Settings):
     named: dict[str, NamedTopic] = {}
 
     @classmethod
-    def of(cls, corpus: Corpus, topics: Topics) -> "Naming":
-        hashes = (int.from_bytes(hashlib.sha256(text.encode()).digest()[:7]) for text in corpus.texts_in())
+    def of(cls, texts: pl.DataFrame, topics: Topics) -> "Naming":
+        hashes = (int.from_bytes(hashlib.sha256(text.encode()).digest()[:7]) for text in texts["text"])
         topic_of = dict(sorted(zip(hashes, topics.of_text.tolist(), strict=True)))
-        own = any(corpus.texts["topic"])
+        own = any(texts["topic"])
         return cls(names=topics.names, own=own, texts=tuple(topic_of), of_text=tuple(topic_of.values()))
 
     def texts_of(self, topic: int) -> set[int]:
@@ -62,8 +62,10 @@ class Naming(Settings):
         earlier = self.named.get(key)
         return bool(earlier and earlier.name != name and places_of(self.names).get(key, earlier.topic) != earlier.topic)
 
-    def applied(self, topics: Topics) -> Topics:
-        return topics.renamed({self.names[one.topic]: one.name for one in self.named.values()})
+    @property
+    def renames(self) -> dict[str, str]:
+        """The user's name for each topic that has one, by its own."""
+        return {self.names[one.topic]: one.name for one in self.named.values()}
 
 
 def carry_names(before: Naming, now: Naming, given: Mapping[str, str]) -> Naming:

@@ -11,12 +11,16 @@ from emobias.core.errors import EmobiasError
 from emobias.core.frames import Tables, estimated, from_rows
 from emobias.corpus.schema import Layer
 from emobias.corpus.tables import Corpus
+from emobias.curation.majority import label_matrix, labelled_layers
 from emobias.encoders import hub
 from emobias.encoders.spec import EncoderSpec
+from emobias.inference.label_model import class_lists
+from emobias.inference.topic_rule import OUTLIER
+from emobias.settings import OutsideSettings
 from emobias.topics.association import against_topic, npmi
-from emobias.topics.labelled import Labelled, class_lists, labelled_texts
+from emobias.topics.labelled import Labelled, labelled_texts
 from emobias.topics.scores import TextBootstrap, f1_terms
-from emobias.topics.topics import OUTLIER, Topics
+from emobias.topics.topics import Topics
 from emobias.topics.verdict import gives_one_answer
 
 WORST_EXAMPLES = 10
@@ -29,11 +33,29 @@ class OutsideAudit(Tables):
     examples: pl.DataFrame
 
 
+def audit_outside(corpus: Corpus, topics: Topics, settings: OutsideSettings, seed: int) -> OutsideAudit | None:
+    """Of each column of predictions, and of the model that the settings name. None if there is neither."""
+    names, audits = [layer.name for layer in corpus.schema.layers], {}
+    if settings.layer not in (None, *names):
+        raise EmobiasError(f"outside.layer is '{settings.layer}', but {corpus.name} has the layers {', '.join(names)}.")
+    for layer in labelled_layers(corpus):
+        if audit := audit_column(corpus, layer, topics, seed):
+            audits[f"the column of predictions for {layer.name}"] = audit
+        if settings.model and layer.name == (settings.layer or names[0]):
+            predicted = predict_with_model(
+                labelled_texts(corpus, layer, topics, seed), settings.model, settings.classes
+            )
+            audits[f"{settings.model} on {layer.name}"] = audit_predictions(*predicted, seed)
+    return OutsideAudit.stacked(audits, "classifier") if audits else None
+
+
 def audit_column(corpus: Corpus, layer: Layer, topics: Topics, seed: int) -> OutsideAudit | None:
     """Of the predictions that came with the corpus, if a labelled text has one."""
-    layer = corpus.with_predicted_classes(layer)
+    # A class that is only predicted counts as a mistake.
+    said = corpus.predictions.filter(layer=layer.name)["classes"].explode().drop_nulls()
+    layer = layer.model_copy(update={"classes": (*layer.classes, *sorted(set(said) - set(layer.classes)))})
     data = labelled_texts(corpus, layer, topics, seed)
-    ids, predicted = corpus.label_matrix(layer, corpus.predictions)
+    ids, predicted = label_matrix(corpus.predictions, layer)
     if not len(both := np.intersect1d(ids, data.text_ids)):
         return None
     return audit_predictions(data[np.isin(data.text_ids, both)], predicted[np.isin(ids, both)], seed)
@@ -71,6 +93,7 @@ def audit_predictions(data: Labelled, predicted: np.ndarray, seed: int = 0) -> O
         examples=pl.DataFrame(
             {
                 "text_id": data.text_ids[worst],
+                "text": pl.Series(data.texts[worst].tolist(), dtype=pl.String),
                 "topic": data.topics[worst],
                 "truth": class_lists(data.targets[worst], data.layer),
                 "predicted": class_lists(predicted[worst], data.layer),
@@ -80,7 +103,7 @@ def audit_predictions(data: Labelled, predicted: np.ndarray, seed: int = 0) -> O
 
 
 def predict_with_model(data: Labelled, model: str, renames: Mapping[str, str]) -> tuple[Labelled, np.ndarray]:
-    """Judges a Hugging Face classifier only on the classes that it shares with the corpus, and on their texts."""
+    """Scores a Hugging Face classifier only on the classes that it shares with the corpus, and on their texts."""
     from transformers import AutoConfig
 
     from emobias.encoders.transformer import classify

@@ -7,13 +7,14 @@ from itertools import cycle
 import numpy as np
 
 from emobias.core.progress import progress
-from emobias.topics.classifiers.choice import Classifier
+from emobias.inference.decision import Decision
+from emobias.inference.words import remove_words
+from emobias.topics.classifier import Classifier
 from emobias.topics.classifiers.datasets import Dataset, Outcome, Partition
 from emobias.topics.controls import LABEL_CONTROL, Control
-from emobias.topics.decision import Decision, fit_decision, majority
+from emobias.topics.decision import fit_decision, majority
 from emobias.topics.labelled import PARTS, Labelled
-from emobias.topics.mitigations import BASELINE, Mitigation
-from emobias.topics.words import remove_words
+from emobias.topics.mitigation import BASELINE, Mitigation
 
 MAJORITY = Mitigation("majority")
 Method = Mitigation | Control
@@ -63,7 +64,7 @@ def run_protocol(
 ) -> dict[Method, HeldOutLabels]:
     """`data` has no outliers. The result also has MAJORITY."""
     usual = held_out_partitions(data, held_out, classifier.rotations)
-    trainings = {method: method if isinstance(method, Control) else method.trained_as for method in methods}
+    trainings = {method: method if isinstance(method, Control) or method.retrains else BASELINE for method in methods}
     classifier.announce(dataset_for(data, BASELINE, (), seed), usual, len(set(trainings.values())))
 
     def train(method: Method) -> list[Fitted]:

@@ -8,7 +8,8 @@ from emobias.core.estimates import Estimate, Unmeasured, is_negative, is_positiv
 from emobias.topics.association import clear_ties, goes_against
 from emobias.topics.decision import micro_f1
 from emobias.topics.labelled import PARTS, Labelled
-from emobias.topics.mitigations import BASELINE, NAMES, Mitigation
+from emobias.topics.mitigation import BASELINE, Mitigation
+from emobias.topics.mitigations import NAMES
 from emobias.topics.protocol import MAJORITY, HeldOutLabels, held_out_partitions
 from emobias.topics.scores import Measures, lead_over
 

@@ -1,20 +1,15 @@
-"""A corpus's topics, and the one rule that gives a new text its topic."""
+"""A corpus's topics."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-import numpy as np
-
 from emobias.core.errors import EmobiasError
+from emobias.core.saved import Saved
 from emobias.core.stored import Array
-from emobias.encoders.spec import Encoder, EncoderSpec
+from emobias.encoders.spec import EncoderSpec
+from emobias.inference.topic_rule import TopicRule
 
-OUTLIER = -1
 MIN_TOPICS = 3
-
-
-def unit_vectors(vectors: np.ndarray) -> np.ndarray:
-    return vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)
 
 
 def places_of(names: Sequence[str]) -> dict[str, int]:
@@ -22,29 +17,8 @@ def places_of(names: Sequence[str]) -> dict[str, int]:
     return {str(place + 1): place for place in range(len(names))} | {name: place for place, name in enumerate(names)}
 
 
-@dataclass(frozen=True)
-class TopicRule:
-    """The likeliest topic by a linear classifier, if the text is about as near its centre as the topic's own are."""
-
-    encoder: EncoderSpec
-    names: tuple[str, ...]
-    weights: Array
-    intercepts: Array
-    centres: Array
-    thresholds: Array
-
-    def __call__(self, texts: Sequence[str], encoder: Encoder) -> np.ndarray:
-        return self.of_vectors(unit_vectors(encoder(self.encoder, texts)))
-
-    def of_vectors(self, units: np.ndarray, choice: int = 0) -> np.ndarray:
-        """A `choice` of 1 gives the topic that a text would get if its likeliest were unknown."""
-        likeliest = np.argsort(-(units @ self.weights.T + self.intercepts), axis=1, kind="stable")[:, choice]
-        near = np.einsum("ij,ij->i", units, self.centres[likeliest]) >= self.thresholds[likeliest]
-        return np.where(near, likeliest, OUTLIER)
-
-
-@dataclass(frozen=True)
-class Topics:
+@dataclass(frozen=True, eq=False, repr=False)
+class Topics(Saved):
     of_text: Array
     """The stored topic of each text of the corpus, or OUTLIER."""
     by_rule: Array
@@ -63,6 +37,13 @@ class Topics:
     @property
     def names(self) -> tuple[str, ...]:
         return self.rule.names if self.rule else ()
+
+    @property
+    def encoder(self) -> EncoderSpec | None:
+        return self.rule.encoder if self.rule else None
+
+    def __repr__(self) -> str:
+        return f"<{len(self.names)} topics: {'; '.join(self.names) or self.note}>"
 
     def renamed(self, names: Mapping[str, str]) -> "Topics":
         """`names` is keyed by a topic's number, from 1, or by its present name."""

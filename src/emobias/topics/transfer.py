@@ -1,36 +1,37 @@
 """Training on one corpus and testing on another: the question that the paper leaves open."""
 
-from collections.abc import Sequence
-
 import numpy as np
 import polars as pl
 
 from emobias.core.errors import EmobiasError
 from emobias.core.frames import estimated, from_rows
-from emobias.encoders.spec import Encoder
-from emobias.topics.classifiers.choice import Classifier
+from emobias.corpus.tables import Corpus
+from emobias.curation.majority import labelled_layers
+from emobias.encoders.runtime import Runtime
+from emobias.inference.topic_rule import OUTLIER
+from emobias.settings import StudySettings
+from emobias.topics.classifier import classifier_for
 from emobias.topics.decision import majority
 from emobias.topics.fitting import fit_layer
-from emobias.topics.labelled import Labelled
-from emobias.topics.mitigations import BASELINE, Mitigation
+from emobias.topics.labelled import Labelled, labelled_texts
+from emobias.topics.mitigation import BASELINE
+from emobias.topics.mitigations import mitigations_in
 from emobias.topics.protocol import MAJORITY
 from emobias.topics.scores import TextBootstrap
-from emobias.topics.topics import OUTLIER, Topics
+from emobias.topics.topics import Topics
 
 # Each corpus has its own mix of leftovers under this name.
 NOT_COMPARABLE = "other"
 
 
 def transfer(
-    train: Labelled,
-    topics: Topics,
-    test: Labelled,
-    classifier: Classifier,
-    mitigations: Sequence[Mitigation],
-    encoder: Encoder,
-    seed: int = 0,
+    source: tuple[Corpus, Topics], target: tuple[Corpus, Topics], layer: str, settings: StudySettings, runtime: Runtime
 ) -> pl.DataFrame:
     """Micro-F1 over the shared classes, and each method's difference from the baseline and from the majority."""
+    (corpus, topics), encoder, seed = source, runtime.encoder, settings.seed
+    train, test = (_labelled(*side, layer, seed) for side in (source, target))
+    classifier = classifier_for(corpus.schema, settings.audit, runtime)
+    mitigations = mitigations_in(settings.audit) if topics.names else []
     shared = sorted(set(train.layer.classes) & set(test.layer.classes) - {NOT_COMPARABLE})
     if len(shared) < 2:
         raise EmobiasError(f"The two corpora share {len(shared)} classes of '{train.layer.name}'; a transfer needs 2.")
@@ -62,4 +63,13 @@ def transfer(
             ("difference", f1 - draws[BASELINE]),
             ("over_majority", f1 - draws[MAJORITY]),
         )
+    )
+
+
+def _labelled(corpus: Corpus, topics: Topics, name: str, seed: int) -> Labelled:
+    for layer in labelled_layers(corpus):
+        if layer.name == name:
+            return labelled_texts(corpus, layer, topics, seed)
+    raise EmobiasError(
+        f"The corpus {corpus.name} has no layer '{name}'. Name one that both have in the transfer's `layer`."
     )

@@ -9,7 +9,7 @@ from emobias.core.estimates import LEVEL, MIN_SAMPLE, Resampled, Unmeasured
 from emobias.core.grouping import mean_of_given, ratio
 from emobias.topics.controls import LABEL_CONTROL, SIZE_CONTROL, Control
 from emobias.topics.labelled import Labelled
-from emobias.topics.mitigations import BASELINE
+from emobias.topics.mitigation import BASELINE
 from emobias.topics.protocol import MAJORITY
 from emobias.topics.scores import Measures, f1_terms, lead_over
 
@@ -17,6 +17,7 @@ FEWER_TEXTS, LABEL_MIX, TOPIC_ITSELF = GAP_PARTS = "fewer_texts", "label_mix", "
 # Two like texts of a topic are each missed when the other is tested, which doubles the baseline's share of the
 # variance. Beside the mean of two controls, the standard error grows by the root of (2 + 1/2) / (1 + 1/2).
 ROTATIONS_OVERLAP = 1.29
+VERDICTS = {True: "yes", False: "not clear", None: "no verdict"}
 LEAST_KEPT = 0.1
 SOME_HELD_OUT = "Only some topics were held out, so this can't be told from how hard those are."
 

@@ -22,7 +22,7 @@ def _mapped(name: str, table: pl.DataFrame, file: str, dropped: dict[str, int], 
         layers.append(Layer(name=layer, classes=tuple(scheme["classes"]), multi_label="column" not in scheme))
         held = [pl.when(_holds(scheme, rule)).then(pl.lit(label)) for label, rule in scheme["classes"].items()]
         labels.append(table.select("key", "row", layer=pl.lit(layer), classes=pl.concat_list(held).list.drop_nulls()))
-    keyed = Keyed(texts=table.select("key", "text", "row"), labels=pl.concat(labels), dropped=dropped)
+    keyed = Keyed(texts=table.select("key", "text", "row"), votes=pl.concat(labels), dropped=dropped)
     return keyed, Schema(layers=tuple(layers), blank=blank), dict.fromkeys(("texts", "labels"), file)
 
 

@@ -9,17 +9,10 @@ from zipfile import ZipFile
 import polars as pl
 
 from emobias.corpus.assemble import Keyed, pack
-from emobias.corpus.schema import Dimension, Schema
+from emobias.corpus.schema import PAPER_SCALES, Dimension, Schema
 
 Loaded = tuple[Keyed, Schema, dict[str, str]]
 
-PAPER_SCALES = (
-    *(
-        Dimension(name=name, low=0, high=4)
-        for name in ["sadness", "anticipation", "joy", "fear", "surprise", "disgust", "trust", "anger", "arousal"]
-    ),
-    Dimension(name="valence", low=-3, high=3),
-)
 CAWI2_COLUMNS = {
     "sadness": "SMUTEK",
     "anticipation": "OCZEKIWANIE",

@@ -1,14 +1,11 @@
 """The bundled demo: a simulated corpus that needs no download."""
 
-from dataclasses import replace
 from pathlib import Path
 
 from emobias.core.writing import replacing
-from emobias.corpus.catalog.rated import PAPER_SCALES
 from emobias.corpus.demo.simulation import simulate_ratings, simulate_texts
-from emobias.corpus.files.read import read_source
+from emobias.corpus.schema import PAPER_SCALES
 from emobias.corpus.source import Source
-from emobias.corpus.tables import Corpus
 
 SOURCE = Source(
     file="simulated.csv",
@@ -26,8 +23,3 @@ def write_demo(folder: Path) -> None:
     )
     with replacing(folder / "simulated.csv") as partial:
         table.write_csv(partial)
-
-
-def read_demo(folder: Path) -> Corpus:
-    corpus, _ = read_source(SOURCE, folder)
-    return replace(corpus, origin=corpus.origin.model_copy(update={"simulated": True}))

@@ -3,8 +3,8 @@
 import numpy as np
 import polars as pl
 
-from emobias.corpus.catalog.rated import PAPER_SCALES
 from emobias.corpus.demo.phrases import FAVOURITE_EMOTION, FEELINGS, SAYS_NOTHING, TOPICS, WHEN
+from emobias.corpus.schema import PAPER_SCALES
 
 DIMENSIONS = [dimension.name for dimension in PAPER_SCALES]
 # The average reader's rating of each emotion's texts, in the order of the paper's scales.

@@ -4,78 +4,37 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from emobias.corpus.gates.rules import Rule
-from emobias.corpus.tables import Corpus
+from emobias.corpus.gates.rules import Place, Rule
+from emobias.corpus.tables import Corpus, starts_a_run
 
 LITERAL = "An id such as NA is a blank, unless you pass --literal NA."
+OFF_THE_SCALE = (
+    "Correct them, name a code for no answer with --missing, or declare the real scale with --rating COL=LOW:HIGH."
+)
+FILL_THE_GAPS = "Fill in the gaps, or leave that language out."
 
 
 def corpus_rules(corpus: Corpus) -> Iterator[Rule]:
-    schema, texts, ratings = corpus.schema, corpus.texts, corpus.ratings
-    file = {table: corpus.origin.files.get(table, table) for table in ("texts", "ratings", "labels")}
-    yield Rule(
-        file["texts"],
-        schema.text_column,
-        _has_words(texts["text"]),
-        1,
-        1,
-        "an empty text",
-        "Fill them in or remove them.",
-        texts["row"],
-    )
-    repeated = texts["key"].is_duplicated() & texts["key"].is_not_null()
-    yield Rule(
-        file["texts"],
-        "text id",
-        repeated,
-        0,
-        0,
-        "an id that another text has too",
-        "Give each text its own id.",
-        texts["row"],
-    )
-    for name, table in (("ratings", ratings), ("labels", corpus.labels)):
-        if len(table):
-            remedy = f"Add their texts to {file['texts']}, or remove them. {LITERAL}"
-            yield Rule(
-                file[name],
-                schema.text_column,
-                table["text_id"],
-                0,
-                len(texts) - 1,
-                "no text to join to",
-                remedy,
-                table["row"],
-            )
-    if len(ratings):
-        reader, last = schema.reader_column or "reader", len(corpus.readers) - 1
-        yield Rule(
-            file["ratings"],
-            reader,
-            ratings["reader_id"],
-            0,
-            max(last, 0),
-            "no reader",
-            f"Say whose ratings they are, or remove them. {LITERAL}",
-            ratings["row"],
-        )
-    for dimension, column in zip(schema.dimensions, corpus.rating_values().T, strict=False):
-        scale = f"a rating outside {dimension.low:g} to {dimension.high:g}"
-        remedy = (
-            "Correct them, name a code for no answer with --missing, or declare the real scale with --rating "
-            "COL=LOW:HIGH."
-        )
-        yield Rule(
-            file["ratings"],
-            dimension.name,
-            pl.Series(column),
-            dimension.low,
-            dimension.high,
-            scale,
-            remedy,
-            ratings["row"],
-            may_be_missing=True,
-        )
+    schema, texts = corpus.schema, corpus.texts
+    file = corpus.origin.files.get("texts", "texts")
+    of_texts = Place(file, texts["row"])
+    yield of_texts.holds(schema.text_column, _has_words(texts["text"]), "an empty text", "Fill them in or remove them.")
+    unique = texts["key"].is_unique() | texts["key"].is_null()
+    yield of_texts.holds("text id", unique, "an id that another text has too", "Give each text its own id.")
+    for kind, is_kind in (("ratings", corpus.is_rating), ("labels", ~corpus.is_rating)):
+        rows = corpus.answers.lazy().filter(is_kind).filter(starts_a_run("reader_id", "text_id", "row")).collect()
+        place = Place(corpus.origin.files.get(kind, kind), rows["row"])
+        if len(rows):
+            remedy = f"Add their texts to {file}, or remove them. {LITERAL}"
+            yield place.within(schema.text_column, rows["text_id"], (0, len(texts) - 1), "no text to join to", remedy)
+        if len(rows) and kind == "ratings":
+            remedy, ids = f"Say whose ratings they are, or remove them. {LITERAL}", (0, max(len(corpus.readers) - 1, 0))
+            yield place.within(schema.reader_column or "reader", rows["reader_id"], ids, "no reader", remedy)
+    for dimension in schema.dimensions:
+        given, scale = corpus.answers.filter(question=dimension.name), (dimension.low, dimension.high)
+        fault = f"a rating outside {dimension.low:g} to {dimension.high:g}"
+        place = Place(corpus.origin.files.get("ratings", "ratings"), given["row"])
+        yield place.within(dimension.name, given["value"], scale, fault, OFF_THE_SCALE)
     yield from translation_rules(corpus)
 
 
@@ -84,16 +43,8 @@ def translation_rules(corpus: Corpus) -> Iterator[Rule]:
         own = corpus.translations.filter(language=language).select("text_id", "text")
         translated = corpus.texts.select("text_id", "row").join(own, on="text_id", how="left")
         file = corpus.origin.files.get("translations", corpus.origin.files.get("texts", "translations"))
-        remedy = "Fill in the gaps, or leave that language out."
-        yield Rule(
-            file,
-            f"translation into {language}",
-            _has_words(translated["text"]),
-            1,
-            1,
-            "no translation",
-            remedy,
-            translated["row"],
+        yield Place(file, translated["row"]).holds(
+            f"translation into {language}", _has_words(translated["text"]), "no translation", FILL_THE_GAPS
         )
 
 

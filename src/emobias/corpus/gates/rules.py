@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -26,9 +27,7 @@ class Rule:
     fault: str
     """What a row that breaks the rule has."""
     remedy: str
-    rows: pl.Series | None = None
-    """The numbers that the user sees; by default, positions from 1."""
-    may_be_missing: bool = False
+    rows: pl.Series | None
 
     @property
     def numbers(self) -> pl.Series:
@@ -40,20 +39,33 @@ class Rule:
         return f"{self.file}, column '{self.column}': {describe_rows(rows, self.fault)}. {self.remedy}"
 
 
+@dataclass(frozen=True)
+class Place:
+    """What some rules are about."""
+
+    file: str
+    rows: pl.Series | None = None
+    """The numbers that the user sees; by default, positions from 1."""
+
+    def within(self, column: str, values: Any, bounds: tuple[float, float], fault: str, remedy: str = REBUILD) -> Rule:
+        return Rule(self.file, column, pl.Series(values), *bounds, fault, remedy, self.rows)
+
+    def holds(self, column: str, truths: Any, fault: str, remedy: str = REBUILD) -> Rule:
+        return self.within(column, truths, (1, 1), fault, remedy)
+
+
 def stop_on(complaints: Sequence[str]) -> None:
     if complaints:
         raise GateError("\n".join(complaints))
 
 
 def check_quickly(rules: Iterable[Rule]) -> None:
-    """The gate's verdict without the seconds that Great Expectations takes to import, for `inspect`."""
-    broken = (
-        (rule, (~rule.numbers.is_between(rule.low, rule.high)).fill_null(not rule.may_be_missing)) for rule in rules
-    )
+    """The gate's verdict without the seconds that Great Expectations takes to import."""
+    broken = ((rule, (~rule.numbers.is_between(rule.low, rule.high)).fill_null(True)) for rule in rules)
     stop_on([rule.complaint(rows.arg_true().to_list()) for rule, rows in broken if rows.any()])
 
 
-def finite_rules(arrays: Mapping[str, np.ndarray], remedy: str = REBUILD) -> Iterator[Rule]:
+def finite_rules(arrays: Mapping[str, np.ndarray]) -> Iterator[Rule]:
     for name, array in arrays.items():
         finite = np.isfinite(np.atleast_1d(array)).all(axis=tuple(range(1, array.ndim)))
-        yield Rule(name, "all", pl.Series(finite), 1, 1, "a value that isn't finite", remedy)
+        yield Place(name).holds("all", finite, "a value that isn't finite")

@@ -45,10 +45,9 @@ def run_gate(rules: Iterable[Rule], contracts: Mapping[str, tuple[pl.Schema, pl.
         passed.append(Passed(name, "all", "another name or type", 0))
     for rule in rules:
         expectations = [
-            gx.expectations.ExpectColumnValuesToBeBetween(column="value", min_value=rule.low, max_value=rule.high)
+            gx.expectations.ExpectColumnValuesToBeBetween(column="value", min_value=rule.low, max_value=rule.high),
+            gx.expectations.ExpectColumnValuesToNotBeNull(column="value"),
         ]
-        if not rule.may_be_missing:
-            expectations.append(gx.expectations.ExpectColumnValuesToNotBeNull(column="value"))
         if failed := failures(pd.DataFrame({"value": rule.numbers.to_numpy()}), *expectations):
             complaints.append(
                 rule.complaint([row for result in failed for row in result.result["unexpected_index_list"]])

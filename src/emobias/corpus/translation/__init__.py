@@ -2,26 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import Literal, Protocol
+from typing import Protocol
 
 import polars as pl
 
 from emobias.core.cache import Cache
 from emobias.core.errors import EmobiasError
-from emobias.core.settings import Settings
 from emobias.corpus.schema import UNDETERMINED
-from emobias.corpus.source import Language
 from emobias.corpus.tables import Corpus
 from emobias.corpus.translation.languages import spelled_as_in
-
-OPUS_MT = "Helsinki-NLP/opus-mt-{source}-{target}"
-
-
-class TranslationSettings(Settings):
-    languages: tuple[Language, ...] = ()
-    """None by default, since DeepL is sent the texts."""
-    engine: Literal["local", "deepl"] = "local"
-    model: str = OPUS_MT
 
 
 class Translator(Protocol):
@@ -73,3 +62,18 @@ def _targets(corpus: Corpus, languages: Sequence[str]) -> list[str]:
 
 def _scope(source: str, target: str, translator: Translator) -> str:
     return f"translation {source} {target} {translator.identity(source, target)}"
+
+
+def in_language(corpus: Corpus, language: str | None) -> Corpus:
+    """The same corpus, ids and all, with one of its translations as the texts."""
+    if language is None or (language := spelled_as_in(corpus.languages, language)) == corpus.schema.language:
+        return corpus
+    if language not in corpus.languages:
+        raise EmobiasError(f"The corpus has no texts in '{language}'. It has: {', '.join(corpus.languages)}.")
+    former = corpus.texts.select("text_id", pl.lit(corpus.schema.language).alias("language"), "text")
+    return replace(
+        corpus,
+        schema=corpus.schema.model_copy(update={"language": language}),
+        texts=corpus.texts.with_columns(text=pl.Series(corpus.texts_in(language))),
+        translations=pl.concat([corpus.translations.filter(pl.col("language") != language), former]),
+    )

@@ -1,1 +1,1 @@
-"""One function for each stage of dvc.yaml: read, call a method, write."""
+"""A file for each stage of dvc.yaml, with `run(job)`: a load, one call of the library, and a save."""

@@ -1,21 +1,21 @@
-"""Reading a corpus, and its gate."""
+"""A corpus's studies, as the last stages load them.
 
-from emobias.core.progress import note
-from emobias.corpus.gates.ingested import corpus_rules
-from emobias.corpus.gates.suites import run_gate
-from emobias.corpus.loading import load_corpus
-from emobias.corpus.storage import contract, write_corpus
-from emobias.pipeline.job import Job, write_json
+The first stage of a format 1 workspace depends on a file of this name, and must start for that workspace to upgrade.
+"""
 
-
-def ingest(job: Job) -> None:
-    corpus = load_corpus(job.name, job.params.corpora[job.name], job.data)
-    write_corpus(corpus, job.work("ingest"))
-    for reason, count in corpus.origin.dropped.items():
-        note(f"Dropped {count:,}: {reason}.")
+from emobias.pipeline.job import Job
+from emobias.pipeline.plan import read_plan
+from emobias.pipeline.topic_names import name_topics
+from emobias.readers.study import ReaderStudy
+from emobias.topics.study import TopicAudit
 
 
-def check_corpus(job: Job) -> None:
-    promised = contract(job.corpus.schema)
-    contracts = {f"{name}.parquet": (getattr(job.corpus, name).schema, columns) for name, columns in promised.items()}
-    write_json(run_gate(corpus_rules(job.corpus), contracts), job.work("check_corpus") / "gate.json")
+def study_of(job: Job) -> ReaderStudy | None:
+    return ReaderStudy.load(job.work("readers")) if job.name in read_plan(job.root)["rated"] else None
+
+
+def audit_of(job: Job) -> TopicAudit | None:
+    """With the user's names for its topics."""
+    if job.name not in read_plan(job.root)["labelled"]:
+        return None
+    return TopicAudit.load(job.work("audit")).renamed(name_topics(job))

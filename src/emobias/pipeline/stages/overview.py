@@ -1,19 +1,19 @@
+"""The page across corpora."""
+
 from dataclasses import replace
 
-from emobias.pipeline.job import Job, read_json
-from emobias.readers.summary import ReaderStudy
-from emobias.report.overview import overview_sections
-from emobias.report.page import render
+from emobias.pipeline.job import Job
+from emobias.pipeline.stages.corpus import audit_of, study_of
+from emobias.reporting.overview import overview_sections
+from emobias.reporting.report import Report
 from emobias.topics.audit import Audit
 
 
-def overview(job: Job) -> None:
-    studies, audits = {}, {}
+def run(job: Job) -> None:
+    studies, audits = {}, dict[str, Audit]()
     for one in (replace(job, name=name) for name in job.params.corpora):
-        name = f"{one.name} (simulated)" if one.corpus.origin.simulated else one.name
-        if "r2" in read_json(one.results / "readers.json"):
-            studies[name] = ReaderStudy.read(one.results / "readers")
-        for layer in read_json(one.results / "topics.json")["f1"]:
-            audits[f"{name}: {layer}"] = Audit.read(one.results / "topics").part("layer", layer)
-    page = render("All corpora", overview_sections(studies, audits), simulated=False)
-    (job.root / "overview.html").write_text(page, encoding="utf-8")
+        if study := study_of(one):
+            studies[study.provenance.title] = study
+        if audit := audit_of(one):
+            audits |= {f"{audit.provenance.title}: {layer}": tables for layer, tables in audit.by_layer.items()}
+    Report("All corpora", overview_sections(studies, audits)).save(job.root / "overview.html")

@@ -28,6 +28,7 @@ class Training:
     epochs: int
     min_steps: int
     patience: int
+    patience_epochs: int
     seed: int
     embed_readers: bool = False
 
@@ -35,10 +36,3 @@ class Training:
         """The most epochs, and the steps in each."""
         steps = math.ceil(self.train.sum(axis=1).mean() / self.batch_size)
         return max(self.epochs, math.ceil(self.min_steps / steps)), steps
-
-
-def train_and_predict(training: Training) -> np.ndarray:
-    """Predictions for each fold's held-out rows in turn."""
-    from emobias.readers.networks.training import fit, predict
-
-    return predict(training, *fit(training))

@@ -34,12 +34,12 @@ class Selection:
     @torch.no_grad()
     def after_epoch(self, dev_losses: Callable[[], torch.Tensor]) -> None:
         latest = [weight.data for weight in self.weights]
-        self.put(judged := self.means if self.memory else latest)
+        self.put(candidates := self.means if self.memory else latest)
         losses, going = dev_losses(), self.waited < self.patience
         self.put(latest)
         # A fold without dev rows ties with itself each time, and so keeps its last weights.
         improved = (going & (losses <= self.lowest)).nonzero().flatten()
-        for kept, weight in zip(self.best, judged, strict=True):
+        for kept, weight in zip(self.best, candidates, strict=True):
             kept[improved] = weight[improved]
         progressed = going & (losses <= self.to_beat)
         self.lowest = torch.fmin(self.lowest, losses)

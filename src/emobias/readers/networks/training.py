@@ -28,6 +28,7 @@ ADAM: dict[str, Any] = {
 
 
 def predict(training: Training, network: nn.Module, objective: Regression | Classification) -> np.ndarray:
+    """For each fold's held-out rows in turn."""
     predictions = np.empty((int(training.held_out.sum()), training.targets.shape[1]), dtype=np.float32)
     wanted = np.flatnonzero(training.held_out)
     starts = np.arange(len(training.held_out))[:, None] * len(training.texts)
@@ -57,7 +58,9 @@ def fit(training: Training) -> tuple[nn.Module, Regression | Classification]:
     rows, used = np.flatnonzero(training.train.any(axis=0)), np.ascontiguousarray(training.train.T)
     epochs, steps = training.schedule()
     dev_batches = _batches(training, training.dev)
-    selection = Selection(parameters, steps, training.patience)
+    # A text layer overfits a small corpus within a few epochs. Without one, a network is linear and goes on improving.
+    patience_epochs = epochs if training.text_inputs is None else training.patience_epochs
+    selection = Selection(parameters, steps, min(training.patience, patience_epochs * steps))
 
     def dev_losses() -> torch.Tensor:
         network.eval()

@@ -1,1 +1,1 @@
-"""The profile model: a reader is a random effect around each text's consensus. It needs no retraining for a new one."""
+"""Fitting the profile model, which `emobias.inference.profile` defines."""

@@ -3,56 +3,18 @@
 Ratings here are standardised, so that 0 is a dimension's mean and 1 its standard deviation.
 """
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from emobias.core.grouping import group_totals, ratio
-from emobias.core.stored import Array
-from emobias.readers.ratings import Ratings
+from emobias.corpus.ratings import Ratings
+from emobias.inference.profile.texts import TextModel, Texts
 from emobias.readers.vectors import standardising
 
 RIDGE_STRENGTHS = np.logspace(-2.5, 2.5, 21)
 POSITION_AXES = 32
 MIN_VARIANCE = 1e-3
-
-
-@dataclass(frozen=True)
-class Texts:
-    """All that the model believes about some texts."""
-
-    consensus: np.ndarray
-    variance: np.ndarray
-    """How far the true consensus may lie from that."""
-    position: np.ndarray
-    """A short unit vector, to tell which texts are alike."""
-    unfamiliar: np.ndarray
-
-    def __getitem__(self, rows: np.ndarray | slice) -> "Texts":
-        return Texts(*(values[rows] for values in vars(self).values()))
-
-    @staticmethod
-    def joined(pieces: Sequence["Texts"]) -> "Texts":
-        return Texts(*map(np.concatenate, zip(*(vars(piece).values() for piece in pieces), strict=True)))
-
-    def replaced(self, rows: np.ndarray, consensus: np.ndarray, variance: np.ndarray) -> "Texts":
-        changed = replace(self, consensus=self.consensus.copy(), variance=self.variance.copy())
-        changed.consensus[rows], changed.variance[rows] = consensus, variance
-        return changed
-
-
-@dataclass(frozen=True)
-class TextModel:
-    weights: Array
-    """The vector's width × (dimensions, then the axes of a position)."""
-    intercepts: Array
-    variance: Array
-
-    def __call__(self, vectors: np.ndarray) -> Texts:
-        consensus, position = np.split(vectors @ self.weights + self.intercepts, [len(self.variance)], axis=1)
-        position = ratio(position, np.linalg.norm(position, axis=1, keepdims=True), empty=0).astype(np.float32)
-        return Texts(consensus, np.tile(self.variance, (len(vectors), 1)), position, np.zeros(len(vectors), dtype=bool))
 
 
 @dataclass(frozen=True)
@@ -99,11 +61,11 @@ def fit_consensus(ratings: Ratings, vectors: np.ndarray) -> Consensus:
         rows = np.flatnonzero(counts[:, group[0]])
         sampling = noise[group] / counts[np.ix_(rows, group)]
         # A mean of few ratings says less, but no mean is surer than the part of a text that its vector misses.
-        trust = 1 / (sampling + text_variance[group] / 2).mean(axis=1)
+        precision = 1 / (sampling + text_variance[group] / 2).mean(axis=1)
         targets = means[np.ix_(rows, group)]
-        weights[:, group], left_out[np.ix_(rows, group)], leading = _ridge(features[rows], targets, trust)
+        weights[:, group], left_out[np.ix_(rows, group)], leading = _ridge(features[rows], targets, precision)
         errors = (targets - left_out[np.ix_(rows, group)]) ** 2 - sampling
-        variance[group] = np.maximum(np.average(errors, axis=0, weights=trust**2), text_variance[group] / 10)
+        variance[group] = np.maximum(np.average(errors, axis=0, weights=precision**2), text_variance[group] / 10)
         axes = max(axes, leading, key=np.size)
 
     joined = np.hstack([weights, axes]) / scale[:, None]
@@ -121,7 +83,7 @@ def _separate_readers_from_texts(ratings: Ratings) -> tuple[np.ndarray, np.ndarr
     effects = [np.zeros(count.shape) for count in counts]
     variances, noise = np.full((2, given.shape[1]), 0.25), np.full(given.shape[1], 0.5)
     for _ in range(8):
-        doubt = np.zeros_like(noise)
+        posterior_variance = np.zeros_like(noise)
         for side, (groups, size) in enumerate(sides):
             uncertainty = 1 / (1 / variances[side] + counts[side] / noise)
             updated = uncertainty * (group_totals(groups, left, size)[0] + counts[side] * effects[side]) / noise
@@ -129,8 +91,8 @@ def _separate_readers_from_texts(ratings: Ratings) -> tuple[np.ndarray, np.ndarr
             effects[side], present = updated, counts[side] > 0
             second_moment = ratio(((updated**2 + uncertainty) * present).sum(axis=0), present.sum(axis=0), empty=0)
             variances[side] = np.maximum(second_moment, MIN_VARIANCE)
-            doubt += (counts[side] * uncertainty).sum(axis=0)
-        noise = np.maximum(ratio((left**2).sum(axis=0) + doubt, given.sum(axis=0), empty=1), MIN_VARIANCE)
+            posterior_variance += (counts[side] * uncertainty).sum(axis=0)
+        noise = np.maximum(ratio((left**2).sum(axis=0) + posterior_variance, given.sum(axis=0), empty=1), MIN_VARIANCE)
     return effects[1], variances[0], noise
 
 
@@ -141,9 +103,11 @@ def _dimensions_with_the_same_texts(rated: np.ndarray) -> list[np.ndarray]:
     return [np.array(group) for group in groups.values()]
 
 
-def _ridge(features: np.ndarray, targets: np.ndarray, trust: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _ridge(
+    features: np.ndarray, targets: np.ndarray, precision: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Weights, leave-one-out predictions and leading axes, all from one decomposition."""
-    root = np.sqrt(trust / trust.mean())[:, None]
+    root = np.sqrt(precision / precision.mean())[:, None]
     scaled, wanted = (features * root).astype(np.float32), targets * root
     wide = len(scaled) < scaled.shape[1]
     values, vectors = np.linalg.eigh(scaled @ scaled.T if wide else scaled.T @ scaled)

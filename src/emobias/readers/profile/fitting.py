@@ -7,19 +7,24 @@ import numpy as np
 
 from emobias.core.grouping import mean_of_given, rank_within
 from emobias.core.logit import Head, fit_head
+from emobias.corpus.ratings import Ratings
 from emobias.corpus.schema import Dimension
+from emobias.corpus.tables import Corpus
 from emobias.encoders.familiarity import fit_familiarity, sample_for_familiarity
 from emobias.encoders.spec import EncoderSpec
-from emobias.readers.profile.axis import Scales
-from emobias.readers.profile.bins import Bins, fit_bins
-from emobias.readers.profile.consensus import Texts, fit_consensus
-from emobias.readers.profile.effects import Histories, ReaderEffects, fit_effects
-from emobias.readers.profile.evidence import Evidence
-from emobias.readers.profile.population import Population, Unfamiliar
-from emobias.readers.ratings import Ratings
+from emobias.inference.profile.axis import Scales
+from emobias.inference.profile.bins import Bins
+from emobias.inference.profile.effects import Histories, ReaderEffects
+from emobias.inference.profile.evidence import Evidence
+from emobias.inference.profile.population import Population, Unfamiliar
+from emobias.inference.profile.texts import Texts
+from emobias.inference.reader_model import ReaderModel, text_hashes
+from emobias.readers.profile.bins import fit_bins
+from emobias.readers.profile.consensus import fit_consensus
+from emobias.readers.profile.effects import fit_effects
 
 COVERAGE = 0.8
-HEAD_STIFFNESS = 10.0
+HEAD_REGULARISATION = 10.0
 # With fewer, a stored consensus would give away what one reader said.
 MIN_READERS_TO_STORE = 3
 # Covariances and heads have few parameters, so samples of this size settle them on a corpus of any size.
@@ -91,7 +96,7 @@ def _sample_of_readers(training: Histories, random: np.random.Generator) -> Hist
 def _fit_heads(
     scales: Scales, effects: ReaderEffects, training: Histories, unseen: Texts, random: np.random.Generator
 ) -> tuple[tuple[Head, ...], np.ndarray]:
-    """Heads learn from rehearsals of serving, where neither the text's consensus nor the history holds the answer."""
+    """Heads are trained on simulated requests, where neither the text's consensus nor the history holds the answer."""
     episodes, rows, is_target = _draw_episodes(training.readers, random)
     known = np.where(
         is_target,
@@ -118,7 +123,7 @@ def _fit_heads(
         features, chosen = np.ascontiguousarray(all_features[:, given, block]), bins.index(column[given])
         # Without data, a rating leans towards the profile's mean: the first feature, and no other.
         prior = Head(np.eye(len(features))[0], np.log(bins.shares))
-        heads.append(fit_head(features, chosen, prior, (HEAD_STIFFNESS * repeats, repeats)))
+        heads.append(fit_head(features, chosen, prior, (HEAD_REGULARISATION * repeats, repeats)))
         masses.append(_calibrated_mass(bins, heads[-1](features[:, :3000]), bins.means[chosen[:3000]]))
     return tuple(heads), np.array(masses)
 
@@ -143,3 +148,13 @@ def _calibrated_mass(bins: Bins, probabilities: np.ndarray, ratings: np.ndarray)
     low, high = bins.interval(probabilities, COVERAGE)
     covered = np.mean((low <= ratings) & (ratings <= high))
     return float(np.clip(2 * COVERAGE - covered, 0.74, 0.86))
+
+
+def fit_reader_model(corpus: Corpus, spec: EncoderSpec, vectors: np.ndarray, seed: int = 0) -> ReaderModel:
+    """On all the corpus's ratings. `vectors` are its texts, as `spec` encodes them."""
+    ratings = corpus.ratings
+    # Texts are numbered by their hashes: copies become one, and the stored consensus comes out ready to search.
+    hashes, firsts, ids = np.unique(text_hashes(corpus.texts_in()), return_index=True, return_inverse=True)
+    renumbered = replace(ratings, texts=ids[ratings.texts], text_count=len(hashes))
+    fit = fit_population(renumbered, vectors[firsts], corpus.schema.dimensions, seed, spec)
+    return ReaderModel(corpus.schema, spec, fit.population, hashes[fit.known >= 0])

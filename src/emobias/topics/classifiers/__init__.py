@@ -1,1 +1,1 @@
-"""The probe and fine-tuning, behind one interface."""
+"""The classifiers. Each is a file with `build(schema, settings, runtime) -> Classifier`, named in `ClassifierName`."""

@@ -1,4 +1,4 @@
-"""What a classifier is asked to learn. It needs only numpy, so that a partition can go to a bare GPU host."""
+"""What a classifier is asked to learn. It needs only numpy, so that a training can go to a bare GPU host."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,7 +8,7 @@ import numpy as np
 
 @dataclass(frozen=True)
 class Dataset:
-    """The texts that some partitions draw on."""
+    """Labelled texts."""
 
     texts: Sequence[str]
     targets: np.ndarray

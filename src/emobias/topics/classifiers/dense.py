@@ -20,32 +20,35 @@ LEARNING_RATE, BATCH, EPOCHS, MIN_STEPS = 2e-3, 256, 8, 60
 class DenseNetworks(nn.Module):
     def __init__(self, vectors: np.ndarray, dataset: Dataset, partitions: Sequence[Partition]) -> None:
         super().__init__()
-        torch.manual_seed(dataset.seed)
-        means = np.stack([vectors[partition.train].mean(axis=0) for partition in partitions])
-        scales = [
-            standard_deviations(vectors[partition.train] - mean)
-            for partition, mean in zip(partitions, means, strict=True)
-        ]
-        self.means, self.scales = nn.Buffer(torch.tensor(means)), nn.Buffer(torch.tensor(np.stack(scales)))
-        self.dense = nn.Parameter(
-            torch.randn(len(partitions), UNITS, vectors.shape[1]) * 0.3 / math.sqrt(vectors.shape[1])
-        )
-        self.dense_bias = nn.Parameter(torch.zeros(len(partitions), UNITS))
+        # Its own generator, since several train at once. On the CPU, so that a GPU draws the same numbers.
+        self.random = torch.Generator().manual_seed(dataset.seed)
+        trains = [vectors[partition.train] for partition in partitions]
+        means = np.stack([train.mean(axis=0) for train in trains])
+        scales = np.stack([standard_deviations(train - mean) for train, mean in zip(trains, means, strict=True)])
+        self.means, self.scales = nn.Buffer(torch.tensor(means)), nn.Buffer(torch.tensor(scales))
+        count, width = means.shape
+        self.dense, self.dense_bias = self._initial(width, count, UNITS, width), nn.Parameter(torch.zeros(count, UNITS))
         # The last row of a head is its bias.
-        self.label_head, self.topic_head = (
-            nn.Parameter(torch.randn(len(partitions), UNITS + 1, outputs) * 0.3 / math.sqrt(UNITS))
-            for outputs in (dataset.targets.shape[1], max(int(dataset.topics.max()) + 1, 1))
-        )
+        self.label_head = self._initial(UNITS, count, UNITS + 1, dataset.targets.shape[1])
+        self.topic_head = self._initial(UNITS, count, UNITS + 1, max(int(dataset.topics.max()) + 1, 1))
 
-    def first_layer(self) -> tuple[torch.Tensor, torch.Tensor]:
-        """With each partition's standardising folded in, so that all of them can read the same batch."""
-        weight = self.dense / self.scales[:, None]
-        return weight, self.dense_bias - (weight @ self.means[..., None])[..., 0]
+    def _initial(self, fan_in: int, *shape: int) -> nn.Parameter:
+        return nn.Parameter(torch.randn(shape, generator=self.random) * 0.3 / math.sqrt(fan_in))
+
+    @property
+    def weight(self) -> torch.Tensor:
+        """With each partition's scaling folded in, so that all of them can read the same batch."""
+        return self.dense / self.scales[:, None]
 
     def forward(self, vectors: torch.Tensor, reversal: float) -> tuple[torch.Tensor, torch.Tensor]:
-        weight, bias = self.first_layer()
-        units = linear(vectors, weight.flatten(0, 1), bias.flatten()).relu()
-        units = nn.functional.dropout(units, DROPOUT, self.training).view(len(vectors), -1, UNITS).transpose(0, 1)
+        # The means go through the same product, and each partition's is then subtracted.
+        products = linear(torch.cat([vectors, self.means]), self.weight.flatten(0, 1), None)
+        of_texts, of_means = products.view(len(products), -1, UNITS).split([len(vectors), len(self.means)])
+        units = (of_texts + (self.dense_bias - of_means.diagonal().T)).relu()
+        if self.training:
+            kept = torch.empty(units.shape).bernoulli_(1 - DROPOUT, generator=self.random)
+            units = units * kept.div_(1 - DROPOUT).to(units.device)
+        units = units.transpose(0, 1)
         labels = self.label_head[:, -1:].baddbmm(units, self.label_head[:, :-1])
         return labels, self.topic_head[:, -1:].baddbmm(reverse_gradient(units, reversal), self.topic_head[:, :-1])
 
@@ -97,5 +100,6 @@ def fit_dense(
 ) -> list[tuple[np.ndarray, np.ndarray]]:
     """The weights and intercepts of both layers."""
     *_, networks = islice(train_dense(vectors, dataset, [partition]), epochs)
-    weight, bias, head = (tensor[0].detach().cpu().numpy() for tensor in (*networks.first_layer(), networks.label_head))
-    return [(weight.T, bias), (head[:-1], head[-1])]
+    parts = networks.weight, networks.dense_bias, networks.means, networks.label_head
+    weight, bias, mean, head = (tensor[0].detach().cpu().numpy() for tensor in parts)
+    return [(weight.T, bias - weight @ mean), (head[:-1], head[-1])]

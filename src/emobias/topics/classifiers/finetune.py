@@ -3,48 +3,29 @@
 import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 from safetensors.numpy import load, save
 
 from emobias.core.cache import Cache
+from emobias.core.imports import files_behind
 from emobias.core.parallel import Map, map_in_process
 from emobias.core.progress import note
-from emobias.core.stored import Array
+from emobias.corpus.schema import Schema
 from emobias.encoders import hub
-from emobias.encoders.spec import Encoder, EncoderSpec
+from emobias.encoders.defaults import emotion_spec
+from emobias.encoders.runtime import Runtime
+from emobias.encoders.spec import EncoderSpec
+from emobias.inference.scorers import TunedScorer
+from emobias.settings import AuditSettings, FineTuning
 from emobias.topics.classifiers.datasets import Dataset, Outcome, Partition
-from emobias.topics.settings import FineTuning
 
 if TYPE_CHECKING:
-    from emobias.topics.classifiers.tuning import Network, Tuning
+    from emobias.inference.network import Network
+    from emobias.topics.classifiers.tuning import Tuning
 
 Task = tuple[EncoderSpec, FineTuning, Dataset, Partition]
-
-
-@dataclass(frozen=True)
-class TunedScorer:
-    encoder: EncoderSpec
-    weights: dict[str, Array]
-
-    @cached_property
-    def _network(self) -> "Network":
-        import torch
-        from transformers import AutoConfig, AutoModel
-
-        from emobias.encoders.device import best_device
-        from emobias.topics.classifiers.tuning import Network
-
-        encoder = AutoModel.from_config(hub.load(AutoConfig, self.encoder), dtype=torch.float32)
-        network = Network(encoder, len(self.weights["head.bias"]))
-        network.load_state_dict({name: torch.tensor(weight) for name, weight in self.weights.items()})
-        return network.to(best_device())
-
-    def __call__(self, texts: Sequence[str], encoder: Encoder) -> np.ndarray:
-        return self._network.scores(_tokens(self.encoder, texts))
 
 
 @dataclass(frozen=True)
@@ -54,6 +35,7 @@ class FineTuner:
     cache: Cache = field(default_factory=Cache)
     map_tasks: Map = map_in_process
     control_draws: int = 1
+    description = "a fine-tuned language model"
 
     @property
     def rotations(self) -> int:
@@ -87,22 +69,21 @@ class FineTuner:
         return TunedScorer(self.spec, {name: weight.cpu().numpy() for name, weight in network.state_dict().items()})
 
 
-def _tokens(spec: EncoderSpec, texts: Sequence[str]) -> Any:
-    from emobias.encoders.tokens import tokenize
-    from emobias.encoders.transformer import load_tokenizer
-
-    return tokenize(load_tokenizer(spec), spec, texts)
+def build(schema: Schema, settings: AuditSettings, runtime: Runtime) -> FineTuner:
+    spec = emotion_spec(schema, settings.encoder, "", settings.max_tokens)
+    return FineTuner(spec, settings.finetune, runtime.cache, runtime.map_large)
 
 
 def _prepare(task: Task) -> tuple["Tuning", "Network"]:
     import torch
     from transformers import AutoModel
 
+    from emobias.encoders.transformer import tokens_of
     from emobias.topics.classifiers.tuning import Tuning
 
     spec, recipe, dataset, partition = task
     torch.manual_seed(dataset.seed + partition.rotation)
-    tuning = Tuning(dataset, partition, _tokens(spec, dataset.texts), **recipe.model_dump(exclude={"rotations"}))
+    tuning = Tuning(dataset, partition, tokens_of(spec, dataset.texts), **recipe.model_dump(exclude={"rotations"}))
     return tuning, tuning.start(hub.load(AutoModel, spec, dtype=torch.float32))
 
 
@@ -131,6 +112,6 @@ def _fingerprint(task: Task) -> str:
         partition.weights,
     ):
         digest.update(b"|" if array is None else array.tobytes() + b"|")
-    for code in ("tuning.py", "losses.py"):
-        digest.update(Path(__file__).with_name(code).read_bytes())
+    for code in files_behind("emobias.topics.classifiers.tuning"):
+        digest.update(code.read_bytes())
     return digest.hexdigest()

@@ -2,13 +2,20 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from functools import partial
+from itertools import chain, groupby
 
 import numpy as np
 
-from emobias.core.stored import Array
+from emobias.core.parallel import map_on_threads
+from emobias.corpus.schema import Schema
+from emobias.encoders.defaults import emotion_spec
+from emobias.encoders.runtime import Runtime
 from emobias.encoders.spec import Encoder, EncoderSpec
+from emobias.inference.scorers import ProbeScorer
+from emobias.settings import AuditSettings
 from emobias.topics.classifiers.datasets import Dataset, Outcome, Partition
+from emobias.topics.classifiers.ridge import fit_ridges, ridge_outcomes
 from emobias.topics.labelled import PARTS
 
 # Beside the mask's 1. The mean over tokens says more of the topic and the words say less, so at these weights emotions
@@ -19,42 +26,29 @@ MEAN_SQUARE = 0.68
 
 
 @dataclass(frozen=True)
-class ProbeScorer:
-    encoder: EncoderSpec
-    layers: tuple[tuple[Array, Array], ...]
-    """Weights and intercepts, with a ReLU between one layer and the next."""
-
-    def __call__(self, texts: Sequence[str], encoder: Encoder) -> np.ndarray:
-        units = encoder(self.encoder, texts).astype(float)
-        for depth, (weights, intercepts) in enumerate(self.layers):
-            units = (np.maximum(units, 0) if depth else units) @ weights + intercepts
-        return units
-
-
-@dataclass(frozen=True)
 class Probe:
     spec: EncoderSpec
     encoder: Encoder
     rotations: int = PARTS
     control_draws: int = 2
+    description = "a probe, that is, a linear model on the vectors of a language model that stays fixed"
 
     def announce(self, dataset: Dataset, partitions: Sequence[Partition], times: int) -> None:
         """A probe takes seconds."""
 
     def outcomes(self, dataset: Dataset, partitions: Sequence[Partition]) -> list[Outcome]:
-        from emobias.topics.classifiers.ridge import ridge_outcomes
-
         vectors = self.encoder(self.spec, dataset.texts)
+        rotations = [list(group) for _, group in groupby(partitions, key=lambda partition: partition.rotation)]
         if dataset.reversal is None:
-            return list(ridge_outcomes(vectors, self._emphasis(vectors), dataset, partitions))
-        from emobias.topics.classifiers.dense import dense_outcomes
+            done = map_on_threads(partial(ridge_outcomes, vectors, self._emphasis(vectors), dataset), rotations)
+        else:
+            from emobias.encoders.batches import on_each_core
+            from emobias.topics.classifiers.dense import dense_outcomes
 
-        groups = groupby(partitions, key=lambda partition: partition.rotation)
-        return [outcome for _, group in groups for outcome in dense_outcomes(vectors, dataset, list(group))]
+            done = on_each_core(partial(dense_outcomes, vectors, dataset), rotations)
+        return list(chain.from_iterable(done))
 
     def refit(self, dataset: Dataset, partition: Partition, setting: float) -> ProbeScorer:
-        from emobias.topics.classifiers.ridge import fit_ridges
-
         vectors = self.encoder(self.spec, dataset.texts)
         if dataset.reversal is None:
             layers = fit_ridges(
@@ -77,3 +71,7 @@ class Probe:
         _, mean, words = self.spec.parts(len(emphasis))
         emphasis[mean], emphasis[words] = MEAN_EMPHASIS, WORD_EMPHASIS
         return emphasis * np.sqrt(MEAN_SQUARE / np.mean(emphasis**2))
+
+
+def build(schema: Schema, settings: AuditSettings, runtime: Runtime) -> Probe:
+    return Probe(emotion_spec(schema, settings.encoder, settings.cloze, settings.max_tokens), runtime.encoder)

@@ -1,7 +1,6 @@
 """The probe's linear head."""
 
-from collections.abc import Iterator, Sequence
-from itertools import groupby
+from collections.abc import Sequence
 
 import numpy as np
 from scipy.linalg import cho_factor, cho_solve
@@ -19,22 +18,20 @@ CLEAR_LEAD = 2.5
 
 def ridge_outcomes(
     vectors: np.ndarray, emphasis: np.ndarray, dataset: Dataset, partitions: Sequence[Partition]
-) -> Iterator[Outcome]:
-    for _, same_rotation in groupby(partitions, key=lambda partition: partition.rotation):
-        group = list(same_rotation)
-        pool = np.unique(np.concatenate([partition.train for partition in group]))
-        # Centred first: float32 would lose a small spread beside a large mean.
-        centred = vectors - vectors[pool].mean(axis=0)
-        shared = _gram(centred[pool]) if len(pool) > vectors.shape[1] and group[0].weights is None else None
-        for partition in group:
-            # Holding out a topic is a subtraction from one Gram matrix.
-            gram = None if shared is None else shared - _gram(centred[np.setdiff1d(pool, partition.train)])
-            heads = fit_ridges(
-                centred[partition.train], emphasis, dataset.targets[partition.train], partition.weights, STRENGTHS, gram
-            )
-            validation, truth = centred[partition.validation], dataset.targets[partition.validation]
-            best = _best_strength([validation @ weights for weights, _ in heads], truth)
-            yield Outcome(centred[partition.scored] @ heads[best][0] + heads[best][1], STRENGTHS[best])
+) -> list[Outcome]:
+    """The partitions of one rotation."""
+    pool, outcomes = np.unique(np.concatenate([partition.train for partition in partitions])), []
+    # Centred first: float32 would lose a small spread beside a large mean.
+    centred = vectors - vectors[pool].mean(axis=0)
+    shared = _gram(centred[pool]) if len(pool) > vectors.shape[1] and partitions[0].weights is None else None
+    for partition in partitions:
+        train, validation = partition.train, partition.validation
+        # Holding out a topic is a subtraction from one Gram matrix.
+        gram = None if shared is None else shared - _gram(centred[np.setdiff1d(pool, train)])
+        heads = fit_ridges(centred[train], emphasis, dataset.targets[train], partition.weights, STRENGTHS, gram)
+        best = _best_strength([centred[validation] @ weights for weights, _ in heads], dataset.targets[validation])
+        outcomes.append(Outcome(centred[partition.scored] @ heads[best][0] + heads[best][1], STRENGTHS[best]))
+    return outcomes
 
 
 def fit_ridges(

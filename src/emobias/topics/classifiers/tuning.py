@@ -9,41 +9,14 @@ import numpy as np
 import torch
 from torch import nn
 
-from emobias.encoders.batches import Tokens, in_batches, pad
-from emobias.encoders.device import best_device, has_bfloat16
-from emobias.encoders.linear import quickened
-from emobias.encoders.pooling import mean_pool
+from emobias.encoders.batches import Tokens
+from emobias.encoders.device import best_device
+from emobias.inference.network import DENSE_UNITS, Network
 from emobias.topics.classifiers.datasets import Dataset, Outcome, Partition
 from emobias.topics.classifiers.losses import label_loss, reverse_gradient, topic_loss
 
-DENSE_UNITS, DROPOUT = 768, 0.5
 # Texts are sorted by length within pools of this many batches: little padding, and still new batches each epoch.
 POOL_BATCHES = 20
-
-
-class Network(nn.Module):
-    def __init__(self, encoder: Any, classes: int) -> None:
-        super().__init__()
-        self.encoder, self.pad_id = quickened(encoder), encoder.config.pad_token_id or 0
-        self.dense = nn.Sequential(nn.Linear(encoder.config.hidden_size, DENSE_UNITS), nn.ReLU(), nn.Dropout(DROPOUT))
-        self.head = nn.Linear(DENSE_UNITS, classes)
-
-    def forward(self, tokens: Sequence[Tokens]) -> torch.Tensor:
-        """The dense layer's units."""
-        device = self.head.weight.device
-        inputs = pad(tokens, self.pad_id, device)
-        with torch.autocast(device.type, torch.bfloat16, enabled=has_bfloat16(device)):
-            output = self.encoder(**inputs)
-        pooled = output.get("pooler_output")
-        if pooled is None:
-            pooled = mean_pool(output.last_hidden_state, inputs["attention_mask"])
-        return self.dense(pooled.float())
-
-    def scores(self, tokens: Sequence[Tokens]) -> np.ndarray:
-        self.eval()
-        if not tokens:
-            return np.empty((0, self.head.out_features), dtype=np.float32)
-        return in_batches(lambda batch: self.head(self(batch)), tokens)
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,1 @@
+"""From the answers of many readers to what holds of a text."""

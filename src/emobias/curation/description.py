@@ -1,0 +1,52 @@
+"""What a corpus holds, in counts."""
+
+import hashlib
+from typing import Any, Literal
+
+import numpy as np
+import polars as pl
+
+from emobias.corpus.schema import Layer
+from emobias.corpus.tables import Corpus
+from emobias.curation.majority import count_ties, labelled_layers, majority_labels
+
+
+def describe(corpus: Corpus) -> dict[str, Any]:
+    means = dict(corpus.answers.group_by("question").agg(pl.col("value").mean()).rows())
+    layers, named = corpus.schema.layers, corpus.votes.drop_nulls("reader_id")
+    return {
+        **corpus.counts,
+        "means": {dimension.name: means.get(dimension.name) for dimension in corpus.schema.dimensions},
+        "labels": {
+            layer.name: _counts(majority_labels(corpus.votes, layer), layer) for layer in labelled_layers(corpus)
+        },
+        "vote_counts": {
+            layer.name: _counts(votes, layer) for layer in layers if len(votes := named.filter(layer=layer.name))
+        },
+        "tied": count_ties(corpus),
+        "dropped": corpus.origin.dropped,
+        "languages": corpus.languages,
+        "demographics": corpus.demographics["field"].unique().sort().to_list(),
+        "simulated": corpus.origin.simulated,
+    }
+
+
+def _counts(table: pl.DataFrame, layer: Layer) -> dict[str, int]:
+    counts = dict(table["classes"].explode().value_counts().rows())
+    return {name: counts.get(name, 0) for name in layer.classes}
+
+
+def content_hash(corpus: Corpus, kind: Literal["ratings", "labels"]) -> str:
+    """Of the texts and their ratings or labels, whatever the order or the layout of the file."""
+    digest, ratings = hashlib.sha256(corpus.texts.select("text").write_csv().encode()), corpus.ratings
+    if kind == "ratings":
+        digest.update(repr(corpus.schema.dimensions).encode())
+        for array in (ratings.readers.astype(np.int32), ratings.texts.astype(np.int32), ratings.values):
+            digest.update(array.tobytes())
+    else:
+        labels = pl.concat(
+            majority_labels(corpus.votes, layer).select("text_id", pl.lit(layer.name).alias("layer"), "classes")
+            for layer in corpus.schema.layers
+        )
+        digest.update(labels.drop_nulls().sort("text_id", "layer").write_ndjson().encode())
+    return digest.hexdigest()

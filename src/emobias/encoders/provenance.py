@@ -1,0 +1,59 @@
+"""What a result was made from, for its report and for telling when it is out of date."""
+
+import zlib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from emobias.corpus.tables import Corpus, Origin
+from emobias.encoders import hub
+from emobias.encoders.spec import EncoderSpec
+from emobias.encoders.word_vectors import is_word_vectors
+from emobias.settings import StudySettings
+
+
+@dataclass(frozen=True)
+class Encoding:
+    use: str
+    spec: EncoderSpec
+    truncated: int
+    """How many texts are longer than the encoder's window."""
+
+    @classmethod
+    def of(cls, use: str, spec: EncoderSpec, texts: Sequence[str]) -> "Encoding":
+        # A token is at least a byte, so short texts need no tokenizer, whose import takes seconds.
+        long = [text for text in texts if len((text + (spec.cloze or "")).encode()) + 4 > spec.max_tokens]
+        if not long:
+            return cls(use, spec, 0)
+        from emobias.encoders.transformer import tokens_of
+
+        return cls(use, spec, sum(text.truncated for text in tokens_of(spec, long)))
+
+
+@dataclass(frozen=True)
+class Provenance:
+    corpus: str
+    texts_hash: int
+    counts: dict[str, int]
+    origin: Origin
+    seed: int
+    effort: str
+    encodings: tuple[Encoding, ...] = ()
+
+    @property
+    def title(self) -> str:
+        return f"{self.corpus} (simulated)" if self.origin.simulated else self.corpus
+
+    @classmethod
+    def of(cls, corpus: Corpus, settings: StudySettings, specs: Mapping[str, EncoderSpec | None]) -> "Provenance":
+        encodings = tuple(Encoding.of(use, spec, corpus.texts_in()) for use, spec in specs.items() if spec)
+        texts_hash = zlib.crc32(corpus.texts.select("text").write_csv().encode())
+        return cls(corpus.name, texts_hash, corpus.counts, corpus.origin, settings.seed, settings.effort, encodings)
+
+
+def revision_of(model: str) -> str | None:
+    """What tells whether a model that the settings name still has the same weights."""
+    if not is_word_vectors(model):
+        return hub.pin(EncoderSpec(model=model)).revision
+    file = Path(model.partition(":")[2])  # Gigabytes, too slow to hash.
+    return f"{file.stat().st_size} {file.stat().st_mtime_ns}" if file.is_file() else None

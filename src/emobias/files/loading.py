@@ -1,0 +1,98 @@
+"""A corpus from the catalog, or from a user's files or frames."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from pydantic import ValidationError
+
+from emobias.core.errors import EmobiasError
+from emobias.core.settings import explain
+from emobias.corpus import catalog, demo
+from emobias.corpus.catalog.fetch import fetch
+from emobias.corpus.catalog.load import load
+from emobias.corpus.gates.ingested import corpus_rules
+from emobias.corpus.gates.rules import check_quickly
+from emobias.corpus.source import Source
+from emobias.corpus.tables import Corpus
+from emobias.corpus.translation import in_language
+from emobias.files.frames import as_frame
+from emobias.files.read import Frames, read_source
+from emobias.files.reading import Reading
+
+FILE_FIELDS = ("file", "texts_file", "readers_file")
+# The command's options are in the singular, so callers try that in Python too.
+PLURALS = {"rating": "ratings", "label": "labels", "demographic": "demographics"}
+
+
+@dataclass(frozen=True)
+class Input:
+    """What a user asked to read."""
+
+    name: str
+    source: Source
+    frames: Frames = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, given: Any, columns: Mapping[str, Any]) -> "Input":
+        """`given` is a path, a name in the catalog, or a frame."""
+        fields, frames = {PLURALS.get(key, key): value for key, value in columns.items()} | {"file": given}, {}
+        for key in FILE_FIELDS:
+            if isinstance(fields.get(key), str | Path):
+                fields[key] = str(fields[key])
+            elif key == "file" or fields.get(key) is not None:
+                name = f"the {key.removesuffix('file').replace('_', ' ')}frame"
+                frames[name], fields[key] = as_frame(fields[key]), name
+        if not isinstance(given, str | Path):
+            return cls("corpus", _source(fields), frames)
+        # `emobias run isear --out isear` leaves a folder of the corpus's name.
+        if given in catalog.names() and not Path(given).is_file():
+            return cls(str(given), _source({key: fields[key] for key in fields if key != "file"}))
+        if not Path(given).exists():
+            known = ", ".join(catalog.names())
+            raise EmobiasError(f"'{given}' is neither a file, a folder nor a corpus of the catalog: {known}.")
+        return cls(corpus_name(Path(given)), _source(fields), frames)
+
+    def read(self) -> tuple[Corpus, Reading | None]:
+        """Checked. A corpus of the catalog comes from data/NAME if it was fetched there, and is else not kept."""
+        folder = Path() if self.source.file else Path("data", self.name)
+        with TemporaryDirectory() as scratch:
+            folder = folder if folder.is_dir() else fetch(self.name, Path(scratch))
+            corpus, reading = load_corpus(self.name, self.source, folder, self.frames)
+        check_quickly(corpus_rules(corpus))
+        return corpus, reading
+
+
+def _source(fields: Mapping[str, Any]) -> Source:
+    try:
+        return Source(**fields)
+    except ValidationError as error:
+        raise explain(error) from error
+
+
+def corpus_name(file: Path) -> str:
+    return re.sub(r"[^\w-]+", "-", file.stem).strip("-") or "corpus"
+
+
+def load_corpus(name: str, source: Source, folder: Path, frames: Frames | None = None) -> tuple[Corpus, Reading | None]:
+    """Unchecked. A user's own files come with how they were read."""
+    if source.file:
+        corpus, reading = read_source(source, folder, frames)
+        return replace(corpus, name=name), reading
+    if name not in catalog.names():
+        raise EmobiasError(
+            f"The corpus '{name}' has no `file`, and isn't in the catalog: {', '.join(catalog.names())}."
+        )
+    if extra := set(source.model_dump(exclude_defaults=True)) - {"language"}:
+        raise EmobiasError(
+            f"'{name}' is a catalog corpus, whose columns are fixed. Leave out: {', '.join(sorted(extra))}."
+        )
+    if name == catalog.DEMO:
+        corpus, _ = read_source(demo.SOURCE, folder)
+        corpus = replace(corpus, origin=corpus.origin.model_copy(update={"simulated": True}))
+    else:
+        corpus = load(name, folder)
+    return in_language(replace(corpus, name=name), source.language), None

@@ -1,0 +1,67 @@
+"""The dimensions' scales, with all their bins side by side on one axis."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+
+from emobias.core.stored import Array
+from emobias.inference.profile.bins import Bins
+
+
+@dataclass(frozen=True)
+class Axis:
+    """Each array has an entry for every bin."""
+
+    bounds: np.ndarray
+    """Where each dimension's bins start, and then where the last one's end."""
+    dimensions: np.ndarray
+    points: np.ndarray
+    """Standardised."""
+    shares: np.ndarray
+    twins: np.ndarray
+    """Bins × bins: 1 for the same point of two dimensions that have the same scale."""
+
+    @cached_property
+    def blocks(self) -> list[slice]:
+        return [slice(start, stop) for start, stop in pairwise(self.bounds.tolist())]
+
+    @cached_property
+    def twin_shares(self) -> np.ndarray:
+        return self.shares @ self.twins / self.twins.sum(axis=0)
+
+    def totals(self, values: np.ndarray) -> np.ndarray:
+        """For each bin, the sum over its dimension."""
+        return np.add.reduceat(values, self.bounds[:-1], axis=1).take(self.dimensions, 1)
+
+    def preference(self, counts: np.ndarray, shares: np.ndarray, prior_ratings: float) -> np.ndarray:
+        """How much more than everyone a reader uses each bin, in log-odds, shrunk for a short history."""
+        return np.log((counts / shares + prior_ratings) / (self.totals(counts) + prior_ratings), dtype=np.float32)
+
+
+@dataclass(frozen=True)
+class Scales:
+    means: Array
+    deviations: Array
+    bins: tuple[Bins, ...]
+
+    def standardise(self, ratings: np.ndarray) -> np.ndarray:
+        return (ratings - self.means) / self.deviations
+
+    def places(self, standardised: np.ndarray) -> np.ndarray:
+        """Each rating's bin on the axis. A missing one gets its dimension's last."""
+        columns = zip(self.bins, (standardised * self.deviations + self.means).T, strict=True)
+        return np.column_stack([bins.index(column) for bins, column in columns]) + self.axis.bounds[:-1]
+
+    @cached_property
+    def axis(self) -> Axis:
+        sizes = [len(bins.means) for bins in self.bins]
+        dimensions = np.repeat(np.arange(len(sizes)), sizes)
+        twins = [
+            [np.eye(len(one.lows), len(other.lows)) * np.array_equal(one.lows, other.lows) for other in self.bins]
+            for one in self.bins
+        ]
+        means, shares = (np.concatenate([getattr(bins, name) for bins in self.bins]) for name in ("means", "shares"))
+        points = (means - self.means[dimensions]) / self.deviations[dimensions]
+        return Axis(np.cumsum([0, *sizes]), dimensions, points, shares, np.block(twins))

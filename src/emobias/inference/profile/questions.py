@@ -1,0 +1,40 @@
+"""Which texts a reader should rate next."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from emobias.core.grouping import rank_within
+from emobias.inference.profile.effects import Histories, ReaderEffects, along_consensus
+from emobias.inference.profile.texts import Texts
+
+# A slope matters less than an offset: it moves a prediction by the consensus, whose square is about this.
+SLOPE_WEIGHT = 0.25
+
+
+def rank_questions(
+    effects: ReaderEffects, histories: Histories, readers: np.ndarray, texts: Texts, count: int
+) -> np.ndarray:
+    """For each pair of a reader and a candidate text, its turn from 0, or `count` if it isn't among the first.
+
+    Each turn takes the text that most reduces the variance of the reader's future predictions. That doesn't depend on
+    the answers, so later turns can allow for the earlier ones before they are given.
+    """
+    dimensions = len(effects.noise)
+    weights, turns = np.repeat([1, SLOPE_WEIGHT], dimensions), np.full(len(readers), count)
+    for turn in range(count):
+        waiting = np.flatnonzero(turns == count)
+        if not len(waiting):
+            break
+        profiles, who, what = effects.condition(histories), readers[waiting], texts[waiting]
+        learned = along_consensus((profiles.covariance * weights) @ profiles.covariance, who, what)
+        gain = (learned / (profiles.shift_variance(who, what) + effects.noise + what.variance)).sum(axis=1)
+        asked = waiting[rank_within(who, -gain) == 0]
+        turns[asked] = turn
+        histories = replace(
+            histories,
+            readers=np.concatenate([histories.readers, readers[asked]]),
+            texts=Texts.joined([histories.texts, texts[asked]]),
+            values=np.vstack([histories.values, np.zeros((len(asked), dimensions))]),
+        )
+    return turns

@@ -1,0 +1,92 @@
+"""A workspace from Python: running it, and loading its models."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from emobias.core.errors import EmobiasError
+from emobias.core.progress import in_a_list
+from emobias.files.loading import Input, corpus_name
+from emobias.inference.predictor import Predictor
+from emobias.pipeline.job import Job, read_json
+from emobias.pipeline.topic_names import name_topics
+from emobias.pipeline.workspace import default_root
+from emobias.registry import predictor
+from emobias.settings import Effort
+from emobias.topics.topics import Topics
+
+
+@dataclass(frozen=True, repr=False)
+class Results:
+    _job: Job
+
+    def __repr__(self) -> str:
+        job = self._job
+        title = f"{job.name}{' (simulated data)' * job.corpus.origin.simulated}"
+        models = (
+            f"Model:  {model['name']} version {model['version']} is {model['standing']}, in "
+            f"{job.models / model['name'].rpartition('-')[2]}"
+            + ("" if model["standing"] == "champion" else f"\n        It wasn't promoted: {model['reason']}")
+            for model in read_json(job.work("register") / "registry.json")["models"]
+        )
+        overview = [f"All corpora: {job.root / 'overview.html'}"] * (len(job.params.corpora) > 1)
+        findings = in_a_list(title, read_json(job.work("report") / "findings.json"))
+        return "\n".join(["", findings, "", *models, *overview, f"Report: {self.report}"])
+
+    @property
+    def report(self) -> Path:
+        return self._job.results / "report.html"
+
+    @property
+    def readers(self) -> dict[str, Any]:
+        return dict(read_json(self._job.results / "readers.json"))
+
+    @property
+    def topics(self) -> dict[str, Any]:
+        return dict(read_json(self._job.results / "topics.json"))
+
+    def table(self, name: str) -> pl.DataFrame:
+        """A tidy table, such as "readers/scores" or "topics/advice". A column `topic` gets `topic_name` beside it."""
+        tables = {f"{path.parent.name}/{path.stem}": path for path in sorted(self._job.results.glob("*/*.parquet"))}
+        if name not in tables:
+            raise EmobiasError(f"There is no table '{name}'. There are: {', '.join(tables)}.")
+        table = pl.read_parquet(tables[name])
+        if "topic" not in table.columns:
+            return table
+        names = dict(enumerate(Topics.load(self._job.work("topics")).renamed(name_topics(self._job)).names))
+        return table.with_columns(
+            topic_name=pl.col("topic").replace_strict(names, default=None, return_dtype=pl.String)
+        )
+
+    def model(self, kind: str) -> Predictor:
+        """This run's model of "readers" or "labels", whether or not it became champion."""
+        return load(self._job.models / kind)
+
+
+def run(
+    source: Any,
+    out: str | Path | None = None,
+    name: str | None = None,
+    settings: Mapping[str, Any] | None = None,
+    effort: Effort | None = None,
+    **columns: Any,
+) -> Results:
+    """As `emobias run`. `source` may also be a polars or pandas frame, which needs a `name`."""
+    from emobias.pipeline import running
+
+    if not name and not isinstance(source, str | Path):
+        raise EmobiasError('A frame needs a name for its corpus, such as name="survey".')
+    asked = Input.of(source, columns)
+    name = corpus_name(Path(f"{name}.parquet")) if name else asked.name
+    if not asked.source.file and name != asked.name:
+        raise EmobiasError(f"A corpus of the catalog keeps its name, '{asked.name}'. Leave out `name`.")
+    settings = ({"effort": effort} if effort else {}) | dict(settings or {})
+    return Results(running.run(replace(asked, name=name), Path(out or default_root()), settings))
+
+
+def load(model: str | Path, workspace: str | Path | None = None) -> Predictor:
+    """`model` is a folder, or an MLflow URI such as models:/NAME@champion."""
+    return predictor.load(model, workspace or default_root())

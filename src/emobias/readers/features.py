@@ -1,0 +1,38 @@
+"""What every model of the reader study starts from: the texts' vectors, the splits, PEB and demographics."""
+
+from dataclasses import dataclass
+
+from emobias.core.errors import EmobiasError
+from emobias.core.saved import Saved
+from emobias.core.stored import Array
+from emobias.corpus.tables import Corpus
+from emobias.encoders.runtime import Runtime
+from emobias.encoders.spec import EncoderSpec
+from emobias.readers.demographics import one_hot_demographics
+from emobias.readers.folds import Design, Split, split_corpus, why_no_study
+from emobias.readers.peb import peb_by_fold
+from emobias.readers.vectors import reader_spec
+from emobias.settings import StudySettings
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Features(Saved):
+    spec: EncoderSpec
+    vectors: Array
+    splits: list[Split]
+    seed: int
+    peb: Array
+    """The folds of all repeats × readers × dimensions."""
+    demographics: Array
+
+    def design(self, corpus: Corpus) -> Design:
+        return Design.of(corpus, self.splits, self.seed)
+
+
+def reader_features(corpus: Corpus, settings: StudySettings, runtime: Runtime) -> Features:
+    if reason := why_no_study(corpus):
+        raise EmobiasError(reason)
+    spec, seed = reader_spec(corpus.schema, settings.readers), settings.seed
+    splits = split_corpus(corpus, seed, settings.readers.folds, settings.readers.repeats)
+    peb = peb_by_fold(Design.of(corpus, splits, seed))
+    return Features(spec, runtime.encoder(spec, corpus.texts_in()), splits, seed, peb, one_hot_demographics(corpus))

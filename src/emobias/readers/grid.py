@@ -1,0 +1,31 @@
+"""The paper's scenario grid, which is costly enough to be a step of its own."""
+
+from dataclasses import dataclass
+
+from emobias.core.frames import rounded
+from emobias.core.saved import Saved
+from emobias.corpus.tables import Corpus
+from emobias.encoders.runtime import Runtime
+from emobias.readers.features import Features
+from emobias.readers.inputs import Inputs
+from emobias.readers.models import scenarios
+from emobias.readers.scores import Predictions, score
+from emobias.settings import StudySettings
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class ScenarioGrid(Saved):
+    predictions: Predictions
+    scores: dict[str, dict[str, float | None]]
+    """By task and scenario."""
+
+
+def paper_grid(corpus: Corpus, features: Features, settings: StudySettings, runtime: Runtime) -> ScenarioGrid:
+    """Empty where the settings leave it out."""
+    inputs = Inputs(features.design(corpus), features, settings, runtime)
+    predictions = scenarios.predict(inputs) if settings.readers.grid else {}
+    scores = {
+        task: {name: rounded(one.overall.value) for name, one in score(inputs.design, task, named).items()}
+        for task, named in predictions.items()
+    }
+    return ScenarioGrid(predictions, scores)

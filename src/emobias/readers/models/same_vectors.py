@@ -1,0 +1,11 @@
+"""The paper's network on the whole cloze vector, as PROFILE reads it."""
+
+from emobias.readers.inputs import Inputs
+from emobias.readers.scores import Predictions
+from emobias.readers.trials import Trial
+from emobias.readers.vectors import normalised
+
+
+def predict(inputs: Inputs) -> Predictions:
+    trial = Trial("regression", normalised(inputs.features.vectors), inputs.features.peb)
+    return {"regression": inputs.train({"TXT+PEB on PROFILE's vectors": trial})}

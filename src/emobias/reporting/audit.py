@@ -1,0 +1,236 @@
+"""The audit of one layer: the topic paper's heat maps and its Tables 2 and 3, with the verdict and the advice."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import polars as pl
+
+from emobias.core.frames import estimate_in, where
+from emobias.core.validation import Validation
+from emobias.reporting import figures
+from emobias.reporting.audit_findings import audit_findings, share_of_topic
+from emobias.reporting.blocks import TOPIC_PAPER, TOPIC_QUESTION, Block, Figure, Section, Table, listed, number, spoken
+from emobias.reporting.drawing import with_hover
+from emobias.reporting.topics import topic_name
+from emobias.topics.audit import MIN_TEXTS, Audit
+from emobias.topics.classifiers.probe import Probe
+from emobias.topics.controls import LABEL_CONTROL, SIZE_CONTROL
+from emobias.topics.mitigation import BASELINE
+from emobias.topics.mitigations import NAMES, mitigation
+from emobias.topics.verdict import FEWER_TEXTS, LABEL_MIX, TOPIC_ITSELF
+
+MEASURES = {
+    "cross_topic": "new topic",
+    "in_topic": "known topics",
+    "gap": "gap",
+    "against_topic": "against the topic",
+    "on_topic": "the other texts",
+    "shortcut": "shortcut",
+}
+GAP_PARTS = {
+    FEWER_TEXTS: (
+        "fewer texts",
+        "The control's gap. Known topics, too, are scored without one topic's texts.",
+    ),
+    LABEL_MIX: ("another mix of labels", "What is left of the gap."),
+    TOPIC_ITSELF: ("the topic itself", "The label control less the baseline, both on the new topic's texts."),
+}
+DENSE_LAYER = (
+    "Gradient reversal needs a dense layer, which the probe's other rows don't have, so its difference is that "
+    "layer's too. A strength of 0 shows the layer alone."
+)
+ADVICE_SHOWN, TEXT_SHOWN = 15, 300
+# The same for every corpus, so that a weak tie looks pale.
+NPMI_COLOURS = (-0.6, 0.6)
+
+
+def unaudited_section(layer: str, reason: str, validation: Validation | None) -> Section:
+    finding = f"'{layer}' has no topic audit. {reason}"
+    if validation and not validation.shortfall:
+        finding += (
+            f" Its classifier has an F1 of {validation.score:.1f} on validation data, {validation.lead} points above "
+            "always giving the commonest answer."
+        )
+    return Section(f"Topic bias in {layer}", [finding], [], TOPIC_QUESTION)
+
+
+def audit_section(layer: str, audit: Audit, names: Sequence[str], classifier: str) -> Section:
+    methods = audit.scores["method"].unique(maintain_order=True).to_list()
+    plotted = audit.scores.filter(
+        pl.col("measure").is_in(["cross_topic", "in_topic", "against_topic"]),
+        ~pl.col("method").is_in(["majority", SIZE_CONTROL, LABEL_CONTROL]),
+    )
+    plotted = plotted.with_columns(
+        name=pl.col("method").str.replace("_", " "), group=pl.col("measure").replace(MEASURES)
+    )
+    mitigations = [f"{spoken(name).capitalize()} {mitigation(name).does}." for name in NAMES if name in methods]
+    blocks: list[Block] = [
+        _associations(audit.associations.filter(pl.col("topic_texts") > 0), names),
+        *(
+            f"“{names[topic]}” has fewer than {MIN_TEXTS} labelled texts, and takes no part."
+            for topic in audit.associations.filter(topic_texts=0)["topic"].unique(maintain_order=True)
+        ),
+        f"The classifier is {classifier}; these figures describe it, and no other. Each topic in turn is "
+        "left out of its training, and it is scored on that new topic and on the known ones. The gap is the "
+        "difference. A text goes against its topic if its label is clearly rarer there than in the corpus. The "
+        "shortcut is how much lower such texts score than other texts with the same labels.",
+        " ".join(
+            [
+                "The baseline is the classifier as it is, and majority always gives the commonest answer. The control "
+                "leaves out as many texts as the topic has, at random, and the label control as many with the same "
+                "labels.",
+                *mitigations,
+            ]
+        ),
+        Table(
+            "The baseline's gap in three parts. Only the last can be a topic bias.",
+            ["part", "points of F1", "how it is measured"],
+            [[name, estimate_in(audit.gap_parts, part=part), how] for part, (name, how) in GAP_PARTS.items()],
+        ),
+        figures.of_measured("What each method scores.", plotted, lambda rows: figures.intervals(rows, "micro-F1 (%)")),
+        _measures_table(
+            f"Micro-F1 of each method (as Table 2 in {TOPIC_PAPER}, where a new topic is CrossTopic and known topics "
+            "are InTopic).",
+            audit.scores,
+        ),
+        *_mitigation_tables(audit),
+        *([DENSE_LAYER] if classifier == Probe.description and "gradient_reversal" in methods else []),
+        *_matrices(audit, names),
+    ]
+    if len(audit.examples):
+        blocks.append(_examples(audit.examples, names))
+    if len(audit.advice):
+        rows = [
+            [names[topic], *rest]
+            for topic, *rest in audit.advice.select("topic", "class", "texts", "to_halve", "to_close").rows()
+        ]
+        caption = (
+            "What to collect: the new texts that would bring a label halfway, or all the way, to its share of the "
+            "whole corpus."
+        )
+        if len(audit.advice) > ADVICE_SHOWN:
+            caption += f" These are the {ADVICE_SHOWN} largest of {len(audit.advice)} shortfalls."
+        header = ["topic", "label", "texts now", "add to halve the shortfall", "add to close it"]
+        blocks.append(Table(caption, header, rows[:ADVICE_SHOWN]))
+        if len(rows) > ADVICE_SHOWN:
+            blocks.append(Table("What to collect: the whole list.", header, rows, folded=True))
+    findings = audit_findings(layer, audit, names)
+    if classifier == Probe.description and audit.chosen.name == "gradient_reversal":
+        findings[-1] += " The change includes that of a dense layer, which this mitigation needs."
+    return Section(f"Topic bias in {layer}", findings, blocks, TOPIC_QUESTION)
+
+
+def classes(names: Sequence[str]) -> str:
+    return ", ".join(names) or "(none)"
+
+
+def shortened(text: str) -> str:
+    return text if len(text) <= TEXT_SHOWN else f"{text[:TEXT_SHOWN]}…"
+
+
+def _measures_table(caption: str, table: pl.DataFrame) -> Table:
+    rows = [
+        [spoken(method), *(estimate_in(table, method=method, measure=measure) for measure in MEASURES)]
+        for method in table["method"].unique(maintain_order=True)
+    ]
+    return Table(caption, ["method", *MEASURES.values()], rows)
+
+
+def _mitigation_tables(audit: Audit) -> list[Table]:
+    if audit.differences.is_empty():
+        return []
+    changes = (
+        "What each mitigation changes: its micro-F1 less the baseline's. These are from the texts that took no part in "
+        "choosing one, so they differ a little from the table above."
+    )
+    if audit.sweeps.n_unique(["method", "strength"]) == audit.sweeps["method"].n_unique():
+        return [_measures_table(changes, audit.differences)]
+    sweeps = (
+        "Each mitigation at each strength. In the table of all methods, each training takes the strength that its own "
+        "validation texts favour."
+    )
+    return [
+        _measures_table(caption, table.with_columns(method=pl.format("{} at {}", "method", "strength")))
+        for caption, table in ((changes, audit.differences), (sweeps, audit.sweeps))
+    ]
+
+
+def _examples(examples: pl.DataFrame, names: Sequence[str]) -> Table:
+    def changes(row: dict[str, Any]) -> str:
+        """In one column, since a column for each mitigation doesn't fit a page."""
+        methods: dict[str, list[str]] = {}
+        for name in NAMES:
+            if row.get(name) not in (None, row[BASELINE.name]):
+                methods.setdefault(_change(row[BASELINE.name], row[name]), []).append(spoken(name))
+        return "; ".join(f"{listed(who)}: {said}" for said, who in methods.items())
+
+    rows = [
+        [
+            shortened(row["text"]),
+            names[row["topic"]],
+            classes(row["truth"]),
+            classes(row[BASELINE.name]),
+            changes(row),
+        ]
+        for row in examples.to_dicts()
+    ]
+    caption = (
+        f"Texts of a new topic where a mitigation mends the prediction, or breaks it (as Table 3 in {TOPIC_PAPER})."
+    )
+    return Table(caption, ["text", "topic", "label", "baseline", "mitigations that differ"], rows, folded=True)
+
+
+def _change(before: Sequence[str], after: Sequence[str]) -> str:
+    """Of several labels, only those that change."""
+    if len(before) == len(after) == 1:
+        return after[0]
+    added = [f"adds {name}" for name in after if name not in before]
+    return ", ".join(added + [f"drops {name}" for name in before if name not in after])
+
+
+def _associations(cells: pl.DataFrame, names: Sequence[str]) -> Figure:
+    def describe(cell: dict[str, Any]) -> str:
+        return (
+            f"topic: {cell['row']}; label: {cell['class']}; NPMI: {number(cell['npmi'], 2)}; texts: {cell['texts']:,} "
+            f"of {cell['topic_texts']:,}; share of the topic: {share_of_topic(cell)}; "
+            f"share over all topics: {cell['corpus_share']:.0%}"
+        )
+
+    cells = cells.with_columns(row=topic_name("topic", names), column="class", value="npmi", marked="significant")
+    return Figure(
+        "How far each topic stands in for each label. Orange pairs meet more often than chance and blue pairs less, on "
+        "a scale from −1, never together, to 1, always (normalised pointwise mutual information, NPMI). Outlined "
+        f"cells ({cells['significant'].sum()} of {len(cells)}) pass a permutation test at a false-discovery rate of "
+        "5%.",
+        figures.heat_map(with_hover(cells, describe), "topic", "label", "NPMI", NPMI_COLOURS, decimals=2),
+    )
+
+
+def _matrices(audit: Audit, names: Sequence[str]) -> list[Figure]:
+    shown = [BASELINE.name, "gradient_reversal", audit.chosen.name]
+    cells = audit.matrices.filter(pl.col("method").is_in(shown)).with_columns(
+        row=topic_name("held_out", names),
+        column=(pl.col("tested") + 1).cast(pl.String),
+        value="f1",
+        marked=pl.col("held_out") == pl.col("tested"),
+    )
+    cells = with_hover(
+        cells,
+        lambda cell: (
+            f"left out: {cell['row']}; tested on: {cell['column']}. {names[cell['tested']]}; "
+            f"micro-F1: {number(cell['f1'])}"
+        ),
+    )
+    # One scale, so that a colour means the same for every method.
+    scores = cells["f1"]
+    domain = (min(scores, default=0), max(scores, default=100))
+    return [
+        Figure(
+            f"Micro-F1 of {spoken(method)} on each topic. Each row is a classifier trained without one topic, and its "
+            "outlined cell is the score on that topic.",
+            figures.heat_map(
+                where(cells, method=method), "topic left out", "topic tested, by number", "micro-F1 (%)", domain, 0
+            ),
+        )
+        for method in cells["method"].unique(maintain_order=True)
+    ]

@@ -1,0 +1,69 @@
+"""Readers and topics together."""
+
+from collections.abc import Sequence
+
+import polars as pl
+
+from emobias.core.estimates import Unmeasured
+from emobias.core.frames import estimate_in
+from emobias.readers.joined import Joined
+from emobias.reporting import figures
+from emobias.reporting.blocks import READER_QUESTION, Block, Figure, Section, Table, listed, signed
+from emobias.reporting.reader_findings import helps
+from emobias.reporting.topics import topic_name
+
+SOURCES = {
+    "topic": "the topic",
+    "text": "the text within its topic",
+    "reader": "the reader",
+    "reader × topic": "a reader's taste in topics",
+}
+
+
+def joined_section(joined: Joined, names: Sequence[str]) -> Section:
+    gain = estimate_in(joined.new_topics, topic=None)
+    if isinstance(gain, Unmeasured):
+        finding = f"Whether knowing the reader helps on a new topic can't be measured. {gain.reason}"
+    else:
+        finding = (
+            f"On a new topic, knowing the reader {helps(gain)}. Past ratings of texts on other topics change R² by "
+            f"{signed(gain)} points."
+        )
+    bars = joined.variance.drop_nulls("share").select(name="dimension", group="source", value="share")
+    blocks: list[Block] = [
+        _shares(joined.variance),
+        Figure(
+            "What the ratings vary with, over the texts that have a topic.", figures.stacked_bars(bars, "% of variance")
+        ),
+    ]
+    if len(joined.divisive_topics):
+        blocks.append(
+            figures.of_measured(
+                "Which topics divide readers: the standard deviation of a text's ratings, averaged over the topic.",
+                joined.divisive_topics.sort("value", descending=True).with_columns(name=topic_name("topic", names)),
+                lambda rows: figures.intervals(rows, "standard deviation of ratings", decimals=2),
+            )
+        )
+    rows = [
+        ["all" if topic is None else names[topic], alone, personal, estimate_in(joined.new_topics, topic=topic)]
+        for topic, alone, personal in joined.new_topics.select("topic", "text_alone", "with_history").rows()
+    ]
+    caption = "R² for new readers on a topic that neither the training data nor their history has."
+    blocks.append(Table(caption, ["held-out topic", "text alone", "with a history", "gain"], rows))
+    return Section("Readers and topics together", [finding], blocks, READER_QUESTION)
+
+
+def _shares(variance: pl.DataFrame) -> str:
+    shares = dict(variance.group_by("source").agg(pl.col("share").mean()).rows())
+    known = [f"{name} {shares[source]:.0f}%" for source, name in SOURCES.items() if shares[source] is not None]
+    unknown = [name for source, name in SOURCES.items() if shares[source] is None]
+    sentences = (
+        [f"Shares of the variance in ratings, as means over the dimensions and without intervals: {listed(known)}."]
+        if known
+        else []
+    )
+    if unknown:
+        sentences.append(
+            f"The share of {listed(unknown)} can't be measured, since too few ratings have just that in common."
+        )
+    return " ".join(sentences)

@@ -1,0 +1,58 @@
+"""What was read, what was dropped, and with what."""
+
+from collections.abc import Mapping, Sequence
+from importlib.metadata import version
+
+import emobias
+from emobias.encoders.provenance import Provenance
+from emobias.reporting.blocks import Block, Section, Table, listed
+
+LIBRARIES = ("torch", "transformers", "bertopic", "umap-learn", "hdbscan")
+INTERVALS = (
+    "Intervals come from a bootstrap over texts, and over readers too where a model predicts ratings, and are widened "
+    "where those are few. A label's share of a topic has Wilson's binomial interval."
+)
+PAPERS = (
+    "Methods: Miłkowski, Gruza, Kanclerz, Kazienko, Grimling and Kocoń (2021), Personal Bias in Prediction of Emotions "
+    "Elicited by Textual Opinions; Wegge and Klinger (2024), Topic Bias in Emotion Classification."
+)
+
+
+def method_section(made: Sequence[Provenance], ties: Mapping[str, int], checks: int) -> Section:
+    """`checks` is the number that the pipeline's gates ran, if any."""
+    first, origin = made[0], made[0].origin
+    counts = first.counts | {f"dropped: {reason}": count for reason, count in origin.dropped.items()}
+    counts |= {f"texts that aren't audited, with a tied vote on {layer}": count for layer, count in ties.items()}
+    encoders = [
+        [
+            one.use,
+            f"{one.spec.model.rpartition('/')[2]} at {one.spec.revision!s:.8}",
+            one.spec.cloze or "",
+            one.truncated,
+        ]
+        for one in dict.fromkeys(encoding for own in made for encoding in own.encodings)
+    ]
+    settings = listed(dict.fromkeys(f"at {one.effort} effort with seed {one.seed}" for one in made))
+    libraries = ", ".join(f"{name} {version(name)}" for name in LIBRARIES)
+    blocks: list[Block] = [
+        Table(
+            "What was read."
+            + (" Of a repeated reader–text pair, the last rating is kept." if counts["ratings"] else "")
+            + ("" if any(origin.dropped.values()) else " Nothing was dropped."),
+            ["what", "count"],
+            [row for row in counts.items() if row[1]],
+        ),
+        Table(
+            "The language models that encode the texts. A cloze is a sentence added to each text, with a gap for the "
+            "model to fill. A text that is too long for the model is cut, and keeps its cloze.",
+            ["for", "model", "cloze", "texts cut"],
+            encoders,
+        ),
+        f"All {checks} checks of the data, folds and models passed. " * bool(checks)
+        + f"Made by emobias {emobias.__version__} {settings}, on {libraries}.",
+        INTERVALS,
+        PAPERS,
+    ]
+    if origin.citation:
+        blocks.append(f"Data: {origin.citation}. {origin.terms}")
+    return Section("Data and method", [], blocks)

@@ -1,0 +1,121 @@
+"""What the reader study found, in words that need neither paper."""
+
+import numpy as np
+import polars as pl
+
+from emobias.core.estimates import Estimate, Unmeasured
+from emobias.core.frames import estimate_in, measured, where
+from emobias.readers.profile.evaluation import CONSENSUS, CONSENSUS_PEB, NO_HISTORY, PROFILE
+from emobias.readers.summary import ReaderTables
+from emobias.reporting.blocks import READER_PAPER, compared, listed, number, signed
+
+MOST = 0.75
+# Krippendorff's own lower limit for drawing even tentative conclusions from a coding.
+RELIABLE = 0.667
+OUR_TEXT_MODEL = "the emobias model of the text"
+PEB = f"how far above or below others a reader rates ({READER_PAPER})"
+
+
+def reader_findings(study: ReaderTables) -> list[str]:
+    findings = [_agreement(estimate_in(study.agreement, dimension=None))]
+    overall = where(study.scores, task="regression", dimension=None)
+    if isinstance(score := estimate_in(overall, scenario=PROFILE), Unmeasured):
+        findings.append(f"The test ratings can't judge any model. {score.reason} The study needs more ratings.")
+    else:
+        # Every scenario is scored on the same rows, so one that has no score has a reason of its own.
+        r2 = dict(overall.select("scenario", "value").rows())
+        findings += [_history(study, r2), _published_method(study, r2)]
+    return findings + _left_out(study.left_out)
+
+
+def helps(gain: Estimate) -> str:
+    return compared(gain, "helps", "hurts", "makes no clear difference")
+
+
+def _gain(study: ReaderTables, scenario: str, over: str) -> Estimate | Unmeasured:
+    return estimate_in(study.gains, task="regression", scenario=scenario, over=over)
+
+
+def _agreement(alpha: Estimate | Unmeasured) -> str:
+    if isinstance(alpha, Unmeasured):
+        return f"How far readers agree can't be measured. {alpha.reason}"
+    if alpha.high < RELIABLE:
+        claim = "Readers often disagree"
+    else:
+        claim = "Readers largely agree" if alpha.low > RELIABLE else "It is unclear how far readers agree"
+    return (
+        f"{claim} about the same text. Their agreement is {alpha:.2f}, where 1 is unanimity and 0 is chance "
+        "(Krippendorff's alpha)."
+    )
+
+
+def _history(study: ReaderTables, r2: dict[str, float]) -> str:
+    gain, stranger = _gain(study, PROFILE, NO_HISTORY), r2[NO_HISTORY]
+    from_text = (
+        f"From the text alone, the emobias model explains {number(stranger)}% of the variation in a new reader's "
+        "ratings (R²)."
+    )
+    if isinstance(gain, Unmeasured):
+        sentences = [f"Whether knowing the reader helps can't be measured. {gain.reason}", from_text]
+    else:
+        sentences = [
+            f"Knowing the reader {helps(gain)}. {from_text} With their past ratings it explains "
+            f"{number(r2[PROFILE])}%, a change of {signed(gain)} points.",
+            _lengths(study.histories),
+            *([_ratings_needed(study.sizes, stranger + MOST * gain.value)] if gain.low > 0 else []),
+        ]
+    if stranger < 0:
+        sentences.append(
+            f"Always guessing the average scores {number(r2['AVG'])}%. R² is 0 for the test ratings' own average, "
+            "which no model knows."
+        )
+    if isinstance(lead := _gain(study, PROFILE, "AVG"), Estimate) and lead.low <= 0:
+        sentences.append(f"The model doesn't clearly beat guessing the average, at {signed(lead)} points.")
+    return " ".join(filter(None, sentences))
+
+
+def _lengths(histories: pl.DataFrame) -> str:
+    lengths = np.repeat(histories["past_ratings"], histories["test_ratings"])
+    median, without = int(np.quantile(lengths, 0.5, method="lower")), np.mean(lengths == 0)
+    if not median:
+        return f"That is over all test ratings, of which {without:.0%} are by readers with no past rating."
+    return f"The typical reader here has {_ratings(median, 'past ')}."
+
+
+def _ratings_needed(sizes: pl.DataFrame, wanted: float) -> str:
+    curve = measured(where(sizes, scenario=PROFILE, rule="random", dimension=None))
+    if curve.is_empty():
+        return ""
+    enough = curve.filter(pl.col("value") >= wanted)["length"].to_list()
+    ratings = _ratings(min(enough, default=max(curve["length"])))
+    return f"Getting {MOST:.0%} of the gain takes {'about' if enough else 'more than'} {ratings}."
+
+
+def _ratings(count: int, kind: str = "") -> str:
+    return f"{count:,} {kind}rating{'s' * (count != 1)}"
+
+
+def _published_method(study: ReaderTables, r2: dict[str, float]) -> str:
+    """Without the paper's networks, on the emobias model of the text."""
+    text, both, whose = (
+        ("TXT", "TXT+PEB", "that paper's model") if "TXT" in r2 else (CONSENSUS, CONSENSUS_PEB, OUR_TEXT_MODEL)
+    )
+    gain, lead = _gain(study, both, text), _gain(study, PROFILE, both)
+    if isinstance(gain, Unmeasured):
+        return f"The simpler Personal Emotional Bias can't be measured. That is {PEB}. {gain.reason}"
+    finding = (
+        f"The simpler Personal Emotional Bias {helps(gain)}. That is {PEB}. It takes {whose} from "
+        f"{number(r2[text])}% to {number(r2[both])}%, {signed(gain)} points."
+    )
+    if isinstance(lead, Estimate) and isinstance(alike := _gain(study, PROFILE, CONSENSUS_PEB), Estimate):
+        standing = compared(lead, "ahead of", "behind", "not clearly apart from")
+        same_text_model = f", or {signed(alike)} when both have the same model of the text" * (both != CONSENSUS_PEB)
+        finding += f" The emobias model is {standing} it, at {signed(lead)} points{same_text_model}."
+    return finding
+
+
+def _left_out(dimensions: pl.DataFrame) -> list[str]:
+    return [
+        f"The means leave out {listed(f'“{name}”' for name in rows['dimension'])}. {reason}"
+        for (reason,), rows in dimensions.group_by("reason", maintain_order=True)
+    ]

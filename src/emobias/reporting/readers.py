@@ -1,0 +1,161 @@
+"""The paper's reader study: its Tables 1–4 and Figures 1 and 5–7."""
+
+from collections.abc import Mapping
+
+import polars as pl
+
+from emobias.core.frames import estimate_in, measured, where
+from emobias.readers.summary import HEADLINE, ReaderTables
+from emobias.reporting import figures
+from emobias.reporting.blocks import READER_PAPER, READER_QUESTION, Block, Figure, PValue, Section, Table
+from emobias.reporting.drawing import with_hover
+from emobias.reporting.reader_findings import reader_findings
+
+MEASURES = {"regression": "R²", "classification": "macro-F1"}
+SCENARIOS = (
+    "Each scenario predicts a reader's rating from different inputs. AVG always gives the training average. TXT reads "
+    "the text, DEM the reader's demographics, and PEB their Personal Emotional Bias: how far their past ratings, or "
+    "history, lay from everyone else's. ALL reads all three. PROFILE is the emobias model, the one that is saved. "
+    "Every score is for readers and texts that training never saw. R² is the share of the variation in ratings that a "
+    "scenario explains; macro-F1 scores it on picking the exact rating."
+)
+PAPERS_TESTS = (
+    f"These are the tests of {READER_PAPER}, over the folds of one split and with Bonferroni's correction. They take "
+    "folds as independent, though these share their test texts, so no finding rests on them."
+)
+RULES = {"random": "random texts", "controversial": "most controversial texts", "ask": "texts that PROFILE asks for"}
+
+
+def readers_section(study: ReaderTables, skipped: Mapping[str, str]) -> Section:
+    tasks = study.scores["task"].unique(maintain_order=True).to_list()
+    names = [name for name in HEADLINE if name in study.scores["scenario"]]
+    overall = where(study.scores, dimension=None).filter(pl.col("scenario").is_in(names))
+    shares = study.distributions.select(panel="dimension", bin="rating", value="share")
+    blocks: list[Block] = [
+        Figure(
+            f"How the ratings are spread over each scale (as Figure 1 in {READER_PAPER}).",
+            figures.histograms(shares, "rating", "% of ratings"),
+        ),
+        SCENARIOS,
+        *(f"Skipped: {name}. {reason}" for name, reason in skipped.items()),
+        figures.of_measured(
+            "R² of each scenario.",
+            overall.filter(task="regression").rename({"scenario": "name"}),
+            lambda rows: figures.intervals(rows, "R² (%)"),
+        ),
+        Table(
+            f"Scores, averaged over dimensions (as Tables 1 and 2 in {READER_PAPER}). Each is computed once over all "
+            "folds' test ratings, where the paper averages the folds' own scores.",
+            ["measure", *names],
+            [[MEASURES[task], *(estimate_in(overall, task=task, scenario=name) for name in names)] for task in tasks],
+        ),
+        *(_by_dimension(study, task, names) for task in tasks),
+        *_history_figures(study),
+        *_agreement_blocks(study),
+        Table(
+            f"Tests between scenarios. {PAPERS_TESTS}",
+            ["measure", "scenarios", "test", "p"],
+            [
+                [MEASURES[row["task"]], f"{row['first']} and {row['second']}", row["test"], PValue(row["p"])]
+                for row in study.tests.to_dicts()
+                if row.get("test")
+            ],
+            decimals=3,
+            folded=True,
+        ),
+    ]
+    return Section("Who read the text", reader_findings(study), blocks, READER_QUESTION)
+
+
+def _by_dimension(study: ReaderTables, task: str, names: list[str]) -> Table:
+    rows = [
+        [
+            dimension,
+            *(estimate_in(study.scores, task=task, scenario=name, dimension=dimension) for name in names),
+            deviation,
+            estimate_in(study.agreement, dimension=dimension),
+        ]
+        for dimension, deviation in study.agreement.drop_nulls("dimension").select("dimension", "deviation").rows()
+    ]
+    caption = (
+        f"{MEASURES[task]} for each dimension (as Table {4 if task == 'regression' else 3} in {READER_PAPER}), with "
+        "the ratings' standard deviation (SD) and the readers' agreement (alpha)."
+    )
+    header = ["dimension", *names, "SD", "alpha"]
+    return Table(caption, header, rows, folded=task != "regression", column_decimals={"SD": 2, "alpha": 2})
+
+
+def _history_figures(study: ReaderTables) -> list[Block]:
+    if where(measured(study.sizes), dimension=None).is_empty():
+        return [f"There is no curve of R² by the length of the history. {study.sizes['reason'][0]}"]
+    sizes = measured(study.sizes).select(
+        "dimension",
+        "value",
+        "low",
+        "high",
+        banded=pl.col("rule") == "random",
+        x="length",
+        series="scenario",
+        style=pl.col("rule").replace(RULES),
+    )
+    text = (
+        where(measured(study.scores), task="regression", scenario="TXT")
+        .select("dimension", "value", "low", "high")
+        .join(sizes.select("x").unique(maintain_order=True), how="cross")
+    )
+    both = pl.concat([sizes, text.with_columns(series=pl.lit("TXT"), style=pl.lit(RULES["random"]))], how="diagonal")
+    blocks: list[Block] = [
+        Figure(
+            f"R² by the length of the history, and by how its texts are chosen (as Figure 5 in {READER_PAPER}). A "
+            "reader with fewer past ratings uses them all, and a length that too few readers reach has no point. The "
+            "bands are the intervals for random texts.",
+            figures.curves(where(both, dimension=None), "ratings in the history", "R² (%)"),
+        )
+    ]
+    if len(study.agreement) > 2:
+        panels = both.drop_nulls("dimension").filter(style=RULES["random"]).drop("style").rename({"dimension": "panel"})
+        blocks.append(
+            Figure(
+                f"R² of each dimension by the length of a random history (as Figure 6 in {READER_PAPER}).",
+                figures.curves(panels, "ratings", "R² (%)"),
+            )
+        )
+    return blocks
+
+
+def _agreement_blocks(study: ReaderTables) -> list[Block]:
+    peb = where(measured(study.scores), task="regression", scenario="PEB").select("dimension", y="value")
+    points = peb.join(
+        measured(study.agreement).select("dimension", x="value"), on="dimension", maintain_order="left"
+    ).rename({"dimension": "name"})
+    if len(points) < 2:
+        return []
+    points = with_hover(
+        points,
+        lambda row: (
+            f"{row['name']}; alpha: {estimate_in(study.agreement, dimension=row['name']):.2f}; R² of PEB (%): "
+            f"{estimate_in(study.scores, task='regression', scenario='PEB', dimension=row['name'])}"
+        ),
+    )
+    blocks: list[Block] = [
+        Figure(
+            f"What PEB alone explains, against how far readers agree (as Figure 7 in {READER_PAPER}). The table of R² "
+            "for each dimension has the intervals.",
+            figures.named_scatter(points, "agreement (Krippendorff's alpha)", "R² of PEB (%)"),
+        )
+    ]
+    if len(study.correlations):
+        rows = [
+            [MEASURES[task], between, r]
+            for task, between, r in study.correlations.select("task", "between", "r").rows()
+        ]
+        blocks.append(
+            Table(
+                f"Correlations across dimensions (as section 7 in {READER_PAPER}).",
+                ["measure", "of", "Pearson's r"],
+                rows,
+                decimals=2,
+                folded=True,
+            )
+        )
+    return blocks
