@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from emobias.inference.predictor import Predictor
     from emobias.pipeline.results import load, run
     from emobias.readers.study import ReaderStudy
-    from emobias.reporting.report import Report
+    from emobias.reporting.page import Report
     from emobias.topics.study import TopicAudit
 
 __version__ = "0.2.0"
@@ -25,7 +25,7 @@ _HOMES = {
     "inference.predictor": ("Predictor",),
     "pipeline.results": ("load", "run"),
     "readers.study": ("ReaderStudy",),
-    "reporting.report": ("Report",),
+    "reporting.page": ("Report",),
     "topics.study": ("TopicAudit",),
 }
 __all__ = [name for names in _HOMES.values() for name in names]

@@ -17,7 +17,7 @@ from emobias.settings import Effort, StudySettings, assign
 
 if TYPE_CHECKING:
     from emobias.readers.study import ReaderStudy
-    from emobias.reporting.report import Report
+    from emobias.reporting.page import Report
     from emobias.topics.study import TopicAudit
     from emobias.topics.topics import Topics
 
@@ -77,7 +77,7 @@ def audit_topics(
 def report(*results: "ReaderStudy | TopicAudit | None") -> "Report":
     """The report on a corpus's reader study, its topic audit, or both. It shows in a notebook, and has `save`."""
     from emobias.readers.study import ReaderStudy
-    from emobias.reporting.report import corpus_report
+    from emobias.reporting.corpus import corpus_report
     from emobias.topics.study import TopicAudit
 
     studies = [one for one in results if isinstance(one, ReaderStudy)]

@@ -23,7 +23,7 @@ from emobias.core.errors import EmobiasError
 def test_a_tool_s_mark_reads_as_a_blank(load, content, options, mark):
     marked, blank = (load(content.replace("?", gap), **options) for gap in (mark, ""))
     assert (marked.schema, marked.origin) == (blank.schema, blank.origin)
-    for table in ("texts", "readers", "labels", "predictions"):
+    for table in ("texts", "readers", "answers", "predictions"):
         assert getattr(marked, table).equals(getattr(blank, table))
 
 

@@ -11,7 +11,7 @@ from emobias.core.errors import EmobiasError
 from emobias.encoders.defaults import sentence_spec
 from emobias.encoders.word_vectors import TOKEN, word_sequences
 from emobias.readers import variants
-from emobias.reporting.page import render
+from emobias.reporting.page import Report
 from emobias.reporting.variants import comparison_sections
 from emobias.settings import ReaderSettings
 
@@ -48,4 +48,4 @@ def test_encoders_and_languages_are_compared_on_the_same_folds(fasttext, corpus,
     assert text[f"{fasttext}.bin"] > text["xx"]
     assert overall.filter(scenario="PEB")["value"].n_unique() == 1
     assert comparison.tests.filter(varies="language", task="regression", scenario="TXT")["significant"].all()
-    assert "Across languages" in render("", comparison_sections(comparison), True)
+    assert "Across languages" in Report("", comparison_sections(comparison), True).html

@@ -11,9 +11,8 @@ from emobias.core.estimates import Estimate, Unmeasured
 from emobias.reporting.blocks import Section, Table
 from emobias.reporting.exports import as_csv
 from emobias.reporting.latex import NEEDS, as_latex
-from emobias.reporting.page import render
+from emobias.reporting.page import Report
 from emobias.reporting.readers import readers_section
-from emobias.reporting.report import Report
 
 TABLE = Table(
     "50% of R².",
@@ -51,7 +50,7 @@ def test_agreement_and_small_p_values_are_exported_as_numbers():
     assert min(float(row["alpha"]) for row in rows if "alpha" in row) == pytest.approx(lowest, abs=1e-5)
     assert lowest < 0
     assert [float(row["p"]) for row in rows if "p" in row] == [2e-8]
-    page = render("", [section], True)
+    page = Report("", [section], True).html
     assert '<td class="number">1.23</td>' in page
     assert "&lt; 0.001" in page
 

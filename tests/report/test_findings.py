@@ -13,7 +13,7 @@ from emobias.reporting.audit import audit_section
 from emobias.reporting.audit_findings import audit_findings, share_of_topic
 from emobias.reporting.blocks import READER_QUESTION, TOPIC_QUESTION, Table, compared
 from emobias.reporting.overview import overview_sections
-from emobias.reporting.page import render
+from emobias.reporting.page import Report
 from emobias.reporting.reader_findings import reader_findings
 from emobias.reporting.readers import readers_section
 from emobias.topics.classifiers.probe import Probe
@@ -31,7 +31,7 @@ def test_findings_have_intervals_and_need_neither_paper():
     for finding in (finding for section in sections for finding in section.findings):
         assert re.search(r"\[−?[\d.]+, −?[\d.]+\]", finding)
         assert not re.search("probe|control|NPMI|PEB|TXT|PROFILE|the paper", finding)
-    page = render("", sections, True)
+    page = Report("", sections, True).html
     assert page.count(READER_QUESTION) == page.count(TOPIC_QUESTION) == 1
     assert not re.search(r"(Tables?|Figure) \d(?![\d and]* in (Miłkowski|Wegge))", page)
 
@@ -99,7 +99,7 @@ def test_any_figure_may_be_unmeasured_and_the_page_then_says_why(seed):
         assert reader_findings(study)[0] == "How far readers agree can't be measured. Nobody looked."
     if seed % 8 == 0:  # Drawing is slow.
         sections = [readers_section(study, {}), audit_section("emotion", audit, TOPICS, Probe.description)]
-        page = render("", sections + overview_sections({"one": study}, {"one": audit}), True)
+        page = Report("", sections + overview_sections({"one": study}, {"one": audit}), True).html
         assert "Nobody looked." in page
         assert not re.search(r">[^<]*\b(nan|None)\b", page)
 

@@ -2,7 +2,7 @@ import pytest
 from browsing import browser_page
 from report.shapes import sections_of
 
-from emobias.reporting.page import render
+from emobias.reporting.page import Report
 
 pytestmark = pytest.mark.slow
 # The upright labels of each visible figure: those that overlap or leave it, and the size of the smallest on the screen.
@@ -59,7 +59,7 @@ def test_users_names_stay_text_and_downloads_are_the_exports(workspace):
 @pytest.mark.parametrize(("dimensions", "topics", "classes"), [(1, 3, 2), (21, 30, 21)])
 def test_labels_are_legible_and_apart_at_any_size(dimensions, topics, classes):
     with browser_page() as page:
-        page.set_content(render("simulated", sections_of(dimensions, topics, classes), True))
+        page.set_content(Report("simulated", sections_of(dimensions, topics, classes), True).html)
         figures = page.locator("figure:has(svg)").count()
         for media, width, least in (("screen", 1000, 9), ("screen", 375, 8), ("print", 700, 7)):
             page.emulate_media(media=media)
@@ -73,7 +73,7 @@ def test_labels_are_legible_and_apart_at_any_size(dimensions, topics, classes):
 
 def test_hovering_on_a_cells_number_reaches_the_cell():
     with browser_page() as page:
-        page.set_content(render("simulated", sections_of(1, 3, 2)[-1:], True))
+        page.set_content(Report("simulated", sections_of(1, 3, 2)[-1:], True).html)
         label = page.locator("svg text", has_text="−0.20")
         label.scroll_into_view_if_needed()
         under = label.evaluate(

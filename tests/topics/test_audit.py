@@ -12,7 +12,7 @@ from emobias.corpus.demo.simulation import simulate_texts
 from emobias.encoders.runtime import Runtime
 from emobias.inference.label_model import LabelModel
 from emobias.reporting.audit import audit_section
-from emobias.reporting.page import render
+from emobias.reporting.page import Report
 from emobias.reporting.transfer import transfer_section
 from emobias.settings import AuditSettings, StudySettings
 from emobias.topics.association import npmi, what_to_collect
@@ -140,7 +140,7 @@ def test_removing_a_shortcut_helps_on_a_corpus_without_it(encoder):
     settings = StudySettings.parse({"effort": "quick", "audit": {"prior_correction": []}})
     scores = transfer(biased, other, "emotion", settings, Runtime())
     assert estimate_in(scores, method="reweighting", measure="difference").low > 0
-    assert "clearly improved by reweighting" in render("", [transfer_section(scores, "a", "b")], True)
+    assert "clearly improved by reweighting" in Report("", [transfer_section(scores, "a", "b")], True).html
     with pytest.raises(EmobiasError, match="nothing to test on"):
         transfer(biased, biased, "emotion", settings, Runtime())
 

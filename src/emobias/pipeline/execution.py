@@ -12,6 +12,7 @@ from emobias.core.errors import EmobiasError
 from emobias.core.parallel import one_blas_thread
 from emobias.core.progress import note
 from emobias.core.writing import write_whole
+from emobias.pipeline.cluster import RayMap
 from emobias.pipeline.job import Job
 from emobias.pipeline.migration import upgrade
 from emobias.pipeline.params import Params
@@ -44,7 +45,9 @@ def run_stage(order: Order) -> None:
         raise EmobiasError("This workspace's dvc.yaml has now been brought up to date. Run the same command again.")
     umask, started = close_to_outsiders(real), time.monotonic()
     os.umask(os.umask(umask) | umask)
-    job = Job(order.name, Params.read(root), root, real.root if order.experiment_of else None)
+    params = Params.read(root)
+    cluster = RayMap(params.compute) if params.compute.ray else None
+    job = Job(order.name, params, root, real.root if order.experiment_of else None, cluster)
     remember_topics(job, real.root)
     with Workspace(root).stage_lock(), chdir(root):
         for stage in _due(job, order.stage):

@@ -9,6 +9,7 @@ from typing import Any
 
 from pydantic_core import to_json
 
+from emobias.core.parallel import Map
 from emobias.core.writing import write_whole
 from emobias.corpus.tables import Corpus
 from emobias.encoders.defaults import encoder_name
@@ -30,6 +31,7 @@ class Job:
     root: Path = Path()
     experiment_of: Path | None = None
     """The real workspace, where this is a DVC experiment, which may run in a copy."""
+    cluster: Map | None = None
 
     def work(self, stage: str) -> Path:
         group = next((folder for folder, stages in FOLDERS.items() if stage in stages), "")
@@ -53,11 +55,7 @@ class Job:
 
     @cached_property
     def runtime(self) -> Runtime:
-        if self.params.compute.ray is None:
-            return Runtime()
-        from emobias.pipeline.cluster import RayMap
-
-        return Runtime(map_large=RayMap(self.params.compute), map_small=RayMap(self.params.compute))
+        return Runtime(map_large=self.cluster, map_small=self.cluster) if self.cluster else Runtime()
 
     def record_weights(self, stage: str, models: Iterable[str | None]) -> None:
         """For `reconcile`, since DVC can't depend on a hub's revision. Each is a model's name or a size."""

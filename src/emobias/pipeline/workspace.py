@@ -14,8 +14,8 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-import emobias
 from emobias.core.errors import EmobiasError, TransientError
+from emobias.core.imports import PACKAGE
 from emobias.core.progress import note
 from emobias.core.stored import FORMAT, refuse_newer
 from emobias.core.writing import write_whole
@@ -132,7 +132,7 @@ class Workspace:
                     write_whole(self.root / name, text)
             # Stages depend on the code through this link, so that an upgrade re-runs just what it changed.
             link.unlink(missing_ok=True)
-            link.symlink_to(Path(emobias.__file__).parent)
+            link.symlink_to(PACKAGE)
             self.git("init", "--quiet")
         # Stages start this Python, whichever one is on the PATH, and the workspace's files can't shadow its modules.
         script = (

@@ -9,6 +9,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+import emobias
+import emobias.inference
 from emobias.core.imports import PACKAGE, files_behind
 from emobias.inference.checksums import STATE, write_checksums
 from emobias.inference.predictor import Predictor
@@ -32,9 +34,6 @@ INFERENCE_NEEDS = (
 )
 
 
-SCRIPT = "emobias.inference.pyfunc"
-
-
 def package_model(predictor: Predictor, folder: Path) -> None:
     import mlflow.pyfunc
 
@@ -56,7 +55,7 @@ def package_model(predictor: Predictor, folder: Path) -> None:
 
 
 def _copy_inference_code(copy: Path) -> Path:
-    files = {file.relative_to(PACKAGE) for file in files_behind(PACKAGE.name, SCRIPT)}
+    files = {file.relative_to(PACKAGE) for file in files_behind(emobias.__name__, emobias.inference.__name__)}
     for file in files | {folder / "__init__.py" for one in files for folder in one.parents}:
         (copy / file).parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(PACKAGE / file, copy / file)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from emobias.pipeline.job import Job
 from emobias.pipeline.stages.corpus import audit_of, study_of
 from emobias.reporting.overview import overview_sections
-from emobias.reporting.report import Report
+from emobias.reporting.page import Report
 from emobias.topics.audit import Audit
 
 

@@ -15,7 +15,7 @@ from emobias.pipeline.topic_names import name_topics
 from emobias.readers.folds import why_no_study
 from emobias.readers.metrics import reader_metrics
 from emobias.readers.profile.evaluation import PROFILE
-from emobias.reporting.report import corpus_report
+from emobias.reporting.corpus import corpus_report
 from emobias.topics.metrics import topic_metrics
 from emobias.topics.study import topic_assignments, why_no_labels
 from emobias.topics.topics import Topics

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from emobias.pipeline.job import Job, write_json
-from emobias.reporting.report import Report
+from emobias.reporting.page import Report
 from emobias.reporting.transfer import transfer_section
 from emobias.topics.topics import Topics
 from emobias.topics.transfer import transfer
