@@ -113,5 +113,5 @@ def test_labels_do_not_depend_on_the_order_of_rows(rows, one, other):
         first, second = (read_source(Source(file=file, predicted=("guess",)), Path(temporary))[0] for file in files)
     assert first.schema == second.schema
     assert len(first.texts) == len(rows) + 1
-    for table in ("texts", "labels", "predictions"):
+    for table in ("texts", "answers", "predictions"):
         assert_frame_equal(*(getattr(corpus, table).drop("row", strict=False) for corpus in (first, second)))

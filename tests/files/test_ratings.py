@@ -89,7 +89,7 @@ def test_a_pair_may_have_its_dimensions_on_separate_rows(load):
     assert (ratings(corpus), corpus.origin.dropped) == ({("a", "t"): [2, 1], ("b", "t"): [4, 3]}, {})
     corpus = load(content + "a,t,2,\n")
     assert (ratings(corpus)["a", "t"], corpus.origin.dropped) == ([2, 2], {REPEATED_PAIR: 1})
-    assert pairs(load(content, ratings=("joy=1:2", "fear=1:5")))["row"].to_list() == [4, 3]
+    assert pairs(load(content, ratings=("joy=1:2", "fear=1:5")))["row"].to_list() == [2, 4, 3, 5]
 
 
 def test_inference_leaves_out_what_only_describes_a_row_a_reader_or_a_text(read):

@@ -77,7 +77,7 @@ def test_inspect_is_the_same_for_a_file_and_a_frame(study_file):
     for frame in (table, table.to_pandas()):
         assert emobias.inspect(frame) | {"read_as": None} == told | {"read_as": None}
     with pytest.raises(emobias.EmobiasError, match="did you mean 'ratings'"):
-        emobias.inspect(table, rating=["joy"])
+        emobias.inspect(table, raitings=["joy"])
 
 
 def test_help_and_predict_start_no_orchestration(workspace, files):

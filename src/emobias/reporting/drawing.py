@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from hashlib import sha256
 from typing import Any
 from xml.etree import ElementTree
 
@@ -79,7 +80,16 @@ def _svg(table: pl.DataFrame, spec: Spec, layout: Layout) -> ElementTree.Element
             ElementTree.SubElement(mark, f"{{{SVG}}}title").text = mark.attrib.pop("aria-label")
     for decoration in root.iterfind(".//*[@aria-hidden='true']"):
         decoration.set("pointer-events", "none")  # Or a cell's number would keep the pointer from the cell.
+    _name_gradients(root, sha256(repr(whole).encode()).hexdigest()[:12])
     return root
+
+
+def _name_gradients(root: ElementTree.Element, figure: str) -> None:
+    """Vega numbers them through the process's life, so the same figure would differ from one drawing to the next."""
+    for number, gradient in enumerate(root.iter(f"{{{SVG}}}linearGradient")):
+        for shape in root.iterfind(f".//*[@fill='url(#{gradient.attrib['id']})']"):
+            shape.set("fill", f"url(#gradient-{figure}-{number})")
+        gradient.set("id", f"gradient-{figure}-{number}")
 
 
 def _as_text(root: ElementTree.Element) -> str:
