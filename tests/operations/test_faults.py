@@ -15,31 +15,28 @@ pytestmark = pytest.mark.slow
 
 # Python runs a module of this name at start-up, so it is in every stage's process.
 WATCHER = """
-import os, re, signal, sys
+import os, re, signal, sys, traceback
 from pathlib import Path
 
 notes = Path(os.environ["WATCHER"])
-stage = None
 
-def kill():
-    if stage and not (notes / stage).exists():
-        (notes / stage).touch()
-        os.killpg(0, signal.SIGKILL)
+def running_stage():
+    files = " ".join(frame.f_code.co_filename for frame, _ in traceback.walk_stack(None))
+    return next(iter(re.findall(r"pipeline/stages/(\\w+)", files)), None)
 
 def watch(event, arguments):
-    global stage
     if event in ("socket.connect", "socket.sendto", "socket.getaddrinfo"):
         address = arguments[0] if event == "socket.getaddrinfo" else arguments[1]
         host = address[0] if isinstance(address, tuple) else address
         if host not in ("127.0.0.1", "::1", "localhost") and not str(host).startswith("/"):
             (notes / f"connection to {host}").touch()
             raise OSError("refused by the test")
-    elif event == "exec" and (found := re.search(r"pipeline/stages/(?!corpus|__)(\\w+)", arguments[0].co_filename)):
-        stage = found[1]
-    elif event == "open" and stage and not (notes / stage).exists() and "w" in str(arguments[1]):
-        if "/out/" in str(arguments[0]) and str(arguments[0]).endswith((".json", ".partial", "MLmodel")):
-            os.write(os.open(arguments[0], os.O_WRONLY | os.O_CREAT), b'{"half')
-            kill()
+    elif event == "open" and "w" in str(arguments[1]) and "/out/" in (path := str(arguments[0])):
+        if path.endswith((".json", ".partial", "MLmodel")) and (stage := running_stage()):
+            if not (notes / stage).exists():
+                os.write(os.open(path, os.O_WRONLY | os.O_CREAT), b'{"half')
+                (notes / stage).touch()
+                os.killpg(0, signal.SIGKILL)
 
 sys.addaudithook(watch)
 """

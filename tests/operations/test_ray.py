@@ -24,7 +24,7 @@ from emobias.pipeline.cluster import RayMap
 from emobias.pipeline.params import Compute
 from emobias.topics.classifiers.finetune import FineTuner
 from emobias.topics.classifiers.datasets import Dataset, Partition
-from emobias.topics.settings import FineTuning
+from emobias.settings import FineTuning
 
 def work(task):
     import ray
