@@ -10,7 +10,7 @@ from files.studies import CLEAN, RATINGS, dimensions, labels, pairs, ratings
 from emobias.core.errors import EmobiasError
 from emobias.corpus.assemble import EMPTY_ROW
 from emobias.corpus.source import Source
-from emobias.files import exports, limits
+from emobias.files import limits
 from emobias.files.read import read_source
 
 SAMPLES = Path(__file__).parent / "samples"
@@ -123,7 +123,11 @@ def test_a_broken_file_is_refused_with_its_cause(load, content, message):
         ("a.json", "[]", "is empty"),
         ("a.xlsx", "text", "no workbook"),
         ("a.parquet", "text", "isn't Parquet"),
-        ("a.zip", "text", "Unpack"),
+        ("a.zip", "text", "not packed as its name says"),
+        ("a.csv.gz", "text", "not packed as its name says"),
+        ("a.sav", "text", "no SPSS file"),
+        ("a.dta", "text", "no Stata file"),
+        ("a.rar", "text", "Unpack"),
     ],
 )
 def test_a_file_that_is_not_its_format_is_refused(load, name, content, message):
@@ -166,7 +170,7 @@ def test_qualtrics(read, gap):
         ("R_3", PARCEL): [3, 3],
     }
     assert corpus.demographics["value"].to_list() == ["34", "51"]
-    assert corpus.origin.dropped == {exports.PREVIEW: 1}
+    assert corpus.origin.dropped == {"preview, test or spam response": 1} | ({"empty row": 2} if gap else {})
 
 
 def test_a_qualtrics_workbook_has_no_import_ids(load):
@@ -186,7 +190,7 @@ def test_mturk():
     assert dimensions(corpus) == ["Answer.fear", "Answer.joy"]
     expected = {("W1", PARCEL): [1, 5], ("W2", PARCEL): [2, 4], ("W1", LIFT): [5, 1], ("W2", LIFT): [None, 2]}
     assert ratings(corpus) == expected
-    assert corpus.origin.dropped == {exports.REJECTED: 2}
+    assert corpus.origin.dropped == {"rejected assignment": 2}
 
 
 @pytest.mark.parametrize("name", ["rows.parquet", "rows.jsonl"])
@@ -212,4 +216,4 @@ def test_label_studio():
     corpus, _ = read_source(Source(file="label_studio.json"), SAMPLES)
     assert ratings(corpus) == {("1", PARCEL): [5], ("2", PARCEL): [4], ("1", LIFT): [1], ("2", LIFT): [2]}
     assert labels(corpus) == [(LIFT, ["Fear"]), (PARCEL, ["Joy"])]
-    assert corpus.origin.dropped == {exports.CANCELLED: 1, exports.UNANNOTATED: 1}
+    assert corpus.origin.dropped == {"cancelled annotation": 1, "task without an annotation": 1}

@@ -14,7 +14,7 @@ from emobias.core.errors import EmobiasError
 from emobias.corpus.rows import match_readers
 from emobias.corpus.schema import Dimension, Schema
 from emobias.corpus.source import Source
-from emobias.files.frames import as_frame
+from emobias.files.formats.frames import as_frame
 from emobias.files.read import read_source
 from emobias.files.requests import one_reader, read_request
 

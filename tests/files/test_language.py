@@ -6,22 +6,37 @@ from emobias.core.errors import EmobiasError
 from emobias.files.loading import Input
 
 
-def labelled(text):
-    return pl.DataFrame({"text": [f"{text} {index}" for index in range(40)], "label": ["joy", "fear"] * 20}).write_csv()
+def labelled(*texts):
+    numbered = [f"{texts[index % len(texts)]} {index}" for index in range(40)]
+    return pl.DataFrame({"text": numbered, "label": ["joy", "fear"] * 20}).write_csv()
 
 
-@pytest.mark.parametrize(
-    "text",
-    [
-        "Paczka przyszła dziś wcześnie.",
-        "Ich war froh, als das Paket kam.",
-        "Mi perro se perdió en el parque.",
-        "Посылка пришла рано.",
-        "包裹提前到了。",
-    ],
-)
-def test_another_language_is_not_taken_for_english(load, text):
-    assert load(labelled(text)).schema.language == "und"
+FOREIGN = {
+    "pl": "Paczka przyszła dziś wcześnie.",
+    "de": "Ich war froh, als das Paket kam.",
+    "es": "Mi perro se perdió en el parque.",
+    "da": "Jeg glæder mig til at se dig igen.",
+    "ru": "Посылка пришла рано.",
+    "zh": "包裹提前到了，我们都很高兴。",
+}
+
+
+@pytest.mark.parametrize("others", [[FOREIGN["de"]], [FOREIGN["de"], "The parcel came a day early."] * 2])
+def test_a_mix_is_undetermined(load, others):
+    assert load(labelled("I was glad when the parcel came.", *others)).schema.language == "und"
+
+
+def test_foreign_words_that_it_cannot_place_are_not_english(load):
+    words = "Hand Angst Gift Kind Winter Sommer Hund Liebe Tod Krieg".split()  # noqa: SIM905
+    assert load(pl.DataFrame({"text": words, "label": ["joy", "fear"] * 5}).write_csv()).schema.language in (
+        "de",
+        "und",
+    )
+
+
+@pytest.mark.parametrize(("code", "text"), FOREIGN.items())
+def test_another_language_is_not_taken_for_english(load, code, text):
+    assert load(labelled(text)).schema.language == code
     assert load(labelled(text), language="en").schema.language == "en"
 
 
@@ -34,7 +49,6 @@ def test_another_language_is_not_taken_for_english(load, text):
         "Storm batters coast, thousands flee",
         "omg lol sooo good 😍 #東京 @jürgen",
         "Zoë’s fiancé was at the café.",
-        "Lorem ipsum dolor sit amet, consectetur adipiscing elit, sed do eiusmod tempor ut labore et dolore",
     ],
 )
 def test_english_needs_no_function_words(load, text):

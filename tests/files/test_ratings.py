@@ -71,7 +71,7 @@ def test_faults_for_the_gates_stay_in_the_tables(load, write):
 
 def test_a_stacked_pair_points_at_the_row_that_is_off_its_scale(load):
     corpus = load("reader,text,dimension,value\na,t,joy,1\na,t,fear,99\n", ratings=("fear=1:5", "joy=1:5"))
-    assert pairs(corpus)["row"].to_list() == [3]
+    assert corpus.answers.filter(value=99)["row"].to_list() == [3]
 
 
 @pytest.mark.parametrize(
@@ -183,7 +183,7 @@ def test_cawi2_as_three_files(mirror, tmp_path):
     parts = {"file": "annotations", "texts_file": "texts", "readers_file": "annotators"}
     files = {key: f"cawi2_selected_{part}.csv" for key, part in parts.items()}
     corpus, _ = read_source(Source(**files), tmp_path)
-    assert corpus.schema.language == "und"
+    assert corpus.schema.language == "pl"
     assert (len(corpus.texts), len(corpus.readers), corpus.ratings.values.shape) == (100, 3_169, (5_348, 10))
     assert corpus.origin.dropped == {EMPTY_ROW: 12, REPEATED_PAIR: 5}
 

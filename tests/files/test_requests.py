@@ -6,7 +6,7 @@ import pytest
 from emobias.core.errors import EmobiasError
 from emobias.corpus.schema import Dimension, Schema
 from emobias.corpus.source import Source
-from emobias.files.frames import as_frame
+from emobias.files.formats.frames import as_frame
 from emobias.files.read import read_source
 from emobias.files.requests import read_request
 

@@ -34,6 +34,9 @@ def test_a_file_a_folder_and_both_kinds_of_frame_give_one_corpus(tmp_path):
 def test_a_folder_that_could_be_misread_is_refused(tmp_path):
     for (reader,), own in TABLE.group_by("reader"):
         own.select("text", "emotion").write_csv(tmp_path / f"{reader}.csv")
+    assert emobias.read(tmp_path).counts["votes"] == len(TABLE)
+    for path, part in zip(sorted(tmp_path.iterdir()), ["train", "dev", "test"], strict=False):
+        path.rename(path.with_stem(part))
     with pytest.raises(emobias.EmobiasError, match="pass --reader 'file name'"):
         emobias.read(tmp_path)
     assert emobias.read(tmp_path, reader="file name").counts["votes"] == len(TABLE)

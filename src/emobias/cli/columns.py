@@ -12,8 +12,10 @@ from emobias.core.errors import EmobiasError
 ONE, MANY = str | None, list[str] | None
 # Each field of Source: its option, what that takes, and its help.
 OPTIONS: dict[str, tuple[str, Any, str, str]] = {
-    "text": ("--text", ONE, "COL", "The column of texts."),
+    "text": ("--text", MANY, "COL", "The column of texts. Repeat it for a text in several parts."),
     "reader": ("--reader", ONE, "COL", "The column of readers' ids."),
+    "reader_columns": ("--reader-columns", MANY, "COL", "With a column for each reader, those. * is any characters."),
+    "text_columns": ("--text-columns", MANY, "COL", "With a column for each text, those. * is any characters."),
     "ratings": ("--rating", MANY, "COL[=LOW:HIGH]", "A column of ratings, with its scale. Repeatable."),
     "labels": (
         "--label",
@@ -21,7 +23,7 @@ OPTIONS: dict[str, tuple[str, Any, str, str]] = {
         "COL",
         "A column of labels, or LAYER=COL,COL with a column for each class. Repeatable.",
     ),
-    "language": ("--language", ONE, "CODE", "The texts' language. [default: en, unless they clearly aren't English]"),
+    "language": ("--language", ONE, "CODE", "The texts' language, or und for a mix. [default: identified]"),
     "demographics": ("--demographic", MANY, "COL", "A column about the reader. Repeatable."),
     "topic": ("--topic", ONE, "COL", "Your own topics, in place of discovered ones."),
     "predicted": ("--predicted", MANY, "[LAYER=]COL", "Another classifier's predictions, to audit. Repeatable."),
@@ -34,9 +36,10 @@ OPTIONS: dict[str, tuple[str, Any, str, str]] = {
     "words": ("--word", MANY, "WORD=N", "The rating that a word of the scale stands for. Repeatable."),
     "missing": ("--missing", MANY, "[COL=]CODE", "A code for no answer, such as 99. Repeatable."),
     "literal": ("--literal", MANY, "WORD", "A word such as NA that is a class, topic or id, and no blank. Repeatable."),
-    "label_separator": ("--label-separator", ONE, "MARK", "What stands between a cell's labels, or 'none'."),
+    "label_separator": ("--label-separator", ONE, "MARK", "What parts a cell's labels; or 'none', or 'rows'."),
     "blank_labels": ("--blank-labels", ONE, "no-class|unlabelled", "What a blank means on a multi-label layer."),
     "ignore": ("--ignore", MANY, "COL", "A column to leave out; * stands for any characters. Repeatable."),
+    "skip": ("--skip", MANY, "COL=VALUE", "Rows to leave out; * stands for any characters. Repeatable."),
     "sheet": ("--sheet", ONE, "NAME", "The workbook's sheet."),
     "encoding": ("--encoding", ONE, "NAME", "The file's encoding, if it is ambiguous."),
     "separator": ("--separator", ONE, "MARK", "The file's separator, if it is ambiguous."),
@@ -46,7 +49,7 @@ PAIRED = ("translations", "words")
 
 
 def with_dialect_options(command: Callable[..., None]) -> Callable[..., None]:
-    return with_column_options(command, ("sheet", "encoding", "separator", "quotes"))
+    return with_column_options(command, ("skip", "sheet", "encoding", "separator", "quotes"))
 
 
 def with_column_options(command: Callable[..., None], fields: Collection[str] = OPTIONS) -> Callable[..., None]:

@@ -7,8 +7,9 @@ from typing import Annotated, Any, Literal
 import typer
 
 from emobias.cli.columns import keywords, with_column_options
+from emobias.core.terminal import printable
 
-SourceName = Annotated[str, typer.Argument(metavar="SOURCE", help="A file, or the name of a corpus in the catalog.")]
+SourceName = Annotated[str, typer.Argument(metavar="SOURCE", help="A file, a folder, or a corpus of the catalog.")]
 Out = Annotated[
     Path | None, typer.Option(metavar="DIR", help="The workspace. [default: here if this is one, or else emobias-out]")
 ]
@@ -61,11 +62,11 @@ def inspect(
 
     summary = api.inspect(source, **keywords(columns))
     if as_json:
-        print(json.dumps(summary, indent=1, ensure_ascii=False))
+        print(printable(json.dumps(summary, indent=1, ensure_ascii=False)))
     else:
         from emobias.pipeline.params import as_yaml
 
-        print(as_yaml({key: value for key, value in summary.items() if value}), end="")
+        print(printable(as_yaml({key: value for key, value in summary.items() if value})), end="")
 
 
 def fetch(

@@ -9,6 +9,7 @@ import typer
 
 from emobias.core.errors import EmobiasError
 from emobias.core.progress import note
+from emobias.core.terminal import printable
 from emobias.core.writing import write_whole
 from emobias.corpus.ids import reader_keys
 from emobias.corpus.schema import Dimension
@@ -40,8 +41,7 @@ def interview(
             note("Every candidate has been rated.")
             break
         text = chosen.item()
-        # Control characters in a text could drive the terminal.
-        print(f"\n{turn} of {count}: {''.join(c if c.isprintable() else ' ' for c in text)}")
+        print(printable(f"\n{turn} of {count}: {text}"))
         answers = [_ask(dimension) for dimension in schema.dimensions]
         before = history.read_text(encoding="utf-8").rstrip("\n") + "\n" if history.exists() else _line(header)
         # Saved after each text, so that stopping early loses nothing.
@@ -51,7 +51,7 @@ def interview(
 
 def _ask(dimension: Dimension) -> str:
     while True:
-        rating = typer.prompt(f"  {dimension.name} ({dimension.low:g} to {dimension.high:g})", type=float)
+        rating = typer.prompt(f"  {printable(dimension.name)} ({dimension.low:g} to {dimension.high:g})", type=float)
         if dimension.low <= rating <= dimension.high:
             return f"{rating:g}"
         print("  That is outside the scale.")

@@ -6,9 +6,14 @@ from contextlib import contextmanager
 from importlib import import_module
 from typing import Any
 
+from emobias.core.terminal import printable
+
 
 class EmobiasError(Exception):
     """A fault that the user can mend. The message names the cause and the remedy, and is shown without a traceback."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__(printable(message))
 
 
 class TransientError(EmobiasError):
@@ -45,5 +50,5 @@ def shown_plainly() -> Iterator[None]:
     except Exception as error:
         if not (fault := users_fault(error)):
             raise
-        print(f"Error: {fault}", file=sys.stderr)
+        print(printable(f"Error: {fault}"), file=sys.stderr)
         sys.exit(os.EX_TEMPFAIL if isinstance(fault, TransientError) else 1)

@@ -7,6 +7,8 @@ from typing import TypeVar
 
 from tqdm import tqdm
 
+from emobias.core.terminal import printable
+
 Step = TypeVar("Step")
 BAR = "{desc} {percentage:3.0f}% |{bar:20}| {elapsed}, {remaining} left"
 
@@ -14,14 +16,13 @@ BAR = "{desc} {percentage:3.0f}% |{bar:20}| {elapsed}, {remaining} left"
 def progress(steps: Iterable[Step], description: str, total: int | None = None) -> Iterator[Step]:
     """A line that redraws itself, in a terminal or in a notebook. A log gets none."""
     shown = sys.stderr.isatty() or "ipykernel" in sys.modules
-    yield from tqdm(steps, description, total, leave=False, disable=not shown, bar_format=BAR)
+    yield from tqdm(steps, printable(description), total, leave=False, disable=not shown, bar_format=BAR)
 
 
 def note(message: str) -> None:
-    tqdm.write(message, file=sys.stderr)
+    tqdm.write(printable(message), file=sys.stderr)
 
 
 def in_a_list(title: str, findings: Iterable[str]) -> str:
-    return "\n".join(
-        [title, *(textwrap.fill(one, 100, initial_indent="- ", subsequent_indent="  ") for one in findings)]
-    )
+    items = (textwrap.fill(one, 100, initial_indent="- ", subsequent_indent="  ") for one in findings)
+    return printable("\n".join([title, *items]))

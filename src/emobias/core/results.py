@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from emobias.core.estimates import Estimate, Unmeasured
 from emobias.core.saved import Saved
+from emobias.core.terminal import printable
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -17,7 +18,7 @@ class Result(Saved, ABC):
     def __repr__(self) -> str:
         title, figures = self.headline()
         width = max(map(len, figures), default=0)
-        return "\n".join([title, *(f"  {name:{width}}  {figure}" for name, figure in figures.items())])
+        return printable("\n".join([title, *(f"  {name:{width}}  {figure}" for name, figure in figures.items())]))
 
     def _repr_html_(self) -> str:
         title, figures = self.headline()

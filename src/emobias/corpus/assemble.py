@@ -1,6 +1,7 @@
 """From tables that are keyed as a source keys them to the contract's tables, dropping what the stated rules drop."""
 
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -26,7 +27,7 @@ class Keyed:
     texts: pl.DataFrame
     """key, text, row, and perhaps topic."""
     ratings: pl.DataFrame | None = None
-    """reader, key, values (see `pack`), row."""
+    """reader, key, values (see `pack`), row; and `dimension`, where `values` has only the one in that place."""
     demographics: pl.DataFrame | None = None
     """reader, field, value."""
     votes: pl.DataFrame | None = None
@@ -35,7 +36,7 @@ class Keyed:
     """key, layer, classes."""
     translations: pl.DataFrame | None = None
     """key, language, text."""
-    dropped: dict[str, int] = field(default_factory=dict)
+    dropped: Mapping[str, int] = field(default_factory=dict)
 
 
 def pack(*ratings: pl.Expr) -> pl.Expr:
@@ -49,9 +50,7 @@ def assemble(keyed: Keyed, schema: Schema, origin: Origin) -> Corpus:
     votes = pl.concat([_NO_VOTES, *([] if keyed.votes is None else [keyed.votes])], how="diagonal_relaxed")
     ratings = votes.clear()
     if keyed.ratings is not None:
-        rated = pl.any_horizontal(pl.col("values").arr.get(i).is_not_nan() for i in range(len(schema.dimensions)))
-        ratings = keyed.ratings.filter(rated)
-        dropped[EMPTY_ROW] += len(keyed.ratings) - len(ratings)
+        ratings = keyed.ratings
 
     keys, names = (pl.concat([ratings[column], votes[column]]) for column in ("key", "reader"))
     texts = _number_texts(keyed.texts.filter(pl.col("key").is_in(keys.implode())), votes)
@@ -95,15 +94,13 @@ def _as(table: pl.DataFrame, columns: pl.Schema) -> pl.DataFrame:
 def _rating_answers(ratings: pl.DataFrame, schema: Schema) -> tuple[pl.DataFrame, int]:
     """A pair keeps its last rating on each dimension. Also gives how often a pair was rated again."""
     # Rows without a reader or a text stay apart, for the gate to report.
-    repeated = pl.struct(PAIR).is_duplicated() & pl.all_horizontal(pl.col(PAIR).is_not_null())
+    repeated = pl.struct(*PAIR, pl.col("^dimension$")).is_duplicated() & pl.all_horizontal(pl.col(PAIR).is_not_null())
     ratings = ratings.sort(PAIR, maintain_order=True).with_columns(repeated=repeated)
     names = pl.Series([one.name for one in schema.dimensions], dtype=tables.answer_columns(schema)["question"])
-    answers = (
-        ratings.explode("values")
-        .rename({"values": "value"})
-        .with_columns(question=names.gather(np.tile(np.arange(len(names), dtype=np.uint32), len(ratings))))
-        .filter(pl.col("value").is_not_nan())
-    )
+    stacked = "dimension" in ratings.columns
+    places = ratings["dimension"] if stacked else np.tile(np.arange(len(names), dtype=np.uint32), len(ratings))
+    answers = ratings.explode("values").rename({"values": "value"}).with_columns(question=names.gather(places))
+    answers = answers.filter(pl.col("value").is_not_nan())
     if not ratings["repeated"].any():
         return answers, 0
     again = answers.with_row_index().filter("repeated")

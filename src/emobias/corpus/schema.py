@@ -34,16 +34,20 @@ class Layer(Settings):
 class TrainingFile(Settings):
     """How the corpus's file was laid out. A header may be a text, so those without a role are kept as digests."""
 
+    text_parts: tuple[str, ...] = ()
+    """The columns of a text that has several."""
     text_id: str | None = None
     dimension: str | None = None
     value: str | None = None
     texts_file: str | None = None
     texts_file_id: str | None = None
     literal: tuple[str, ...] = ()
+    melted: str | None = None
+    """The option that named its columns of readers or of texts. Those names aren't kept."""
     unused: tuple[str, ...] = ()
     """Digests of the headers that weren't a text, an id, a rating or a label."""
     questions: tuple[str, ...] = ()
-    """Digests of what a survey's headers say beside their texts."""
+    """A digest of the file's own name for its only question."""
     dialect: dict[str, str | bool] = {}
     """The sheet, encoding, separator and quotes, where the user gave them."""
     headers: tuple[str, ...] = ()

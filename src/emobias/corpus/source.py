@@ -1,10 +1,13 @@
 """Where a corpus comes from, and how to read it: one entry of `corpora` in params.yaml."""
 
+import math
 import re
+from dataclasses import dataclass
 from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
+from emobias.core.errors import EmobiasError
 from emobias.core.settings import Settings
 
 
@@ -16,7 +19,28 @@ def _language_code(code: str) -> str:
 
 
 Language = Annotated[str, AfterValidator(_language_code)]
-Columns = Annotated[tuple[str, ...], BeforeValidator(lambda given: [given] if isinstance(given, str) else given)]
+Columns = Annotated[tuple[str, ...], BeforeValidator(lambda given: [given] if isinstance(given, str) else given or ())]
+
+
+@dataclass(frozen=True)
+class Declared:
+    """One entry of `ratings`."""
+
+    name: str
+    bounds: tuple[float, float] | None = None
+
+    @classmethod
+    def parse(cls, given: str) -> "Declared":
+        name, equals, scale = given.rpartition("=")
+        if not equals:
+            return cls(given.strip())
+        try:
+            low, high = (float(bound.replace(",", ".").replace("−", "-")) for bound in scale.split(":"))
+        except ValueError:
+            low = high = math.nan
+        if not -math.inf < low < high < math.inf:
+            raise EmobiasError(f"--rating {given}: write COL or COL=LOW:HIGH, with LOW below HIGH, such as joy=1:5.")
+        return cls(name.strip(), (low, high))
 
 
 class Source(Settings):
@@ -24,9 +48,14 @@ class Source(Settings):
     """The file of ratings or labels. Without one, the corpus's name is looked up in the catalog."""
     texts_file: str | None = None
     readers_file: str | None = None
-    text: str | None = None
+    text: Columns = ()
+    """Several are the parts of each text, in order."""
     text_id: str | None = None
     reader: str | None = None
+    reader_columns: Columns = ()
+    """In a file with a column for each reader, those columns. `*` stands for any characters."""
+    text_columns: Columns = ()
+    """The same, in a file with a column for each text."""
     ratings: Columns = ()
     """Each is COL or COL=LOW:HIGH."""
     words: dict[str, float] = {}
@@ -42,7 +71,7 @@ class Source(Settings):
     labels: Columns = ()
     """Each is COL, or LAYER=COL,COL,... where each class has a column of its own."""
     label_separator: str | None = None
-    """What stands between the classes of a multi-label cell; "none" keeps every cell whole."""
+    """What stands between the classes of a multi-label cell; "none" keeps every cell whole, and "rows" joins rows."""
     blank_labels: Literal["no-class", "unlabelled"] | None = None
     """What a blank means on a multi-label layer."""
     demographics: Columns = ()
@@ -52,11 +81,18 @@ class Source(Settings):
     translations: dict[Language, str] = {}
     """The column of each language code."""
     language: Language | None = None
-    """None is English, unless the texts are clearly not."""
+    """None takes it from the texts."""
     ignore: Columns = ()
     """Columns of `file` to leave out; `*` stands for any characters."""
+    skip: Columns = ()
+    """Rows of `file` to leave out. Each is COL=VALUE, where `*` stands for any characters."""
     sheet: str | None = None
     encoding: str | None = None
     separator: str | None = None
     quotes: bool = True
     """False for a delimited file in which a quote is a character like any other."""
+
+    @property
+    def questions(self) -> list[str]:
+        """The names in `ratings` and `labels`."""
+        return [*(Declared.parse(given).name for given in self.ratings), *self.labels]

@@ -13,6 +13,7 @@ import polars as pl
 
 from emobias.core.saved import Saved
 from emobias.core.settings import Settings
+from emobias.core.terminal import printable
 from emobias.corpus.ratings import Ratings
 from emobias.corpus.schema import Schema
 
@@ -77,7 +78,7 @@ class Corpus(Saved):
     def __repr__(self) -> str:
         counts = ", ".join(f"{count:,} {what}" for what, count in self.counts.items() if count)
         title = self.name + " (simulated)" * self.origin.simulated
-        return f"<Corpus {title}: {counts}, on {', '.join(self.schema.questions)}>"
+        return printable(f"<Corpus {title}: {counts}, on {', '.join(self.schema.questions)}>")
 
     @property
     def counts(self) -> dict[str, int]:

@@ -1,1 +1,1 @@
-"""Reading users' files: `read.read_source` for a corpus, `requests` for the rows that a model is asked about."""
+"""Users' files in three steps: bytes to a table (`formats`), a table to long form (`shapes`), columns to roles."""

@@ -1,29 +1,39 @@
 """What cells mean as texts, ids, categories and numbers. A corpus and a request are read by the same rules."""
 
+import ast
 import json
 import math
 import re
 import unicodedata
-from collections.abc import Callable, Collection, Iterable, Mapping
-from dataclasses import replace
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
+from itertools import chain
 from typing import Any
 
 import numpy as np
 import polars as pl
 
 from emobias.corpus.texts import clean_text
-from emobias.files import limits
+from emobias.files import limits, names
 from emobias.files.sheet import Sheet
 
 NOT_AVAILABLE = frozenset({"na", "n/a", "#n/a", "<na>", "nan", "null"})
 MOST_WORDS = 11
 """On a worded scale."""
+FEW_EMPTY = 0.05
+"""The share of rows that may lack their text, and be dropped."""
 EXACT_BELOW = 2**53
 """From here on, a float stands for several whole numbers."""
+NO_NUMBER = (
+    "Correct them, or pass --word WORD=N for a word's rating, --missing WORD for none, or --label NAME for classes."
+)
 _WHOLE_WITH_POINT = re.compile(r"(-?(?:0|[1-9]\d*))[.,]0+")
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?")
 _ANCHORED = re.compile(r"([+-]?\d+)\s*[-–=:(]\s*[^\W\d]\D*")
 """A scale's point with its wording, such as "5 - Very much"."""
+JSON = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda name: name.replace("NaN", ""))
+"""Numbers stay as they were written, as in a delimited file, so that a long id loses no digit."""
+_as_json = json.JSONEncoder(ensure_ascii=False, default=str).encode
 
 
 def written(value: Any) -> str | None:
@@ -34,7 +44,34 @@ def written(value: Any) -> str | None:
         if abs(value) >= EXACT_BELOW:
             return as_rounded(value)
         return None if math.isnan(value) else str(int(value) if value.is_integer() else value)
-    return json.dumps(value, ensure_ascii=False, default=str) if isinstance(value, list | dict | bool) else str(value)
+    return _as_json(value) if isinstance(value, list | dict | bool) else str(value)
+
+
+def parsed(cell: str | None) -> Any:
+    """The reverse of `written` for a list or an object, as JSON or Python writes it. Any other cell stays as it is."""
+    if cell and cell.lstrip().startswith(("[", "{")):
+        # NumPy prints no commas, and Python would read 'a' 'b' as one word.
+        for parse in (JSON.decode, lambda text: ast.literal_eval(re.sub(r"'\s+'", "', '", text.strip()))):
+            with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+                return value if isinstance(value := parse(cell), list | dict) else cell
+    return cell
+
+
+def pieces(cell: str) -> list[str]:
+    """What a cell would hold if it were a list."""
+    if isinstance(nested := parsed(cell), str):
+        return [piece.strip() for piece in re.split("[,;|#]", cell)]
+    items = nested.values() if isinstance(nested, dict) else nested
+    return [piece for item in items for piece in pieces(written(item) or "")]
+
+
+def column_of(values: Iterable[Any]) -> pl.Series:
+    return pl.Series([value or None if type(value) is str else written(value) for value in values], dtype=pl.String)
+
+
+def fields_of(records: Sequence[Mapping[str, Any]], name: str) -> dict[str, pl.Series]:
+    limits.refuse_many_columns(name, len(keys := dict.fromkeys(chain.from_iterable(records))))
+    return {str(key): column_of([record.get(key) for record in records]) for key in keys}
 
 
 def as_rounded(number: float) -> str:
@@ -44,7 +81,7 @@ def as_rounded(number: float) -> str:
 
 def as_strings(cells: pl.Series) -> pl.Series:
     if cells.dtype.is_nested() or cells.dtype in (pl.Object, pl.Duration, pl.Binary):
-        return pl.Series([written(value) for value in cells.to_list()], dtype=pl.String)
+        return column_of(cells.to_list())
     if cells.dtype.is_float():
         numbers, strings = cells.to_numpy(), cells.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
         rounded = np.flatnonzero(abs(numbers) >= 2.0 ** (np.finfo(numbers.dtype).nmant + 1))
@@ -54,7 +91,7 @@ def as_strings(cells: pl.Series) -> pl.Series:
 
 def all_as_strings(sheet: Sheet, columns: Iterable[str] | None = None) -> Sheet:
     """A frame's columns keep their types until they are needed as text, since most are ratings."""
-    return replace(sheet, columns=sheet.columns | {name: as_strings(sheet[name]) for name in columns or sheet.columns})
+    return sheet.with_columns({name: as_strings(sheet[name]) for name in columns or sheet.columns})
 
 
 def convert(cells: pl.Series, meaning: Callable[[str], Any], kind: Any = pl.String) -> pl.Series:
@@ -104,9 +141,13 @@ def ids(cells: pl.Series) -> pl.Series:
     return convert(cells, identifier)
 
 
-def texts(sheet: Sheet, column: str) -> pl.Series:
-    refuse_long_texts(sheet, column)
-    return convert(sheet[column], clean_text)
+def texts(sheet: Sheet, *columns: str) -> pl.Series:
+    """The parts of a text are joined by a space."""
+    for column in columns:
+        refuse_long_texts(sheet, column)
+    parts = pl.DataFrame({column: convert(sheet[column], clean_text) for column in columns})
+    joined = pl.concat_str(pl.all(), separator=" ", ignore_nulls=True).replace("", None)
+    return (parts.select(joined) if len(columns) > 1 else parts).to_series().alias("")
 
 
 def refuse_long_texts(sheet: Sheet, column: str) -> None:
@@ -124,6 +165,7 @@ class RatingParser:
     """Reads cells as ratings, given a worded scale and the codes for no rating."""
 
     def __init__(self, words: Mapping[str, float], missing: Collection[str] = ()) -> None:
+        self.words = dict(words)
         self.given = {category(word): rating for word, rating in words.items()}
         self.given |= {category(code): math.nan for code in missing if code_number(code) is None}
         # As numbers, since 99 may have been stored as one, or written as 99.0.
@@ -151,13 +193,16 @@ class RatingParser:
         unreadable = [count for number, count in numbers if number is None]
         return sum(readable) > sum(unreadable) or (len(readable) > 1 and len(unreadable) <= MOST_WORDS)
 
-    def read(self, sheet: Sheet, column: str, remedy: str = "") -> pl.Series:
-        """Floats, with null or NaN for no rating."""
-        numbers = self.numbers(sheet, column, remedy)
-        return numbers.set(numbers.is_in(self.codes), None) if self.codes else numbers
+    def may_be_ratings(self, cells: pl.Series) -> bool:
+        """A scale in words counts, so that its words are asked for."""
+        return self.fits(cells) or names.is_worded_scale(cells.head(1_000).drop_nulls().unique())
 
-    def numbers(self, sheet: Sheet, column: str, remedy: str = "") -> pl.Series:
-        """As `read`, but with the numeric codes still in."""
+    def given_in(self, cells: pl.Series) -> pl.Series:
+        numbers = convert(cells, self.number, pl.Float64).fill_nan(None)
+        return ~numbers.is_in(self.codes).fill_null(True)
+
+    def numbers(self, sheet: Sheet, column: str, remedy: str = NO_NUMBER) -> pl.Series:
+        """Floats, with null or NaN for no rating. The numeric codes are still in."""
         cells = sheet[column]
         if cells.dtype.is_numeric():
             return cells.cast(pl.Float64)
@@ -167,7 +212,6 @@ class RatingParser:
             if numbers.null_count() == cells.null_count() and math.inf not in abs(numbers.to_numpy()):
                 return numbers
         numbers = convert(cells, self.number, pl.Float64)
-        remedy = remedy or "Correct them, give a word its rating with --word WORD=N, or pass --missing CODE."
         sheet.refuse(numbers.is_null() & cells.is_not_null(), column, "a rating that isn't a number", remedy)
         if (numbers.filter(~numbers.is_in(self.codes)).fill_nan(None).abs() >= 100).any():
             thousands = cells.str.contains(r"^\s*-?[1-9]\d{0,2},\d{3}\s*$")

@@ -15,7 +15,7 @@ from emobias.files.sheet import Sheet
 _PROMPT = re.compile(r"(?:please )?(?:(?:what is|enter|indicate|select|specify|state|type) )?your (.+?)(?: in years)?")
 
 
-def listed_readers(sheet: Sheet, reader_column: str, readers: pl.Series, roles: Roles) -> pl.Series:
+def _listed_readers(sheet: Sheet, reader_column: str, readers: pl.Series, roles: Roles) -> pl.Series:
     """The ids in a readers file, whose id column may have another name than the main file's."""
     same = sheet.find(reader_column)
     called = [same] if same else sheet.called(names.READER | names.LIKELY_TEXT_ID)
@@ -59,22 +59,26 @@ def demographic_columns(sheet: Sheet) -> list[str]:
 
 
 def demographics_table(
-    sheets: Sequence[tuple[Sheet, pl.Series]], named: Sequence[str], roles: Roles
+    main: Sheet, people: Sheet | None, reader: str | None, readers: pl.Series | None, named: Sequence[str], roles: Roles
 ) -> pl.DataFrame | None:
-    """Each sheet comes with the reader of each of its rows. The first to have a field gives it."""
+    """A readers file gives a field before the main file does. Unless it was named, a few readers may change theirs."""
+    if readers is None or reader is None:
+        if named or people is not None:
+            raise EmobiasError(f"{main.name}: demographics describe readers. Pass --reader COL, or leave them out.")
+        return None
     fields: dict[str, pl.DataFrame] = {}
-    for sheet, readers in sheets:
+    for sheet, who in [
+        *([] if people is None else [(people, _listed_readers(people, reader, readers, roles))]),
+        (main, readers),
+    ]:
         columns = filter(None, map(sheet.find, named)) if named else roles.free(sheet, demographic_columns(sheet))
-        for column in columns:
-            if names.fold(column) in fields:
-                continue
-            answers = cells.categories(blanks.answers(sheet, column))
-            varying = varies_within(readers, answers)
+        for column in (column for column in columns if names.fold(column) not in fields):
+            varying = varies_within(who, answers := cells.categories(blanks.answers(sheet, column)))
             if named:
                 remedy = "A demographic has one value for each reader: correct them, or leave it out of --demographic."
                 sheet.refuse(varying, column, "different answers from one reader", remedy)
-            if not varying.any():
+            if 3 * who.filter(varying).n_unique() < who.n_unique():
                 roles.give(sheet, column, "demographic", inferred=not named)
-                table = pl.DataFrame({"reader": readers, "value": answers}).drop_nulls().unique()
+                table = pl.DataFrame({"reader": who, "value": answers}).filter(~varying).drop_nulls().unique()
                 fields[names.fold(column)] = table.with_columns(field=pl.lit(column))
     return pl.concat(fields.values()) if fields else None

@@ -19,7 +19,8 @@ from emobias.corpus.gates.rules import check_quickly
 from emobias.corpus.source import Source
 from emobias.corpus.tables import Corpus
 from emobias.corpus.translation import in_language
-from emobias.files.frames import as_frame
+from emobias.files.formats.frames import as_frame
+from emobias.files.formats.members import COMPRESSED, container_of
 from emobias.files.read import Frames, read_source
 from emobias.files.reading import Reading
 
@@ -51,7 +52,7 @@ class Input:
         # `emobias run isear --out isear` leaves a folder of the corpus's name.
         if given in catalog.names() and not Path(given).is_file():
             return cls(str(given), _source({key: fields[key] for key in fields if key != "file"}))
-        if not Path(given).exists():
+        if not container_of(Path(given)):
             known = ", ".join(catalog.names())
             raise EmobiasError(f"'{given}' is neither a file, a folder nor a corpus of the catalog: {known}.")
         return cls(corpus_name(Path(given)), _source(fields), frames)
@@ -73,8 +74,9 @@ def _source(fields: Mapping[str, Any]) -> Source:
         raise explain(error) from error
 
 
-def corpus_name(file: Path) -> str:
-    return re.sub(r"[^\w-]+", "-", file.stem).strip("-") or "corpus"
+def corpus_name(path: Path) -> str:
+    path = path.parent if path.name.startswith("*") else path.with_suffix("") if path.suffix in COMPRESSED else path
+    return re.sub(r"[^\w-]+", "-", path.resolve().name if path.is_dir() else path.stem).strip("-") or "corpus"
 
 
 def load_corpus(name: str, source: Source, folder: Path, frames: Frames | None = None) -> tuple[Corpus, Reading | None]:
@@ -90,9 +92,11 @@ def load_corpus(name: str, source: Source, folder: Path, frames: Frames | None =
         raise EmobiasError(
             f"'{name}' is a catalog corpus, whose columns are fixed. Leave out: {', '.join(sorted(extra))}."
         )
-    if name == catalog.DEMO:
-        corpus, _ = read_source(demo.SOURCE, folder)
-        corpus = replace(corpus, origin=corpus.origin.model_copy(update={"simulated": True}))
-    else:
-        corpus = load(name, folder)
-    return in_language(replace(corpus, name=name), source.language), None
+    entry = catalog.entries().get(name)
+    if entry and (absent := [file for file in entry.files if not (folder / file).exists()]):
+        raise EmobiasError(f"{folder / absent[0]} is missing. Run `emobias fetch {name}`.")
+    options = entry.options if entry else demo.SOURCE
+    corpus = read_source(options, folder)[0] if options else load(name, folder)
+    about = {"citation": entry.citation, "terms": entry.terms} if entry else {"simulated": True}
+    corpus = replace(corpus, name=name, origin=corpus.origin.model_copy(update=about))
+    return in_language(corpus, source.language), None

@@ -1,23 +1,19 @@
 """How a file was read, for the user to check."""
 
-import re
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
 
 from pydantic import Field
 
-from emobias.corpus.schema import UNDETERMINED, Dimension, Schema
+from emobias.corpus.schema import UNDETERMINED, Schema
 from emobias.files.roles import Roles
 from emobias.files.sheet import Form, Sheet
 
-NOT_ENGLISH = "The texts aren't English, so the encoders are multilingual. --language CODE adds a cloze in their words."
-MOST_LISTED = 30
+MIXED = "The texts are in no one language, so the encoders are multilingual. If they are, pass --language CODE."
 
 
 class Reading(Form):
-    """The form and the layout are those of the main file."""
+    """The form is that of the main file, and the columns are those of its long form."""
 
-    layout: str
     roles: dict[str, str]
     """By column. A column of a texts or readers file has that file's name before it."""
     unused: tuple[str, ...]
@@ -28,60 +24,36 @@ class Reading(Form):
     """The same in a few lines, fit for a log: a header that may be a text is given by its number."""
 
 
-def describe(sheets: Sequence[Sheet], layout: str, roles: Roles, schema: Schema, undeclared: Sequence[str]) -> Reading:
-    main, dimensions = sheets[0], schema.dimensions
-    given, unused = {}, []
-    if layout == "wide":
-        # There may be thousands, and their headers may be the texts.
-        count = sum(role == "rating" for role in roles.given.values())
-        given[f"{count:,} columns"] = "rating"
+def describe(sheets: Sequence[Sheet], roles: Roles, schema: Schema, undeclared: Sequence[str]) -> Reading:
+    main, given, lines = sheets[0], dict[str, str](), []
+    layout = main.form.layout
+    if layout == "long":
+        layout = "stacked" if "dimension" in roles.given.values() else layout if schema.reader_column else "labelled"
     for sheet in sheets:
-        for column in sheet.columns:
-            role = roles.given.get((sheet.name, column))
-            shown = column if sheet is main else f"{sheet.name}: {column}"
-            if role is None:
-                unused.append(shown)
-            elif (layout, role) != ("wide", "rating"):
-                given[shown] = role
-    if len(unused) > MOST_LISTED:
-        unused[MOST_LISTED:] = [f"and {len(unused) - MOST_LISTED:,} more"]
+        own = {
+            name: roles.given.get((sheet.name, name), "unused") for name in (*sheet.columns, *sorted(sheet.bookkeeping))
+        }
+        given |= {name if sheet is main else f"{sheet.name}: {name}": role for name, role in own.items()}
+        lines.append(f"{sheet.name}: {sheet.form.format}" + f", {layout} layout" * (sheet is main))
+        for role, columns in sorted(_grouped(own), key=lambda group: group[0] == "unused"):
+            lines.append(f"  {role}{' (inferred)' * (role in roles.inferred)}: {sheet.listing(columns, 12)}")
+    scales = {
+        one.name: f"{one.low:g} to {one.high:g}, " + (f"in steps of {one.step:g}" if one.step else "continuous")
+        for one in schema.dimensions
+    }
+    marked = {f"'{name}'": scale + " (inferred)" * (name in undeclared) for name, scale in scales.items()}
+    lines += [f"Scale of {', '.join(named)}: {scale}" for scale, named in _grouped(marked)]
+    if schema.language != Schema().language:
+        lines.append(MIXED if schema.language == UNDETERMINED else f"Language: {schema.language}")
     return Reading(
-        **main.form.model_dump(),
-        layout=layout,
-        roles=given,
-        unused=tuple(unused),
-        scales={dimension.name: _scale(dimension) for dimension in dimensions},
+        **main.form.model_dump() | {"layout": layout},
+        roles={name: role for name, role in given.items() if role != "unused"},
+        unused=tuple(name for name, role in given.items() if role == "unused"),
+        scales=scales,
         inferred=(*roles.inferred, *(f"scale of {name}" for name in undeclared)),
-        lines=(
-            *(line for sheet in sheets for line in _column_lines(sheet, layout if sheet is main else None, roles)),
-            *_scale_lines(dimensions, undeclared),
-            *([NOT_ENGLISH] if schema.language == UNDETERMINED else []),
-        ),
+        lines=tuple(lines),
     )
 
 
-def _column_lines(sheet: Sheet, layout: str | None, roles: Roles) -> list[str]:
-    if layout == "wide":
-        sheet = replace(sheet, private={column for column in sheet.columns if not re.fullmatch(r"[\w.]+", column)})
-    by_role: dict[str, list[str]] = {}
-    for column in sheet.columns:
-        by_role.setdefault(roles.given.get((sheet.name, column), "unused"), []).append(column)
-    lines = [f"{sheet.name}: {sheet.form.format}" + (f", {layout} layout" if layout else "")]
-    for role in sorted(by_role, key=lambda role: role == "unused"):
-        columns = by_role[role]
-        listed = f"{len(columns):,} columns" if (layout, role) == ("wide", "rating") else sheet.listing(columns, 12)
-        lines.append(f"  {role}{' (inferred)' * (role in roles.inferred)}: {listed}")
-    return lines
-
-
-def _scale_lines(dimensions: Sequence[Dimension], undeclared: Sequence[str]) -> list[str]:
-    by_scale: dict[str, list[str]] = {}
-    for dimension in dimensions:
-        scale = _scale(dimension) + " (inferred)" * (dimension.name in undeclared)
-        by_scale.setdefault(scale, []).append(f"'{dimension.name}'")
-    return [f"Scale of {', '.join(named)}: {scale}" for scale, named in by_scale.items()]
-
-
-def _scale(dimension: Dimension) -> str:
-    steps = "continuous" if dimension.step is None else f"in steps of {dimension.step:g}"
-    return f"{dimension.low:g} to {dimension.high:g}, {steps}"
+def _grouped(values: dict[str, str]) -> Iterator[tuple[str, list[str]]]:
+    return ((value, [key for key in values if values[key] == value]) for value in dict.fromkeys(values.values()))

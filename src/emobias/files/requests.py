@@ -1,7 +1,7 @@
-"""Rows for a saved model, from a file or a frame, read by the rules that read its training file."""
+"""Rows for a saved model, from a file or a frame, read by the steps that read its training file."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
@@ -10,14 +10,15 @@ import polars as pl
 
 from emobias.core.errors import EmobiasError
 from emobias.corpus.rows import Rows
-from emobias.corpus.schema import Schema
+from emobias.corpus.schema import Dimension, Schema
 from emobias.corpus.source import Source
 from emobias.corpus.texts import clean_text
-from emobias.files import cells, misnamed, names, trained
+from emobias.files import blanks, cells, misnamed, names, trained
+from emobias.files.questions import holding_names, unstack, value_columns
 from emobias.files.reader_ids import ROUNDED_REMEDY, is_rounded, read_readers, refuse_rounded
-from emobias.files.request_ratings import read_wide, row_ratings
-from emobias.files.request_texts import TextsFile, row_texts
-from emobias.files.sheet import Form, Sheet
+from emobias.files.roles import Roles
+from emobias.files.sheet import Form, Sheet, numbered
+from emobias.files.trained import Trained
 
 Role = Literal["rows", "history", "both"]
 """With "both", the rows that have a rating are history."""
@@ -27,7 +28,7 @@ _FRAME = Form(format="frame")
 @dataclass(frozen=True)
 class Request:
     table: pl.DataFrame
-    """The user's own cells and headers, without a file's blank rows."""
+    """The user's own cells and headers, without a file's blank rows; in long form, if they weren't."""
     rows: Rows
     rating_columns: list[str]
 
@@ -35,20 +36,34 @@ class Request:
 def read_request(
     table: Path | pl.DataFrame, schema: Schema, role: Role = "rows", options: Source | None = None
 ) -> Request:
-    """Of `options`, the dialect and the texts file count. Messages count a frame's rows from 1."""
-    options, training = options or Source(), schema.training_file
+    """Of `options`, the dialect, `skip` and the texts file count. Messages count a frame's rows from 1."""
+    model = Trained(schema, options or Source(), table.parent if isinstance(table, Path) else None)
     if isinstance(table, Path):
-        sheet = trained.open_as_trained(table, _known_columns(schema), training, options)
-        folder, table = table.parent, _as_written(sheet)
+        sheet = model.reshaped(model.open(table, model.columns), role == "history")
     else:
-        folder, sheet = None, replace(_as_sheet(table, role), literal=training.literal)
-    sheet = misnamed.merge_spellings(sheet, _known_columns(schema))
-    texts = TextsFile(schema, options, folder)
-    if role == "history" and (survey := read_wide(sheet, schema, texts)):
-        return Request(table, survey, [])
-    rows, rated = _read_rows(sheet, schema, role, texts)
-    folded = set(map(names.fold, rated))
-    return Request(table, rows, [column for column in table.columns if names.fold(column) in folded])
+        columns = {column.name: column.alias("") for column in table.get_columns()}
+        name, headers = "the history" if role == "history" else "the request", dict(zip(columns, columns, strict=True))
+        sheet = given = Sheet(
+            name, columns, numbered(len(table)), _FRAME, headers=headers, literal=schema.training_file.literal
+        )
+        # A plain frame keeps its types, since turning them to text would cost more than predicting.
+        sheet = (
+            sheet
+            if role == "both" or model.is_plain(sheet)
+            else model.reshaped(cells.all_as_strings(sheet), role == "history")
+        )
+    if isinstance(table, Path) or len(sheet) != len(given) or sheet.form.layout != "long":
+        written = [sheet.headers.get(name, name) for name in sheet.columns]
+        # A frame can't hold two columns of one name.
+        table = pl.DataFrame(
+            dict(
+                zip(
+                    written if len(set(written)) == len(written) else sheet.columns, sheet.columns.values(), strict=True
+                )
+            )
+        )
+    rows, rated = _read_rows(misnamed.merge_spellings(sheet, model.columns), model, role)
+    return Request(table, rows, [column for column in table.columns if names.fold(column) in map(names.fold, rated)])
 
 
 def one_reader(reader: object) -> Rows:
@@ -59,45 +74,22 @@ def one_reader(reader: object) -> Rows:
     return Rows([""], [cells.identifier(written)], np.empty((1, 0)), numeric_ids=not isinstance(reader, str))
 
 
-def _known_columns(schema: Schema) -> list[str]:
-    training = schema.training_file
-    named = schema.text_column, schema.reader_column, training.text_id, training.dimension, training.value
-    return list(dict.fromkeys(filter(None, [*named, *schema.questions])))
-
-
-def _as_written(sheet: Sheet) -> pl.DataFrame:
-    headers = [sheet.headers[name] for name in sheet.columns]
-    # A frame can't hold two columns of one name.
-    headers = headers if len(set(headers)) == len(headers) else list(sheet.columns)
-    return pl.DataFrame(dict(zip(headers, sheet.columns.values(), strict=True)))
-
-
-def _as_sheet(table: pl.DataFrame, role: Role) -> Sheet:
-    name = "the history" if role == "history" else "the request"
-    columns = {column.name: column.alias("") for column in table.get_columns()}
-    sheet = Sheet(name, columns, pl.Series(np.arange(1, len(table) + 1)), _FRAME, headers={key: key for key in columns})
-    if role == "history" and (sheet.find("ResponseId") or sheet.find("AssignmentStatus")):
-        from emobias.files.formats import as_export
-
-        return as_export(cells.all_as_strings(sheet))
-    return sheet
-
-
-def _read_rows(sheet: Sheet, schema: Schema, role: Role, texts_file: TextsFile) -> tuple[Rows, list[str]]:
-    """Of a table whose rows each have one text. Also gives the columns that held ratings."""
-    dimensions = [dimension.name for dimension in schema.dimensions]
+def _read_rows(sheet: Sheet, model: Trained, role: Role) -> tuple[Rows, list[str]]:
+    """Also gives the columns that held ratings."""
+    schema, dimensions = model.schema, [dimension.name for dimension in model.schema.dimensions]
     values, rating_columns = np.full((len(sheet), len(dimensions)), np.nan), list[str]()
     if dimensions and role != "rows":
-        values, rating_columns = row_ratings(sheet, schema, only_known=role == "both")
+        rating_columns = _read_ratings(sheet, schema, values, only_known=role == "both")
     rated = np.asarray(~np.isnan(values).all(axis=1))
     # As in training, a row of a history that has no rating is passed over, whatever else it lacks.
     kept = rated if role == "history" and rating_columns else np.ones(len(sheet), dtype=bool)
-    text, written = row_texts(sheet, schema, texts_file, pl.Series(kept))
-    texts = _listed(written, clean_text)
-    sheet.refuse(kept & _is_none(texts), text, "an empty text", "Fill them in or remove them.")
+    text, written = model.texts_of(sheet, pl.Series(kept))
+    empty = kept & _is_none(texts := _listed(written, clean_text))
+    if role != "history" or empty.sum() > cells.FEW_EMPTY * len(sheet):
+        sheet.refuse(empty, text, "an empty text", "Fill them in or remove them.")
 
-    reader = _reader_column(sheet, schema, role)
-    known = {text, reader, *rating_columns, *map(sheet.find, _known_columns(schema))}
+    reader = _reader_column(sheet, schema, role) if dimensions else None
+    known = {text, reader, *rating_columns, *map(sheet.find, model.columns)}
     others = [column for column in sheet.open_columns() if column not in known]
     if dimensions:
         unknown = [column for column in others if not trained.was_unused(column, schema.training_file)]
@@ -106,30 +98,96 @@ def _read_rows(sheet: Sheet, schema: Schema, role: Role, texts_file: TextsFile) 
             misnamed.refuse_unknown_ratings(sheet, schema, unknown, ~rated)
     if role == "history" and not rating_columns:
         listed = ", ".join(f"'{name}'" for name in dimensions)
-        raise EmobiasError(
-            f"{sheet.name} is a history, but has no rating column. Give it a column for at least one of {listed}."
-        )
-    sheet.require_whole_rows([text, reader or ""])
+        raise EmobiasError(f"{sheet.name} is a history, but has no rating column: its headers name none of {listed}.")
+    sheet.require_whole_rows([text, reader])
 
-    readers = _readers(cells.all_as_strings(sheet, [reader]), reader, texts, rated) if reader else [None] * len(sheet)
+    anonymous = "anonymous" in sheet.places.columns
+    named = reader and not (anonymous and sheet[reader].n_unique() == 1)
+    readers = (
+        _readers(cells.all_as_strings(sheet, [reader]), reader, texts, rated)
+        if reader and named
+        else [None] * len(sheet)
+    )
     rows = Rows(
         texts=[one or "" for one in texts],
         readers=list(readers),
         values=values,
         numeric_ids=reader is not None and sheet[reader].dtype.is_numeric(),
+        anonymous=anonymous and bool(named),
         unused={column: sheet[column] for column in others} if None in readers else {},
     )
-    return rows if kept.all() else rows.where(kept), rating_columns
+    return rows if (kept := kept & ~empty).all() else rows.where(kept), rating_columns
+
+
+def _read_ratings(sheet: Sheet, schema: Schema, values: np.ndarray, only_known: bool) -> list[str]:
+    """Fills `values`. Unless `only_known`, a stacked table's rows may be of dimensions that the model doesn't have."""
+    stacked, used = _stacked_columns(sheet, schema), []
+    sheet = cells.all_as_strings(sheet, stacked) if stacked else sheet
+    asked = unstack(sheet, *stacked) if stacked else {}
+    spare = sheet.nameless if len(schema.dimensions) == 1 and trained.was_asked(sheet, schema.training_file) else None
+    for place, dimension in enumerate(schema.dimensions):
+        if (column := sheet.find(dimension.name) or spare) and column not in (stacked or ()):
+            values[:, place] = _ratings(sheet, column, dimension)
+            used.append(column)
+        if part := asked.get(cells.category(dimension.name)):
+            values[part.at, place] = _ratings(part.sheet, part.columns[0], dimension)
+    if stacked:
+        known, named = {cells.category(one.name) for one in schema.dimensions}, blanks.answers(sheet, stacked[0])
+        odd = [
+            name
+            for name in asked.keys() - known
+            if only_known or any(misnamed.one_slip_apart(absent, name) for absent in known - asked.keys())
+        ]
+        faulty = cells.convert(named, cells.category).is_in(odd).fill_null(True) & trained.parser_of(schema).given_in(
+            sheet[stacked[1]]
+        )
+        remedy = "Name one of " + ", ".join(f"'{dimension.name}'" for dimension in schema.dimensions) + "."
+        sheet.refuse(faulty, stacked[0], "a rating of no known dimension", remedy)
+    return [*used, *(stacked or ())]
+
+
+def _stacked_columns(sheet: Sheet, schema: Schema) -> tuple[str, str] | None:
+    """The training file's, or else the column that holds the dimensions' names and the one with their ratings."""
+    training, roles, wanted = schema.training_file, Roles(), [dimension.name for dimension in schema.dimensions]
+    for pair in ((training.dimension, training.value), (sheet.roles.get("dimension"), sheet.roles.get("value"))):
+        if (column := sheet.find(pair[0])) and (value := sheet.find(pair[1])):
+            return column, value
+    taken = schema.text_column, schema.reader_column, training.text_id, *sheet.roles.values()
+    for name in (*filter(None, map(sheet.find, taken)), *sheet.called(names.TEXT_ID | names.LIKELY_TEXT_ID)):
+        roles.give(sheet, name, "text")
+    if len(roles.free(sheet)) < 2 or any(map(sheet.find, wanted)):
+        return None
+    holding = holding_names(sheet := cells.all_as_strings(sheet), roles.free(sheet), wanted)
+    # A column of labels holds the same words, and nothing says that the numbers beside it are ratings.
+    if len(holding) != 1 or holding[0] in (sheet.find(layer.name) for layer in schema.layers):
+        return None
+    roles.give(sheet, holding[0], "dimension")
+    if len(found := value_columns(sheet, roles, trained.parser_of(schema))) > 1:
+        raise EmobiasError(
+            f"{sheet.name}: the ratings may be in {sheet.listing(found)}. Call only their column 'value'."
+        )
+    return (holding[0], found[0]) if found else None
+
+
+def _ratings(sheet: Sheet, column: str, dimension: Dimension) -> np.ndarray:
+    words = f" or one of the words {', '.join(dimension.words)}" if dimension.words else ""
+    remedy = f"For '{dimension.name}', give a number from {dimension.low:g} to {dimension.high:g}{words}, or no rating."
+    parser = cells.RatingParser(dimension.words, dimension.missing)
+    values = parser.numbers(sheet, column, remedy).to_numpy()
+    values = np.where(np.isin(values, parser.codes), np.nan, values) if parser.codes else values
+    sheet.refuse((values < dimension.low) | (values > dimension.high), column, "a rating outside its scale", remedy)
+    return values
 
 
 def _reader_column(sheet: Sheet, schema: Schema, role: Role) -> str | None:
-    if not schema.dimensions:
-        return None
-    found = sheet.find(schema.reader_column) if schema.reader_column else None
-    if found is None and (likely := sheet.called(names.READER)):
+    settled = (
+        None if sheet.form.layout == "wide" and "anonymous" not in sheet.places.columns else sheet.roles.get("reader")
+    )
+    found = sheet.find(schema.reader_column) or settled
+    if found is None and (likely := sheet.called(names.READER) or list(filter(None, [sheet.roles.get("reader")]))):
         if not schema.reader_column:
             return likely[0]
-        if role == "history" and sheet[likely[0]].n_unique() > 1:
+        if role == "history" and (sheet[likely[0]].n_unique() > 1 or sheet.form.layout == "wide"):
             raise misnamed.other_reader_column(sheet.name, likely[0], schema.reader_column)
     return found
 

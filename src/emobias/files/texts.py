@@ -1,6 +1,6 @@
 """The texts, and the key that ties each row of ratings or labels to one."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import polars as pl
 
@@ -8,7 +8,7 @@ from emobias.core.errors import EmobiasError
 from emobias.corpus.source import Source
 from emobias.files import blanks, cells, names
 from emobias.files.roles import REPEATS, Roles, find_join, find_text, unclear, varies_within
-from emobias.files.sheet import Sheet
+from emobias.files.sheet import FILE, Sheet
 
 
 @dataclass(frozen=True)
@@ -20,19 +20,27 @@ class TextColumn:
     """For each row of `sheet`."""
     id_column: str | None = None
     """None where the keys are made up, and so are no part of the result."""
+    parts: tuple[str, ...] = ()
+    """The columns of a text that has several."""
 
 
 def read_texts(sheet: Sheet, source: Source, roles: Roles) -> TextColumn:
     """Keyed by content. An empty text is a text of its own, so that the gate can name each such row."""
-    column = roles.claim([sheet], source.text, "text")[1] if source.text else find_text(sheet, roles)
-    content = cells.texts(sheet, column)
+    named = [sheet.require(column, "--text") for column in source.text]
+    parts = tuple(roles.give(sheet, column, "text", inferred=not named) for column in named or find_text(sheet, roles))
+    content = cells.texts(sheet, *parts)
     number = content.unique().drop_nulls().sort()
     keys = content.replace_strict(number, pl.int_range(len(number), eager=True), default=None, return_dtype=pl.Int64)
-    return TextColumn(sheet, column, content, keys.fill_null(-sheet.rows).cast(pl.String))
+    keys = keys.fill_null(-1 - pl.int_range(len(sheet), eager=True)).cast(pl.String)
+    return TextColumn(sheet, " + ".join(parts), content, keys, parts=parts * (len(parts) > 1))
 
 
 def with_ids(texts: TextColumn, column: str) -> TextColumn:
-    return TextColumn(texts.sheet, texts.column, texts.content, blanks.ids(texts.sheet, column), column)
+    """The parts of a split may each count their ids from the start."""
+    sheet, ids = texts.sheet, blanks.ids(texts.sheet, column)
+    if FILE in sheet.columns and varies_within(ids, texts.content).any():
+        ids = sheet[FILE] + "/" + ids
+    return replace(texts, keys=ids, id_column=column)
 
 
 def keyed_by_id(texts: TextColumn, source: Source, roles: Roles) -> TextColumn:
@@ -59,7 +67,7 @@ def keyed_by_row(texts: TextColumn, source: Source, roles: Roles) -> TextColumn:
         if keyed.keys.drop_nulls().n_unique() == len(sheet):
             return keyed
     used = [column for (file, column) in roles.given if file == sheet.name]
-    return TextColumn(sheet, texts.column, texts.content, ranks([sheet[column] for column in used]))
+    return replace(texts, keys=ranks([sheet[column] for column in used]))
 
 
 def ranks(columns: list[pl.Series]) -> pl.Series:
@@ -70,14 +78,14 @@ def ranks(columns: list[pl.Series]) -> pl.Series:
 
 def listed_texts(sheet: Sheet, main: Sheet, source: Source, roles: Roles) -> TextColumn:
     """The texts of a file of their own, keyed by its id column."""
-    named = sheet.find(source.text_id) if source.text_id else None
+    named = sheet.find(source.text_id)
     if named:
         roles.give(sheet, named, "text id")
     texts = read_texts(sheet, source, roles)
     if named:
         return with_ids(texts, named)
     free = roles.free(sheet)
-    referring = main.find(source.text_id) if source.text_id else None
+    referring = main.find(source.text_id)
     called = roles.free(sheet, sheet.called(names.TEXT_ID)) or roles.free(sheet, sheet.called(names.LIKELY_TEXT_ID))
     shared = [column for column in free if main.find(column)]
     candidates = find_join(sheet, free, blanks.ids(main, referring)) if referring else []
@@ -90,9 +98,9 @@ def listed_texts(sheet: Sheet, main: Sheet, source: Source, roles: Roles) -> Tex
 
 def referring_column(main: Sheet, texts: TextColumn, source: Source, roles: Roles) -> str | None:
     """The column of the main file that holds the ids of a texts file."""
-    if named := main.find(source.text_id) if source.text_id else None:
+    if named := main.find(source.text_id):
         return roles.give(main, named, "text id")
-    same = main.find(texts.id_column or "")
+    same = main.find(texts.id_column)
     candidates = roles.free(main, main.called(names.TEXT_ID)) or roles.free(main, [same] if same else [])
     candidates = candidates or find_join(main, roles.free(main, main.called(names.LIKELY_TEXT_ID)), texts.keys)
     return roles.only(main, [same] if same in candidates and same else candidates, "text id")

@@ -11,12 +11,13 @@ import polars as pl
 from emobias.core.errors import EmobiasError
 from emobias.core.parallel import one_blas_thread
 from emobias.core.stored import store
+from emobias.core.terminal import printable
 from emobias.core.writing import claim
 from emobias.corpus.rows import Rows, match_readers
 from emobias.corpus.source import Source
 from emobias.encoders.encoder import CachedEncoder
 from emobias.encoders.spec import Encoder
-from emobias.files.frames import as_frame
+from emobias.files.formats.frames import as_frame
 from emobias.files.misnamed import refuse_other_reader_column
 from emobias.files.requests import Request, Role, one_reader, read_request
 from emobias.inference.card import Card
@@ -56,11 +57,13 @@ class Predictor:
         return folder
 
     def __repr__(self) -> str:
-        schema = self.model.schema
+        schema, columns = self.model.schema, [self.model.schema.text_column]
         if isinstance(self.model, ReaderModel):
-            scales = ", ".join(f"{one.name} ({one.low:g} to {one.high:g})" for one in schema.dimensions)
-            return f"<A model of {scales}, from '{schema.text_column}' and '{schema.reader_column or 'reader'}'>"
-        return f"<A model of {', '.join(one.layer.name for one in self.model.layers)}, from '{schema.text_column}'>"
+            answers = [f"{one.name} ({one.low:g} to {one.high:g})" for one in schema.dimensions]
+            columns.append(schema.reader_column or "reader")
+        else:
+            answers = [one.layer.name for one in self.model.layers]
+        return printable(f"<A model of {', '.join(answers)}, from {' and '.join(map(repr, columns))}>")
 
     def predict(
         self, table: Table, history: Table = None, distribution: bool = False, texts_file: File = None

@@ -7,9 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from emobias.core.errors import EmobiasError
-from emobias.core.permissions import private_file
 from emobias.core.progress import note
-from emobias.core.writing import replacing
 from emobias.corpus.catalog.fetch import fetch
 from emobias.corpus.gates.ingested import corpus_rules
 from emobias.corpus.gates.rules import check_quickly
@@ -25,6 +23,7 @@ from emobias.pipeline.params import Params, read_document, write_document
 from emobias.pipeline.plan import plan_new_corpora, update_plan
 from emobias.pipeline.privacy import close_to_outsiders
 from emobias.pipeline.reproduction import reproduce_here
+from emobias.pipeline.single_files import folders_of, pack_folders, write_frames
 from emobias.pipeline.topic_names import last_naming, remember_topics
 from emobias.pipeline.workspace import Workspace
 from emobias.readers.variants import translator_for
@@ -41,17 +40,16 @@ def run(given: Input, root: Path, settings: Mapping[str, Any]) -> Job:
 def brought_in(asked: Input, root: Path, settings: Mapping[str, Any]) -> Iterator[Job]:
     """The workspace with the corpus in it, locked. Nothing changes unless the input is sound."""
     workspace, name, given = Workspace(root.resolve()), asked.name, asked.source
-    if any(Path(file).is_dir() for field in FILE_FIELDS if (file := getattr(given, field))):
-        raise EmobiasError("A workspace takes single files. Join the folder's files into one, or use emobias.read.")
     workspace.refuse_foreign_files()
     with workspace.locked():
-        given = given.model_copy(update=_write_frames(workspace, asked))
-        origin = Path(given.file).resolve() if given.file else None
+        given = given.model_copy(update=write_frames(workspace, asked))
+        origin, folders = Path(given.file).resolve() if given.file else None, folders_of(given)
         if workspace.exists:
             upgrade(workspace)
         document = read_document(workspace.root / "params.yaml")
         if name in document["corpora"]:
             _refuse_namesake(workspace, name, origin)
+        given = given.model_copy(update=pack_folders(workspace, name, folders))
         # What an earlier run or the user's edits said still holds, unless this run says otherwise.
         entry = document["corpora"].setdefault(name, {})
         said, before = given.model_dump(mode="json", exclude_unset=True, exclude_none=True), dict(entry)
@@ -66,7 +64,7 @@ def brought_in(asked: Input, root: Path, settings: Mapping[str, Any]) -> Iterato
         if not origin:
             workspace.lay_out()
             fetch(name, job.data)
-        corpus, how_read = _checked(job, files)
+        corpus, how_read = _checked(job, files | folders)
         if origin and (entry != before or not all(same_bytes(file, job.data / file.name) for file in files.values())):
             if kept := ", ".join(key for key in before if key not in said):
                 how_read += (f"Still set from before, under corpora.{name} in params.yaml: {kept}.",)
@@ -86,18 +84,6 @@ def brought_in(asked: Input, root: Path, settings: Mapping[str, Any]) -> Iterato
         finally:
             close_to_outsiders(workspace)  # DVC may have restored a file at the top of the folder.
         workspace.commit()
-
-
-def _write_frames(workspace: Workspace, asked: Input) -> dict[str, str]:
-    """By field. Nothing says who may read a frame, which may have come from a private file."""
-    paths = {}
-    for field in (field for field in FILE_FIELDS if getattr(asked.source, field) in asked.frames):
-        stem = "-".join(filter(None, [asked.name, field.removesuffix("file").rstrip("_")]))
-        (path := workspace.local / "frames" / f"{stem}.parquet").parent.mkdir(exist_ok=True)
-        with replacing(private_file(path)) as partial:
-            asked.frames[getattr(asked.source, field)].write_parquet(partial)
-        paths[field] = str(path)
-    return paths
 
 
 def _refuse_namesake(workspace: Workspace, name: str, origin: Path | None) -> None:

@@ -5,6 +5,7 @@ from functools import cache
 from pathlib import Path
 
 from emobias.core.settings import Settings
+from emobias.corpus.source import Source
 
 DEMO = "demo"
 
@@ -12,12 +13,16 @@ DEMO = "demo"
 class Download(Settings):
     url: str
     sha256: str
+    mirrored_as: str | None = None
+    """The corpus whose folder has this file in a mirror, if that is another."""
 
 
 class Entry(Settings):
     citation: str
     terms: str
     files: dict[str, Download]
+    options: Source | None = None
+    """How the general reader reads it. Without these, it has a loader."""
 
 
 @cache

@@ -10,6 +10,8 @@ from emobias.core.errors import EmobiasError
 from emobias.core.progress import progress
 from emobias.corpus import catalog
 
+RETRIES = 3
+
 
 def fetch(name: str, folder: Path) -> Path:
     """Puts the corpus in `folder`. A file appears under its name only once its checksum has been verified."""
@@ -24,7 +26,7 @@ def fetch(name: str, folder: Path) -> Path:
             f"'{name}' is not in the catalog; did you mean '{nearest}'? It has: {', '.join(catalog.names())}."
         )
     for file, download in progress(list(catalog.entries()[name].files.items()), f"Fetching {name}"):
-        fetch_file(download, folder / file, f"{name}/{file}")
+        fetch_file(download, folder / file, f"{download.mirrored_as or name}/{file}")
     return folder
 
 
@@ -38,14 +40,18 @@ def fetch_file(download: catalog.Download, target: Path, path_in_mirror: str) ->
         shutil.copyfile(source, output)
 
     pooch.get_logger().setLevel("WARNING")
+    store = pooch.Pooch(
+        target.parent, "", {target.name: download.sha256}, {target.name: download.url}, 0 if mirror else RETRIES
+    )
+    by_hand = f"Or download {download.url} yourself, and save it as {target.absolute()}."
     try:
-        pooch.retrieve(
-            download.url, f"sha256:{download.sha256}", target.name, target.parent, downloader=copy if mirror else None
-        )
+        store.fetch(target.name, downloader=copy if mirror else None)
     except ValueError as error:
         raise EmobiasError(
-            f"{source} doesn't have the catalog's checksum, so it wasn't kept. Fetch it again."
+            f"{source} doesn't have the catalog's checksum, so it wasn't kept. Try again. {by_hand}"
         ) from error
     except OSError as error:
-        remedy = "Check EMOBIAS_MIRROR." if mirror else "Check the connection, or set EMOBIAS_MIRROR to a local copy."
-        raise EmobiasError(f"Can't fetch {source} ({error.strerror or type(error).__name__}). {remedy}") from error
+        remedy = "Check EMOBIAS_MIRROR." if mirror else "Check the connection."
+        raise EmobiasError(
+            f"Can't fetch {source} ({error.strerror or type(error).__name__}). {remedy} {by_hand}"
+        ) from error

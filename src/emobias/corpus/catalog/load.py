@@ -1,13 +1,11 @@
-"""Reading a fetched catalog corpus."""
+"""Reading a catalog corpus that has a loader of its own."""
 
 from dataclasses import replace
 from pathlib import Path
 
 import polars as pl
 
-from emobias.core.errors import EmobiasError
-from emobias.corpus import catalog
-from emobias.corpus.assemble import assemble
+from emobias.corpus.assemble import EMPTY_ROW, assemble
 from emobias.corpus.catalog import labelled, rated
 from emobias.corpus.tables import Corpus, Origin
 from emobias.corpus.texts import clean_text
@@ -16,11 +14,10 @@ LOADERS = rated.LOADERS | labelled.LOADERS
 
 
 def load(name: str, folder: Path) -> Corpus:
-    entry = catalog.entries()[name]
-    if missing := [file for file in entry.files if not (folder / file).exists()]:
-        raise EmobiasError(f"{folder / missing[0]} is missing. Run `emobias fetch {name}`.")
     keyed, schema, files = LOADERS[name](folder)
     # As a request's texts are cleaned, or the model wouldn't know them again.
     cleaned = pl.Series([text and clean_text(text) for text in keyed.texts["text"]], dtype=pl.String)
-    origin = Origin(files=files, citation=entry.citation, terms=entry.terms)
-    return assemble(replace(keyed, texts=keyed.texts.with_columns(text=cleaned)), schema, origin)
+    if keyed.ratings is not None:
+        rated = keyed.ratings.filter(pl.col("values").arr.to_list().list.eval(pl.element().is_not_nan()).list.any())
+        keyed = replace(keyed, ratings=rated, dropped={EMPTY_ROW: len(keyed.ratings) - len(rated)})
+    return assemble(replace(keyed, texts=keyed.texts.with_columns(text=cleaned)), schema, Origin(files=files))
