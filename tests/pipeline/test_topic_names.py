@@ -1,6 +1,7 @@
 """A topic's name under plain DVC, which can change the topics without `emobias run`."""
 
 import shutil
+from itertools import permutations
 
 import polars as pl
 import pytest
@@ -11,6 +12,7 @@ from emobias.corpus.tables import Corpus
 from emobias.pipeline.job import Job
 from emobias.pipeline.params import Params
 from emobias.pipeline.topic_names import name_topics
+from emobias.topics.discovery import discover_topics
 from emobias.topics.topics import Topics
 
 STAGE = "check_inputs@study"
@@ -43,19 +45,30 @@ def test_a_number_given_with_new_texts_in_an_older_workspace(copied, study_file)
     assert texts_named(copied) == set(texts[8:])
 
 
+def renumbering(job, encoder):
+    """A seed, and the place of a topic that it gives another. Which that is depends on the processor."""
+    before = named_topics(job.root).of_text
+    for seed in range(1, 10):
+        after = discover_topics(job.corpus, encoder, job.params.topics, seed).of_text
+        for old, new in permutations(range(before.max() + 1), 2):
+            if ((before == old) ^ (after == new)).sum() < (before == old).sum() / 5:
+                return seed, old
+    raise AssertionError("No seed numbers the topics in another order.")
+
+
 @pytest.mark.slow
-def test_a_name_follows_its_topic_through_seeds_experiments_and_the_run_cache(tmp_path):
+def test_a_name_follows_its_topic_through_seeds_experiments_and_the_run_cache(tmp_path, encoder):
     simulate_texts(300, 0.5, 0).select("text", "emotion", site=pl.int_range(300) % 3).write_csv(
         file := tmp_path / "study.csv"
     )
-    out = bring(file, tmp_path / "out", {"topics.stability_seeds": 0}, labels=["emotion"]).root
+    job = bring(file, out := tmp_path / "out", {"topics.stability_seeds": 0}, labels=["emotion"])
     repro(out, STAGE)
-    number, name = 3, named_topics(out).names[2]
-    texts = texts_named(out, name)
+    seed, place = renumbering(job, encoder)
+    texts = texts_named(out, named_topics(out).names[place])
 
-    edit_params(out, {"topic_names.study": {number: "mine"}})
-    cli("dvc", "exp", "run", "-S", "seed=1", STAGE, cwd=out)
-    assert named_topics(out).names[2] != "mine"
+    edit_params(out, {"topic_names.study": {place + 1: "mine"}})
+    cli("dvc", "exp", "run", "-S", f"seed={seed}", STAGE, cwd=out)
+    assert named_topics(out).names[place] != "mine"
     assert len(texts_named(out) ^ texts) < len(texts) / 3
 
     edit_params(out, {"seed": 0})
