@@ -54,7 +54,8 @@ def old(study_file, tmp_path_factory):
 
 
 def test_it_runs_again_and_its_models_predict_as_before(old, study_file):
-    done = cli(old.programs / "emobias", "run", study_file, "--out", old.root, PYTHONPATH="")
+    as_then = "--set", "networks.patience_epochs=1000"
+    done = cli(old.programs / "emobias", "run", study_file, "--out", old.root, *as_then, PYTHONPATH="")
     assert "study-readers version 2 is champion" in done.stdout
     assert "Running stage" not in cli("dvc", "repro", cwd=old.root).stdout
     assert "the game" in (old.root / "results/study/report.html").read_text()
