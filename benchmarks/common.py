@@ -2,11 +2,11 @@
 
 import re
 import sys
-from dataclasses import replace
 from pathlib import Path
 
 from emobias.corpus.catalog.fetch import fetch
-from emobias.corpus.catalog.load import load
+from emobias.corpus.source import Source
+from emobias.files.loading import load_corpus
 
 ROOT = Path(__file__).parent.parent
 OUT = ROOT / "benchmarks" / "out"
@@ -17,7 +17,7 @@ def data(name):
 
 
 def corpus(name):
-    return replace(load(name, data(name)), name=name)
+    return load_corpus(name, Source(), data(name))[0]
 
 
 def write_table(page, name, header, rows):

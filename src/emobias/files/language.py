@@ -25,10 +25,10 @@ def infer_language(texts: pl.Series) -> str:
         " ".join(short[at : at + 8]) for at in range(0, len(short), 8)
     ]
     detector = LangDetector(LangDetectConfig(model="lite", max_input_length=None))
-    guesses = [detector.detect(piece, k=1)[0] for piece in pieces if len(piece.encode()) >= 20]
-    found, english = Counter(str(one["lang"]) for one in guesses if float(one["score"]) > SURE), Schema().language
-    if not found:
-        return UNDETERMINED if most(one["lang"] != english for one in guesses) else english
+    ranked = (detector.detect(piece, k=3) for piece in pieces if len(piece.encode()) >= 20)
+    guesses, english = [{str(one["lang"]): float(one["score"]) for one in own} for own in ranked], Schema().language
+    if not (found := Counter(code for guess in guesses for code in guess if guess[code] > SURE)):
+        return UNDETERMINED if most(2 * one.get(english, 0) < max(one.values()) for one in guesses) else english
     if found.total() - found[english] <= max(FEW * found.total(), bool(found[english])):
         return english
     language, count = found.most_common(1)[0]

@@ -91,13 +91,13 @@ def _by_words(columns: list[str]) -> Cuts:
 
 def _by_numbers(sheet: Sheet, columns: list[str]) -> Cuts:
     """`Valence1` and `Valence2`, `r1_joy` and `joy_r2`, or ids such as `A0001`. Numbers say less than words do."""
-    cuts = {}
+    found = {}
     for column, cut in ((column, cut) for column in columns if (cut := _NUMBERED.fullmatch(column))):
         question, last = _last_word(cut[1])
         if names.fold(last) not in names.NO_READER | names.BOOKKEEPING | names.TEXT:
             is_id = len(last) == 1 or cut[3]
-            cuts[column] = (last + column[cut.end(1) : cut.end(2)], cut[3] or question) if is_id else (cut[2], cut[1])
-    if not (cuts := _shared(cuts)) or sheet.called(names.READER):
+            found[column] = (last + column[cut.end(1) : cut.end(2)], cut[3] or question) if is_id else (cut[2], cut[1])
+    if not (cuts := _shared(found)) or sheet.called(names.READER):
         return {}
     # Where a text has several rows, and they aren't its questions, the readers are in the rows.
     repeated = len(sheet) >= REPEATS * likely_texts(sheet).n_unique()
