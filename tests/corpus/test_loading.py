@@ -22,7 +22,9 @@ def test_the_lines_quote_no_text_of_a_survey(tmp_path):
     content = "We won it [joy],We won it [fear],We lost it [joy],We lost it [fear],Wow!\n1,2,3,4,x\n4,3,2,1,y\n"
     assert lines_of(tmp_path, content, ratings=("joy=1:5",)) == (
         "study.csv: delimited, wide layout",
-        "  rating: 4 columns",
-        "  unused: no. 5",
+        "  reader: 'reader'",
+        "  text: 'text'",
+        "  rating: 'joy'",
+        "  unused: no. 5, 'fear'",
         "Scale of 'joy': 1 to 5, in steps of 1",
     )

@@ -8,13 +8,14 @@ import xlsxwriter
 from support import cli
 
 SCRIPT = """
-import resource, sys
+import re, resource, sys
 import emobias.api
 resource.setrlimit(resource.RLIMIT_DATA, (2**31, 2**31))
 try:
     emobias.inspect(sys.argv[1])
 except emobias.EmobiasError as error:
-    print(error, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1000)
+    # getrusage's peak would be that of the parent, which exec hands on.
+    print(error, int(re.search("VmHWM:(.*)kB", open("/proc/self/status").read())[1]) // 1000)
 """
 BLOCK = b"It rained all day.,joy\n" * 400_000
 ODS = """<office:document-content xmlns:office="o" xmlns:table="t" xmlns:text="x"><office:body><office:spreadsheet>

@@ -35,8 +35,8 @@ def test_a_few_empty_texts_are_counted_and_many_are_refused():
 
     found = emobias.inspect(with_empty(2))
     assert (found["texts"], found["dropped"]) == (38, {"empty text": 2})
-    with pytest.raises(EmobiasError, match="3 rows with an empty text"):
-        emobias.inspect(with_empty(3))
+    with pytest.raises(EmobiasError, match="5 rows with an empty text"):
+        emobias.inspect(with_empty(5))
 
 
 def test_readers_columns_can_be_named_where_their_names_say_nothing(load):

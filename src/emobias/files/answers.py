@@ -55,7 +55,7 @@ def identify_rows(main: Sheet, listed: texts.TextColumn | None, source: Source, 
 def keyed_answers(main: Sheet, rows: Rows, rated: Answered, said: Answered, source: Source) -> Keyed:
     table, key = texts.texts_table(rows.texts, source), pl.col("key")
     empty = table.filter(pl.col("text").is_null())["key"]
-    if rows.keys.is_in(empty.implode()).sum() > cells.FEW_EMPTY * len(main):
+    if rows.keys.is_in(empty.implode()).sum() > cells.most_empty(len(main)):
         empty = empty.clear()  # So many are a fault, which the gate reports.
     has_text = ~key.is_in(empty.implode()).fill_null(False)
     kept = rows.keys.to_frame("key").select(has_text).to_series().to_numpy()

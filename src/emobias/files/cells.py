@@ -20,8 +20,6 @@ from emobias.files.sheet import Sheet
 NOT_AVAILABLE = frozenset({"na", "n/a", "#n/a", "<na>", "nan", "null"})
 MOST_WORDS = 11
 """On a worded scale."""
-FEW_EMPTY = 0.05
-"""The share of rows that may lack their text, and be dropped."""
 EXACT_BELOW = 2**53
 """From here on, a float stands for several whole numbers."""
 NO_NUMBER = (
@@ -148,6 +146,11 @@ def texts(sheet: Sheet, *columns: str) -> pl.Series:
     parts = pl.DataFrame({column: convert(sheet[column], clean_text) for column in columns})
     joined = pl.concat_str(pl.all(), separator=" ", ignore_nulls=True).replace("", None)
     return (parts.select(joined) if len(columns) > 1 else parts).to_series().alias("")
+
+
+def most_empty(rows: int) -> float:
+    """How many rows may lack their text, and be dropped. In a small file, one text is a large share."""
+    return max(rows / 20, min(rows / 10, 20))
 
 
 def refuse_long_texts(sheet: Sheet, column: str) -> None:

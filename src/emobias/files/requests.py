@@ -85,7 +85,7 @@ def _read_rows(sheet: Sheet, model: Trained, role: Role) -> tuple[Rows, list[str
     kept = rated if role == "history" and rating_columns else np.ones(len(sheet), dtype=bool)
     text, written = model.texts_of(sheet, pl.Series(kept))
     empty = kept & _is_none(texts := _listed(written, clean_text))
-    if role != "history" or empty.sum() > cells.FEW_EMPTY * len(sheet):
+    if role != "history" or empty.sum() > cells.most_empty(len(sheet)):
         sheet.refuse(empty, text, "an empty text", "Fill them in or remove them.")
 
     reader = _reader_column(sheet, schema, role) if dimensions else None
