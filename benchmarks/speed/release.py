@@ -44,7 +44,7 @@ def under_load():
     for busy in (0, 1, 8):
         others = [subprocess.Popen([sys.executable, "-c", "while True: pass"]) for _ in range(busy)]
         try:
-            seconds = command("dvc", "repro", "-qfs", "audit@enisear", cwd=folder, **cache).seconds
+            seconds = command("dvc", "repro", "--force", "--single-item", "audit@enisear", cwd=folder, **cache).seconds
         finally:
             for other in others:
                 other.kill()
