@@ -5,12 +5,13 @@ import numpy as np
 from emobias.core.parallel import map_on_cores
 from emobias.encoders.defaults import sentence_spec
 from emobias.encoders.runtime import Runtime
+from emobias.readers.design import Design
 from emobias.readers.features import Features
-from emobias.readers.folds import Design, split_corpus
 from emobias.readers.inputs import Inputs
 from emobias.readers.models import profile
 from emobias.readers.peb import peb_by_fold
 from emobias.readers.profile.evaluation import FORECAST
+from emobias.readers.splits import split_corpus
 from emobias.settings import StudySettings
 
 

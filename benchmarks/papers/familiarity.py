@@ -11,8 +11,8 @@ from benchmarks.designs import design_study
 from benchmarks.papers.foreign import foreign_lines
 from emobias.encoders.defaults import emotion_spec
 from emobias.encoders.encoder import CachedEncoder
-from emobias.readers.folds import DEV, TEST
 from emobias.readers.profile.evaluation import Evaluation, FittedFold
+from emobias.readers.splits import DEV, TEST
 
 PAGE = "results.md"
 CORPORA = ("cawi2-sample", "climate-brain", "emobank-pilot", "popquorn")

@@ -9,8 +9,9 @@ from emobias.core.parallel import map_on_cores
 from emobias.corpus.ratings import Ratings
 from emobias.corpus.schema import Dimension
 from emobias.readers.agreement import agreement, interval_alpha
-from emobias.readers.folds import PAST, PRESENT, SHARES, Design, Split
+from emobias.readers.design import Design
 from emobias.readers.scores import estimate_of, f1_from, f1_terms, score
+from emobias.readers.splits import PAST, PRESENT, SHARES, Split
 
 SIZES = ((20, 30), (44, 60), (44, 6), (150, 30), (700, 30), (700, 120))
 FIGURES = ("R², text", "R², text + reader", "gain of the reader", "lead over the average", "alpha", "macro-F1")

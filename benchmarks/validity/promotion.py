@@ -11,8 +11,9 @@ from emobias.corpus.schema import Dimension, Layer
 from emobias.encoders.defaults import sentence_spec
 from emobias.encoders.encoder import CachedEncoder
 from emobias.inference.topic_rule import OUTLIER
-from emobias.readers.folds import SHARES, Design, Split
+from emobias.readers.design import Design
 from emobias.readers.models import average, profile
+from emobias.readers.splits import SHARES, Split
 from emobias.readers.summary import validate
 from emobias.topics.classifiers.probe import Probe
 from emobias.topics.fitting import fit_layer

@@ -7,6 +7,7 @@ from emobias.core import offline
 
 if TYPE_CHECKING:
     from emobias.api import audit_topics, inspect, read, report, study_readers
+    from emobias.comparing import compare
     from emobias.core.errors import EmobiasError
     from emobias.core.estimates import Estimate, Unmeasured
     from emobias.corpus.tables import Corpus
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 __version__ = "0.2.0"
 _HOMES = {
     "api": ("audit_topics", "inspect", "read", "report", "study_readers"),
+    "comparing": ("compare",),
     "core.errors": ("EmobiasError",),
     "core.estimates": ("Estimate", "Unmeasured"),
     "corpus.tables": ("Corpus",),

@@ -16,12 +16,12 @@ from emobias.corpus.ratings import Ratings
 from emobias.corpus.schema import Dimension
 from emobias.readers.agreement import interval_alpha
 from emobias.readers.demographics import one_hot_demographics
-from emobias.readers.folds import DEV, PAST, PRESENT, TEST
 from emobias.readers.groups import group_biases
 from emobias.readers.peb import personal_emotional_bias, text_statistics
 from emobias.readers.profile.bins import fit_bins
 from emobias.readers.scores import score
 from emobias.readers.significance import pairwise_tests
+from emobias.readers.splits import DEV, PAST, PRESENT, TEST
 
 
 def ratings(*rows):

@@ -14,10 +14,10 @@ from emobias.core.estimates import PERCENT, Resampled
 from emobias.core.frames import estimate_in, measured
 from emobias.core.parallel import map_in_process
 from emobias.encoders.defaults import sentence_spec
-from emobias.readers.folds import why_no_study
 from emobias.readers.joined import variance_shares
 from emobias.readers.models import profile, scenarios
 from emobias.readers.scores import score
+from emobias.readers.studied import why_no_study
 from emobias.readers.summary import summarise
 from emobias.reporting.reader_findings import reader_findings
 from emobias.reporting.readers import readers_section

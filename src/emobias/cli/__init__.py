@@ -17,6 +17,7 @@ app = typer.Typer(
 for command in (
     corpora.run,
     corpora.inspect,
+    corpora.compare,
     corpora.fetch,
     corpora.up,
     models.predict,

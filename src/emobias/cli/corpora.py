@@ -69,6 +69,20 @@ def inspect(
         print(printable(as_yaml({key: value for key, value in summary.items() if value})), end="")
 
 
+def compare(
+    first: Annotated[Path, typer.Argument(metavar="A", help="results/NAME of a run, or a workspace of one corpus.")],
+    second: Annotated[Path, typer.Argument(metavar="B", help="The same of another run.")],
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+) -> None:
+    """Print two runs' scores, and B's less A's with its paired 95% interval."""
+    from emobias import comparing
+
+    table = comparing.compare(first, second)
+    print(
+        printable(json.dumps(table.to_dicts(), indent=1, ensure_ascii=False) if as_json else comparing.in_lines(table))
+    )
+
+
 def fetch(
     names: Annotated[list[str], typer.Argument(metavar="NAME...", help="Corpora of the catalog.")],
     out: Annotated[Path, typer.Option(metavar="DIR", help="Files go to DIR/data/NAME.")] = Path(),

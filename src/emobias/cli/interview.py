@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 from pathlib import Path
 
 import polars as pl
@@ -12,7 +13,8 @@ from emobias.core.progress import note
 from emobias.core.terminal import printable
 from emobias.core.writing import write_whole
 from emobias.corpus.ids import reader_keys
-from emobias.corpus.schema import Dimension
+from emobias.corpus.schema import Dimension, Layer
+from emobias.files.cells import category
 from emobias.inference.predictor import Predictor
 
 
@@ -21,11 +23,7 @@ def interview(
 ) -> None:
     schema = predictor.reader_model.schema
     texts = pl.DataFrame({schema.text_column: predictor.read(candidates, texts_file=texts_file).rows.texts})
-    header = [
-        schema.reader_column or "reader",
-        schema.text_column,
-        *(dimension.name for dimension in schema.dimensions),
-    ]
+    header = [schema.reader_column or "reader", schema.text_column, *schema.of_readers]
     if history.suffix.lower() != ".csv":
         raise EmobiasError("Answers are written as CSV, so the history's name must end in .csv.")
     if history.exists():
@@ -42,7 +40,7 @@ def interview(
             break
         text = chosen.item()
         print(printable(f"\n{turn} of {count}: {text}"))
-        answers = [_ask(dimension) for dimension in schema.dimensions]
+        answers = [*map(_ask, schema.dimensions), *map(_ask_for_vote, schema.voted)]
         before = history.read_text(encoding="utf-8").rstrip("\n") + "\n" if history.exists() else _line(header)
         # Saved after each text, so that stopping early loses nothing.
         write_whole(history, before + _line([reader or "me", text, *answers]), derived_from=[candidates])
@@ -55,6 +53,18 @@ def _ask(dimension: Dimension) -> str:
         if dimension.low <= rating <= dimension.high:
             return f"{rating:g}"
         print("  That is outside the scale.")
+
+
+def _ask_for_vote(layer: Layer) -> str:
+    known = {category(name): name for name in layer.classes}
+    how = "; any number of them, parted by ;" * layer.multi_label
+    while True:
+        said = typer.prompt(printable(f"  {layer.name} ({', '.join(layer.classes)}{how})"), "", show_default=False)
+        parts = [part for part in (said.split(";") if layer.multi_label else [said]) if part.strip()]
+        if all(category(part) in known for part in parts) and (parts or layer.multi_label):
+            chosen = [known[category(part)] for part in parts]
+            return json.dumps(chosen, ensure_ascii=False) if layer.multi_label else chosen[0]
+        print("  That is none of the classes.")
 
 
 def _line(cells: list[str]) -> str:

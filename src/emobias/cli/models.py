@@ -19,10 +19,13 @@ Model = Annotated[
     str, typer.Argument(metavar="MODEL", help="A folder, or an MLflow URI such as models:/NAME@champion.")
 ]
 File = Annotated[Path, typer.Argument(metavar="FILE", help="Texts, under the training file's column names.")]
-History = Annotated[Path | None, typer.Option(metavar="FILE", help="Readers' earlier ratings.")]
+History = Annotated[Path | None, typer.Option(metavar="FILE", help="Readers' earlier ratings and votes.")]
 TextsFile = Annotated[
     Path | None,
     typer.Option(metavar="FILE", help="The texts, for a file of ids. [default: training's, in that file's folder]"),
+]
+Vectors = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="The texts' vectors, for a model that was trained on your own.")
 ]
 Registry = Annotated[
     Path | None,
@@ -40,12 +43,13 @@ def predict(
     history: History = None,
     distribution: Distribution = False,
     texts_file: TextsFile = None,
+    vectors: Vectors = None,
     workspace: Registry = None,
     *,
     columns: dict[str, Any],
 ) -> None:
     """Print the file's rows with their predictions, as CSV."""
-    _print(_load(model, workspace, columns).predict(file, history, distribution, texts_file))
+    _print(_load(model, workspace, columns, vectors).predict(file, history, distribution, texts_file))
 
 
 @with_dialect_options
@@ -61,19 +65,20 @@ def ask(
         bool, typer.Option("--interactive", "-i", help="Ask in the terminal, and add to the history.")
     ] = False,
     texts_file: TextsFile = None,
+    vectors: Vectors = None,
     workspace: Registry = None,
     *,
     columns: dict[str, Any],
 ) -> None:
     """Print the texts that a reader should rate next, as CSV."""
     if not interactive:
-        _print(_load(model, workspace, columns).ask(candidates, history, count, reader, texts_file))
+        _print(_load(model, workspace, columns, vectors).ask(candidates, history, count, reader, texts_file))
     elif history is None:
         raise EmobiasError("--interactive needs --history FILE, to write the answers to.")
     else:
         from emobias.cli.interview import interview
 
-        interview(_load(model, workspace, columns), candidates, history, count, reader, texts_file)
+        interview(_load(model, workspace, columns, vectors), candidates, history, count, reader, texts_file)
 
 
 @with_dialect_options
@@ -83,12 +88,13 @@ def audience(
     history: History = None,
     distribution: Distribution = False,
     texts_file: TextsFile = None,
+    vectors: Vectors = None,
     workspace: Registry = None,
     *,
     columns: dict[str, Any],
 ) -> None:
     """Print how each text would divide the history's readers, or else the population, as CSV."""
-    _print(_load(model, workspace, columns).audience(file, history, distribution, texts_file))
+    _print(_load(model, workspace, columns, vectors).audience(file, history, distribution, texts_file))
 
 
 def rollback(
@@ -104,12 +110,13 @@ def rollback(
         print(f"Version {roll_back(client, name)} of {name} is champion again.")
 
 
-def _load(model: str, workspace: Path | None, dialect: dict[str, Any]) -> "Predictor":
+def _load(model: str, workspace: Path | None, dialect: dict[str, Any], vectors: Path | None) -> "Predictor":
     from emobias.corpus.source import Source
     from emobias.pipeline.workspace import default_root
     from emobias.registry.predictor import load
 
-    return replace(load(model, workspace or default_root()), dialect=Source(**dialect))
+    predictor = replace(load(model, workspace or default_root()), dialect=Source(**dialect))
+    return predictor.with_vectors(vectors) if vectors else predictor
 
 
 def _print(table: "pl.DataFrame") -> None:

@@ -1,7 +1,7 @@
 """Frozen dataclasses that save and load themselves."""
 
 import shutil
-from dataclasses import dataclass, fields, make_dataclass
+from dataclasses import MISSING, dataclass, fields, make_dataclass
 from pathlib import Path
 from typing import Any, Self, get_args, get_type_hints
 
@@ -37,7 +37,11 @@ class Saved:
     def load(cls, folder: str | Path) -> Self:
         folder, (kinds, plain) = Path(folder).absolute(), _layout(cls)
         values = dict(vars(restore(plain, folder / INDEX)))
+        # A table that an earlier format didn't have is a field with a default.
+        optional = {one.name for one in fields(cls) if one.default_factory is not MISSING and one.name in kinds}
         for name, kind in kinds.items():
+            if name in optional and not (folder / f"{name}.parquet").exists():
+                continue
             if kind in TABLES:
                 values[name] = TABLES[kind](folder / f"{name}.parquet", glob=False)
             else:

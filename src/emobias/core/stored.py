@@ -12,8 +12,8 @@ from safetensors.numpy import load_file, save_file
 
 from emobias.core.errors import EmobiasError
 
-FORMAT = 2
-"""Format 2 only adds fields. Their defaults say what format 1 didn't know, so that it is read as it is."""
+FORMAT = 3
+"""Formats 2 and 3 only add fields. Their defaults say what an older one didn't know, so that it is read as it is."""
 Stored = TypeVar("Stored")
 
 

@@ -36,6 +36,14 @@ class Keyed:
     """key, layer, classes."""
     translations: pl.DataFrame | None = None
     """key, language, text."""
+    predicted: pl.DataFrame | None = None
+    """key, reader, column, value, row."""
+    last_parts: pl.DataFrame | None = None
+    """key, text."""
+    split: pl.DataFrame | None = None
+    """key, reader, row, part."""
+    groups: pl.DataFrame | None = None
+    """key, group."""
     dropped: Mapping[str, int] = field(default_factory=dict)
 
 
@@ -65,7 +73,7 @@ def assemble(keyed: Keyed, schema: Schema, origin: Origin) -> Corpus:
     def numbered(table: pl.DataFrame | None, columns: pl.Schema) -> pl.DataFrame:
         if table is None:
             return columns.to_frame()
-        order = [name for name in columns if name not in ("classes", "value", "text")]
+        order = [name for name in columns if name not in ("classes", "value", "text", "part")]
         return _as(with_ids(table).drop_nulls(order[0]), columns).sort(order)
 
     answers = [vote_answers(with_ids(votes), schema)] if schema.layers else []
@@ -74,16 +82,32 @@ def assemble(keyed: Keyed, schema: Schema, origin: Origin) -> Corpus:
         answers.insert(0, _as(given, tables.answer_columns(schema)))
         dropped[REPEATED_PAIR] += repeats
     dropped[UNUSED_TEXT] += len(keyed.texts) - len(texts)
+    whole = pl.concat(answers).sort(PAIR, maintain_order=True) if len(answers) > 1 else answers[0]
+
+    def of_kept_rows(table: pl.DataFrame | None, columns: pl.Schema) -> pl.DataFrame:
+        """Where a pair was answered twice, only the row that counts may speak for it."""
+        if table is None:
+            return columns.to_frame()
+        table = with_ids(table).drop_nulls("text_id").cast({"row": pl.Int32})
+        counts = table.join(whole, [*PAIR, "row"], "semi", nulls_equal=True, maintain_order="left")
+        kept = pl.concat([table.filter(pl.col("reader_id").is_null()), counts])
+        keys = [name for name in columns if name not in ("value", "part")]
+        return _as(kept.unique(keys, keep="last").sort(keys), columns)
+
     return Corpus(
         name="corpus",
         schema=schema,
         origin=origin.model_copy(update={"dropped": dict(+dropped)}),
         texts=_as(texts, tables.TEXTS),
         readers=readers,
-        answers=pl.concat(answers).sort(PAIR, maintain_order=True) if len(answers) > 1 else answers[0],
+        answers=whole,
         demographics=numbered(keyed.demographics, tables.DEMOGRAPHICS).drop_nulls("value"),
         predictions=numbered(keyed.predictions, tables.PREDICTIONS),
         translations=numbered(keyed.translations, tables.TRANSLATIONS),
+        predicted=of_kept_rows(keyed.predicted, tables.PREDICTED),
+        last_parts=numbered(keyed.last_parts, tables.LAST_PARTS),
+        split=of_kept_rows(keyed.split, tables.SPLIT),
+        groups=numbered(keyed.groups, tables.GROUPS),
     )
 
 

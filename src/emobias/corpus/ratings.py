@@ -1,4 +1,4 @@
-"""Ratings as arrays."""
+"""Ratings, and votes as numbers, in arrays."""
 
 from dataclasses import dataclass
 
@@ -10,12 +10,12 @@ class Ratings:
     readers: np.ndarray
     texts: np.ndarray
     values: np.ndarray
-    """Rows × dimensions, with NaN where there is no rating."""
+    """Rows × columns, with NaN where there is no answer."""
     reader_count: int
     text_count: int
 
     def __len__(self) -> int:
         return len(self.readers)
 
-    def __getitem__(self, rows: np.ndarray) -> "Ratings":
+    def __getitem__(self, rows: np.ndarray | slice) -> "Ratings":
         return Ratings(self.readers[rows], self.texts[rows], self.values[rows], self.reader_count, self.text_count)

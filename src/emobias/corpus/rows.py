@@ -19,7 +19,10 @@ class Rows:
     readers: list[str | None]
     """None is the one unnamed reader of a file that has no reader column."""
     values: np.ndarray
-    """Rows × the schema's dimensions, on the file's scales, with NaN where there is no rating."""
+    """Rows × the schema's `Columns`, on the file's scales, with NaN where there is no answer."""
+    last_parts: list[str] | None = None
+    """Of texts that came in several parts."""
+    ids: pl.Series | None = None
     numeric_ids: bool = False
     """The ids came as numbers, which have no leading zeros."""
     anonymous: bool = False
@@ -37,6 +40,8 @@ class Rows:
             texts=list(compress(self.texts, kept)),
             readers=list(compress(self.readers, kept)),
             values=self.values[kept],
+            last_parts=self.last_parts and list(compress(self.last_parts, kept)),
+            ids=None if self.ids is None else self.ids.filter(kept),
             unused={name: cells.filter(kept) for name, cells in self.unused.items()},
         )
 

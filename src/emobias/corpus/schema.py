@@ -29,6 +29,8 @@ class Layer(Settings):
     name: str
     classes: tuple[str, ...]
     multi_label: bool = False
+    voted: bool = False
+    """A model of readers takes and predicts each reader's own vote on it."""
 
 
 class TrainingFile(Settings):
@@ -42,6 +44,9 @@ class TrainingFile(Settings):
     texts_file: str | None = None
     texts_file_id: str | None = None
     literal: tuple[str, ...] = ()
+    label_separator: str | None = None
+    blank_is_no_class: tuple[str, ...] = ()
+    """The multi-label layers on which a blank was a vote for no class."""
     melted: str | None = None
     """The option that named its columns of readers or of texts. Those names aren't kept."""
     unused: tuple[str, ...] = ()
@@ -63,6 +68,15 @@ class Schema(Settings):
     blank: str | None = None
     """How the corpus writes a hidden emotion word, if a cloze should take that word's place."""
     training_file: TrainingFile = TrainingFile()
+
+    @property
+    def voted(self) -> tuple[Layer, ...]:
+        return tuple(layer for layer in self.layers if layer.voted)
+
+    @property
+    def of_readers(self) -> list[str]:
+        """The questions that a model of readers answers."""
+        return [dimension.name for dimension in self.dimensions] + [layer.name for layer in self.voted]
 
     @property
     def questions(self) -> list[str]:

@@ -77,7 +77,13 @@ class Source(Settings):
     demographics: Columns = ()
     topic: str | None = None
     predicted: Columns = ()
-    """Columns of another classifier's predictions. Each is COL, or LAYER=COL where there are several layers."""
+    """Another model's predictions. Each is COL or NAME=COL, or LAYER=COL,COL,... with each class's probability."""
+    split: str | None = None
+    """The column that says train, dev or test."""
+    group: str | None = None
+    """The column that related texts share."""
+    vectors: str | None = None
+    """A file of text vectors, which the reader study takes in place of an encoder's."""
     translations: dict[Language, str] = {}
     """The column of each language code."""
     language: Language | None = None

@@ -5,15 +5,17 @@ in sorted order of content, so they index arrays directly and don't depend on th
 row number that the user sees in the file that the row came from.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 import polars as pl
 
+from emobias.core.grouping import first_of_identical
 from emobias.core.saved import Saved
 from emobias.core.settings import Settings
 from emobias.core.terminal import printable
+from emobias.corpus.columns import Columns, indicators
 from emobias.corpus.ratings import Ratings
 from emobias.corpus.schema import Schema
 
@@ -28,6 +30,15 @@ PREDICTIONS = pl.Schema({"text_id": pl.Int32(), "layer": pl.String(), "classes":
 """What someone else's classifier said, where the user gave a column of it."""
 TRANSLATIONS = pl.Schema({"text_id": pl.Int32(), "language": pl.String(), "text": pl.String()})
 """Every language but the schema's own."""
+PREDICTED = pl.Schema({"text_id": pl.Int32(), "reader_id": pl.Int32(), "column": pl.String(), "value": pl.Float64()})
+"""The same as numbers, under the names of `Columns`. Without a reader, a prediction holds for every reader."""
+LAST_PARTS = pl.Schema({"text_id": pl.Int32(), "text": pl.String()})
+"""Of every text, where texts have several parts."""
+SPLIT = pl.Schema({"text_id": pl.Int32(), "reader_id": pl.Int32(), "part": pl.String()})
+"""The user's own: train, dev or test, for each reader–text pair."""
+GROUPS = pl.Schema({"text_id": pl.Int32(), "group": pl.String()})
+VECTORS = pl.Schema({"text_id": pl.Int32(), "vector": pl.Array(pl.Float32, 1)})
+"""The user's own, of any width, for every text."""
 
 
 def answer_columns(schema: Schema) -> pl.Schema:
@@ -48,6 +59,10 @@ def contract(schema: Schema) -> dict[str, pl.Schema]:
         "demographics": DEMOGRAPHICS,
         "predictions": PREDICTIONS,
         "translations": TRANSLATIONS,
+        "predicted": PREDICTED,
+        "last_parts": LAST_PARTS,
+        "split": SPLIT,
+        "groups": GROUPS,
     }
 
 
@@ -74,6 +89,11 @@ class Corpus(Saved):
     demographics: pl.DataFrame
     predictions: pl.DataFrame
     translations: pl.DataFrame
+    predicted: pl.DataFrame = field(default_factory=PREDICTED.to_frame)
+    last_parts: pl.DataFrame = field(default_factory=LAST_PARTS.to_frame)
+    split: pl.DataFrame = field(default_factory=SPLIT.to_frame)
+    groups: pl.DataFrame = field(default_factory=GROUPS.to_frame)
+    vectors: pl.DataFrame = field(default_factory=VECTORS.to_frame)
 
     def __repr__(self) -> str:
         counts = ", ".join(f"{count:,} {what}" for what, count in self.counts.items() if count)
@@ -94,12 +114,54 @@ class Corpus(Saved):
     @cached_property
     def ratings(self) -> Ratings:
         """A row for each reader–text pair."""
-        given = self.answers.filter(self.is_rating) if self.schema.layers else self.answers
+        return self._as_numbers(Columns(self.schema.dimensions))
+
+    def numbers(self, columns: Columns) -> Ratings:
+        """A row for each reader–text pair that answers one of these questions."""
+        return self.ratings if columns == Columns(self.schema.dimensions) else self._as_numbers(columns)
+
+    def _as_numbers(self, columns: Columns) -> Ratings:
+        given = self.answers
+        if columns.layers or columns.questions != self.schema.questions:
+            given = given.filter(
+                pl.col("question").is_in(columns.questions), self.is_rating | pl.col("reader_id").is_not_null()
+            )
         starts = given.select(starts_a_run("reader_id", "text_id")).to_series()
-        values = np.full((int(starts.sum()), len(self.schema.dimensions)), np.nan)
-        values[starts.cum_sum().to_numpy() - 1, given["question"].to_physical().to_numpy()] = given["value"].to_numpy()
+        values = np.full((int(starts.sum()), len(columns)), np.nan)
+        pairs, said = starts.cum_sum().to_numpy() - 1, given["value"].to_numpy()
+        for place, dimension in enumerate(columns.dimensions):
+            rows = (given["question"] == dimension.name).to_numpy()
+            values[pairs[rows], place] = said[rows]
+        for layer, own in columns.of_layers:
+            rows, unmarked = (given["question"] == layer.name).to_numpy(), len(layer.classes) - len(indicators(layer))
+            values[pairs[rows], own] = 0
+            rows = rows & (said >= unmarked)
+            values[pairs[rows], own.start + said[rows].astype(int) - unmarked] = 1
         readers, texts = (given[ids].filter(starts).cast(pl.Int64).to_numpy() for ids in ("reader_id", "text_id"))
         return Ratings(readers, texts, values, len(self.readers), len(self.texts))
+
+    @cached_property
+    def related(self) -> np.ndarray:
+        """For each text, the first that it is tied to through copies and the user's groups."""
+        copies = first_of_identical(self.texts_in())
+        if self.groups.is_empty():
+            return copies
+        from scipy.sparse import coo_array, csgraph
+
+        ties = self.groups.select("text_id", first=pl.col("text_id").min().over("group")).to_numpy().T
+        ends = np.hstack([ties, [np.arange(len(copies)), copies]])
+        component = csgraph.connected_components(coo_array((np.ones(ends.shape[1]), ends), (len(copies),) * 2))[1]
+        return np.asarray(np.unique(component, return_index=True)[1][component])
+
+    def without_tests(self) -> "Corpus":
+        """Without the answers that the user's split keeps for testing: its test part, or else its dev part."""
+        if self.split.is_empty():
+            return self
+        tested = self.split.filter(pl.col("part") == ("test" if "test" in self.split["part"] else "dev"))
+        answers = self.answers.join(tested, ["reader_id", "text_id"], "anti", nulls_equal=True, maintain_order="left")
+        # A text's own label has no reader, and is tested with any answer about that text.
+        is_own = pl.col("reader_id").is_null() & pl.col("text_id").is_in(tested["text_id"].implode())
+        return replace(self, answers=answers.filter(~is_own), split=self.split.clear())
 
     @cached_property
     def votes(self) -> pl.DataFrame:

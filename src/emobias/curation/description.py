@@ -1,11 +1,12 @@
 """What a corpus holds, in counts."""
 
 import hashlib
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 import polars as pl
 
+from emobias.corpus.columns import Columns
 from emobias.corpus.schema import Layer
 from emobias.corpus.tables import Corpus
 from emobias.curation.majority import count_ties, labelled_layers, majority_labels
@@ -36,17 +37,25 @@ def _counts(table: pl.DataFrame, layer: Layer) -> dict[str, int]:
     return {name: counts.get(name, 0) for name in layer.classes}
 
 
-def content_hash(corpus: Corpus, kind: Literal["ratings", "labels"]) -> str:
-    """Of the texts and their ratings or labels, whatever the order or the layout of the file."""
-    digest, ratings = hashlib.sha256(corpus.texts.select("text").write_csv().encode()), corpus.ratings
-    if kind == "ratings":
-        digest.update(repr(corpus.schema.dimensions).encode())
-        for array in (ratings.readers.astype(np.int32), ratings.texts.astype(np.int32), ratings.values):
-            digest.update(array.tobytes())
-    else:
-        labels = pl.concat(
-            majority_labels(corpus.votes, layer).select("text_id", pl.lit(layer.name).alias("layer"), "classes")
-            for layer in corpus.schema.layers
-        )
-        digest.update(labels.drop_nulls().sort("text_id", "layer").write_ndjson().encode())
+def answers_hash(corpus: Corpus, columns: Columns) -> str:
+    """Of the texts and these answers, whatever the order or the layout of the file."""
+    digest, answers = _texts_digest(corpus), corpus.numbers(columns)
+    digest.update(repr(columns.scales).encode())
+    for array in (answers.readers.astype(np.int32), answers.texts.astype(np.int32), answers.values):
+        digest.update(np.ascontiguousarray(array).data)
     return digest.hexdigest()
+
+
+def labels_hash(corpus: Corpus) -> str:
+    """The same, of the texts' labels."""
+    labels = pl.concat(
+        majority_labels(corpus.votes, layer).select("text_id", pl.lit(layer.name).alias("layer"), "classes")
+        for layer in corpus.schema.layers
+    )
+    digest = _texts_digest(corpus)
+    digest.update(labels.drop_nulls().sort("text_id", "layer").write_ndjson().encode())
+    return digest.hexdigest()
+
+
+def _texts_digest(corpus: Corpus) -> Any:
+    return hashlib.sha256(corpus.texts.select("text").write_csv().encode())

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from emobias.corpus.tables import Corpus, Origin
 from emobias.encoders import hub
+from emobias.encoders.given import OWN_VECTORS
 from emobias.encoders.spec import EncoderSpec
 from emobias.encoders.word_vectors import is_word_vectors
 from emobias.settings import StudySettings
@@ -23,7 +24,7 @@ class Encoding:
     def of(cls, use: str, spec: EncoderSpec, texts: Sequence[str]) -> "Encoding":
         # A token is at least a byte, so short texts need no tokenizer, whose import takes seconds.
         long = [text for text in texts if len((text + (spec.cloze or "")).encode()) + 4 > spec.max_tokens]
-        if not long:
+        if not long or spec == OWN_VECTORS:
             return cls(use, spec, 0)
         from emobias.encoders.transformer import tokens_of
 

@@ -1,6 +1,7 @@
 """What decides a text's vector."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Protocol
 
 import numpy as np
@@ -28,6 +29,14 @@ class EncoderSpec(Settings):
         states = width - len(self.words or ())
         mask = states // 2 if self.cloze else 0
         return slice(mask), slice(mask, states), slice(states, width)
+
+
+@dataclass(frozen=True)
+class View:
+    """An encoder, and whether it reads the whole of a text or its last part."""
+
+    spec: EncoderSpec
+    last_part: bool = False
 
 
 class Encoder(Protocol):

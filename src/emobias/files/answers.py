@@ -7,9 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from emobias.core.errors import EmobiasError
 from emobias.corpus.assemble import EMPTY_ROW, REPEATED_PAIR, Keyed, pack
-from emobias.corpus.schema import Layer
 from emobias.corpus.source import Source
 from emobias.files import blanks, cells, labels, names, texts
 from emobias.files.questions import Question
@@ -90,18 +88,3 @@ def keyed_answers(main: Sheet, rows: Rows, rated: Answered, said: Answered, sour
         parts = [whole.with_columns(pack(*(pl.lit(values) for _, values in rated)))]
     ratings = pl.concat(parts).filter("kept").drop("kept") if parts else None
     return Keyed(table.filter(has_text), ratings, votes=pl.concat(votes) if votes else None, dropped=dropped)
-
-
-def predictions(sheets: list[Sheet], rows: Rows, layers: Sequence[Layer], source: Source) -> pl.DataFrame | None:
-    tables = {}
-    for given in source.predicted:
-        name, _, wanted = given.rpartition("=")
-        meant = [layer for layer in layers if not name or names.fold(layer.name) == names.fold(name)]
-        if len(meant) != 1 or meant[0].name in tables:
-            listed = ", ".join(f"'{layer.name}'" for layer in layers) or "none; pass --label"
-            raise EmobiasError(f"--predicted {given}: write LAYER=COL, once for each layer. The layers are {listed}.")
-        sheet, column = Roles().claim(sheets, wanted, "predicted")
-        said = labels.read_predictions(sheet, column, meant[0], source)
-        places = rows.places(Question(meant[0].name, sheet, [column]))
-        tables[meant[0].name] = labels.last_votes(places.with_columns(classes=said))
-    return pl.concat(tables.values()) if tables else None

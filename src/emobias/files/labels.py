@@ -4,9 +4,11 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
+import numpy as np
 import polars as pl
 
 from emobias.core.errors import EmobiasError
+from emobias.corpus.columns import indicators
 from emobias.corpus.schema import Layer
 from emobias.corpus.source import Source
 from emobias.files import blanks, cells, limits
@@ -37,7 +39,7 @@ def named_layers(sheets: Sequence[Sheet], labels: Sequence[str], roles: Roles) -
     return layers, absent
 
 
-def _from_columns(sheet: Sheet, columns: Sequence[str]) -> tuple[pl.Series, bool]:
+def from_columns(sheet: Sheet, columns: Sequence[str]) -> tuple[pl.Series, bool]:
     """Also says whether rows have their own way to say no, as with 0 beside 1."""
     ticks = []
     for column in columns:
@@ -104,11 +106,11 @@ def _not_one(classes: pl.Series) -> pl.Series:
     return (classes.list.len() != 1).fill_null(False)
 
 
-def read_layer(question: Question, places: pl.DataFrame, source: Source) -> tuple[Layer, pl.Series]:
-    """With each row's classes, or null. On a multi-label layer a blank is no class, unless slips may make it one."""
+def read_layer(question: Question, places: pl.DataFrame, source: Source) -> tuple[Layer, pl.Series, bool]:
+    """With each row's classes or null, and whether a blank is no class. It is so on a multi-label layer, as a rule."""
     sheet, name, column = question.sheet, question.name, question.columns[0]
     if question.ticked:
-        said, can_say_no = _from_columns(sheet, question.columns)
+        said, can_say_no = from_columns(sheet, question.columns)
     else:
         blanks.refuse_null_class(sheet, column, source.missing)
         said, can_say_no = _from_cells(sheet, column, source), False
@@ -118,7 +120,7 @@ def read_layer(question: Question, places: pl.DataFrame, source: Source) -> tupl
         raise EmobiasError(
             f"{sheet.name}: '{name}' gives no text a label: its cells are blank. Leave it out of --label."
         )
-    if several.any() and not can_say_no and source.blank_labels != "unlabelled":
+    if blank_is_no_class := several.any() and not can_say_no and source.blank_labels != "unlabelled":
         rare = labelled >= 10 and several.sum() <= max(1, labelled * RARELY)
         if rare and said.has_nulls() and not (source.blank_labels or source.label_separator):
             remedy = (
@@ -127,7 +129,7 @@ def read_layer(question: Question, places: pl.DataFrame, source: Source) -> tupl
             )
             sheet.refuse(several, None if question.ticked else column, "other than one class", remedy)
         said = said.fill_null(pl.lit([], CLASSES))
-    return Layer(name=name, classes=tuple(classes), multi_label=several.any()), said
+    return Layer(name=name, classes=tuple(classes), multi_label=several.any()), said, blank_is_no_class
 
 
 def read_predictions(sheet: Sheet, column: str, layer: Layer, source: Source) -> pl.Series:
@@ -143,14 +145,19 @@ def read_predictions(sheet: Sheet, column: str, layer: Layer, source: Source) ->
     return said
 
 
-def _as_list(cell: str) -> list[str] | None:
+def as_indicators(said: pl.Series, layer: Layer) -> np.ndarray:
+    """Rows × the layer's columns, with NaN where `said` is null."""
+    return np.column_stack([said.list.contains(pl.lit(name)).cast(pl.Float64).to_numpy() for name in indicators(layer)])
+
+
+def as_list(cell: str) -> list[str] | None:
     if isinstance(listed := cells.parsed(cell := cell.strip()), list):
         return [cells.written(item) or "" for item in listed]
     return cell[1:-1].split(",") if cell.startswith("[") and cell.endswith("]") else None
 
 
 def _split(cell: str, marks: Sequence[str]) -> list[str]:
-    parts = _as_list(cell)
+    parts = as_list(cell)
     if parts is None:
         whole = cells.identifier(cell) or ""
         parts = re.split("|".join(map(re.escape, marks)), whole) if any(marks) else [whole]
@@ -159,7 +166,7 @@ def _split(cell: str, marks: Sequence[str]) -> list[str]:
 
 def _separators(sheet: Sheet, column: str, distinct: list[str]) -> list[str]:
     """A comma or # parts classes only if the pieces turn up elsewhere too: "Yes, a little" is one class."""
-    marks, plain = [";", "|"], [cell for cell in distinct if _as_list(cell) is None]
+    marks, plain = [";", "|"], [cell for cell in distinct if as_list(cell) is None]
     for mark in ",#":
         pieces = {frozenset(map(cells.category, _split(cell, [*marks, mark]))) for cell in plain}
         joined = [cell for cell in plain if len(_split(cell, [mark])) > 1]

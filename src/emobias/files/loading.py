@@ -7,6 +7,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+import numpy as np
+import polars as pl
 from pydantic import ValidationError
 
 from emobias.core.errors import EmobiasError
@@ -23,8 +25,10 @@ from emobias.files.formats.frames import as_frame
 from emobias.files.formats.members import COMPRESSED, container_of
 from emobias.files.read import Frames, read_source
 from emobias.files.reading import Reading
+from emobias.files.vectors import VECTOR, read_vectors
 
-FILE_FIELDS = ("file", "texts_file", "readers_file")
+FILE_FIELDS = ("file", "texts_file", "readers_file", "vectors")
+OPEN_IN_THE_CATALOG = {"language", "split", "group", "vectors"}
 # The command's options are in the singular, so callers try that in Python too.
 PLURALS = {"rating": "ratings", "label": "labels", "demographic": "demographics"}
 
@@ -45,13 +49,19 @@ class Input:
             if isinstance(fields.get(key), str | Path):
                 fields[key] = str(fields[key])
             elif key == "file" or fields.get(key) is not None:
-                name = f"the {key.removesuffix('file').replace('_', ' ')}frame"
-                frames[name], fields[key] = as_frame(fields[key]), name
+                name = f"the {key.removesuffix('file').replace('_', ' ')}frame".replace("vectors", "vectors ")
+                is_array = key == "vectors" and isinstance(fields[key], np.ndarray)
+                frames[name], fields[key] = (
+                    as_frame(pl.DataFrame({VECTOR: fields[key]}) if is_array else fields[key]),
+                    name,
+                )
+        if fields.get("vectors") not in (None, *frames):  # A corpus of the catalog is read from another folder.
+            fields["vectors"] = str(Path(fields["vectors"]).absolute())
         if not isinstance(given, str | Path):
             return cls("corpus", _source(fields), frames)
         # `emobias run isear --out isear` leaves a folder of the corpus's name.
         if given in catalog.names() and not Path(given).is_file():
-            return cls(str(given), _source({key: fields[key] for key in fields if key != "file"}))
+            return cls(str(given), _source({key: fields[key] for key in fields if key != "file"}), frames)
         if not container_of(Path(given)):
             known = ", ".join(catalog.names())
             raise EmobiasError(f"'{given}' is neither a file, a folder nor a corpus of the catalog: {known}.")
@@ -81,14 +91,32 @@ def corpus_name(path: Path) -> str:
 
 def load_corpus(name: str, source: Source, folder: Path, frames: Frames | None = None) -> tuple[Corpus, Reading | None]:
     """Unchecked. A user's own files come with how they were read."""
-    if source.file:
-        corpus, reading = read_source(source, folder, frames)
-        return replace(corpus, name=name), reading
+    corpus, reading = (
+        read_source(source, folder, frames) if source.file else (_from_catalog(name, source, folder), None)
+    )
+    if source.vectors:
+        corpus = _with_vectors(corpus, (frames or {}).get(source.vectors, folder / source.vectors))
+    return replace(corpus, name=name), reading
+
+
+def _with_vectors(corpus: Corpus, given: Path | pl.DataFrame) -> Corpus:
+    if corpus.readers.is_empty():
+        raise EmobiasError("--vectors are for the reader study, and this corpus names no readers. Leave them out.")
+    vectors, texts = read_vectors(given, corpus.schema), corpus.texts.sort("row")
+    if vectors.texts is None and vectors.ids is None and texts["row"].is_duplicated().any():
+        raise EmobiasError(
+            f"{vectors.name} must have the texts or their ids, since this corpus's texts have no one order."
+        )
+    matrix = vectors.of(texts["text"].to_list(), texts["key"].to_list())
+    return replace(corpus, vectors=texts.select("text_id", vector=pl.Series(matrix)).sort("text_id"))
+
+
+def _from_catalog(name: str, source: Source, folder: Path) -> Corpus:
     if name not in catalog.names():
         raise EmobiasError(
             f"The corpus '{name}' has no `file`, and isn't in the catalog: {', '.join(catalog.names())}."
         )
-    if extra := set(source.model_dump(exclude_defaults=True)) - {"language"}:
+    if extra := set(source.model_dump(exclude_defaults=True)) - OPEN_IN_THE_CATALOG:
         raise EmobiasError(
             f"'{name}' is a catalog corpus, whose columns are fixed. Leave out: {', '.join(sorted(extra))}."
         )
@@ -96,7 +124,8 @@ def load_corpus(name: str, source: Source, folder: Path, frames: Frames | None =
     if entry and (absent := [file for file in entry.files if not (folder / file).exists()]):
         raise EmobiasError(f"{folder / absent[0]} is missing. Run `emobias fetch {name}`.")
     options = entry.options if entry else demo.SOURCE
-    corpus = read_source(options, folder)[0] if options else load(name, folder)
+    own = source.model_dump(include={"split", "group"})
+    corpus = read_source(options.model_copy(update=own), folder)[0] if options else load(name, folder, **own)
     about = {"citation": entry.citation, "terms": entry.terms} if entry else {"simulated": True}
-    corpus = replace(corpus, name=name, origin=corpus.origin.model_copy(update=about))
-    return in_language(corpus, source.language), None
+    corpus = replace(corpus, origin=corpus.origin.model_copy(update=about))
+    return in_language(corpus, source.language)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,7 +13,7 @@ from emobias.corpus.assemble import assemble
 from emobias.corpus.schema import Schema
 from emobias.corpus.source import Source
 from emobias.corpus.tables import Corpus, Origin
-from emobias.files import answers, labels, texts, trained
+from emobias.files import answers, labels, predicted, splits, texts, trained
 from emobias.files.demographics import demographics_table
 from emobias.files.formats.opening import open_sheet
 from emobias.files.formats.typed import typed_sheet
@@ -54,20 +55,29 @@ def read_source(source: Source, folder: Path = Path(), frames: Frames | None = N
             raise EmobiasError(f"'{name}' is given {count} times as a --rating or --label. Give it once.")
 
     scales, votes = read_ratings(rated, source), [labels.read_layer(one, rows.places(one), source) for one in layers]
+    blank_is_no_class = tuple(layer.name for layer, _, blank in votes if blank)
     schema = Schema(
         language=source.language or infer_language(rows.texts.content),
         text_column=rows.texts.column,
         reader_column=rows.reader_column,
         dimensions=tuple(dimension for dimension, _ in scales),
-        layers=tuple(layer for layer, _ in votes),
-        training_file=trained.remember(main, listing, rows.texts, source, roles),
+        layers=tuple(layer for layer, *_ in votes),
+        training_file=trained.remember(main, listing, rows.texts, source, roles, blank_is_no_class),
     )
-    given = [(question, cells) for question, (_, cells) in zip([*rated, *layers], [*scales, *votes], strict=True)]
-    keyed = answers.keyed_answers(main, rows, given[: len(rated)], given[len(rated) :], source)
+    given = [(question, cells) for question, (_, cells) in zip(rated, scales, strict=True)]
+    said = [(question, cells) for question, (_, cells, _) in zip(layers, votes, strict=True)]
+    keyed = answers.keyed_answers(main, rows, given, said, source)
+    classes, numbers = predicted.read_predictions(
+        labelled, rows, rated, [*zip(layers, schema.layers, strict=True)], source
+    )
     keyed = replace(
         keyed,
         demographics=demographics,
-        predictions=answers.predictions(labelled, rows, schema.layers, source),
+        predictions=classes,
+        predicted=numbers,
+        last_parts=texts.last_parts_table(rows.texts),
+        split=splits.split_table(labelled, rows, source.split),
+        groups=splits.groups_table(labelled, rows, source.group),
         translations=texts.translations_table(rows.texts, source, schema.language),
         dropped=sum((sheet.dropped for sheet in sheets), Counter(keyed.dropped)),
     )
@@ -80,7 +90,7 @@ def read_source(source: Source, folder: Path = Path(), frames: Frames | None = N
 
 
 def _open_files(source: Source, folder: Path, frames: Frames) -> dict[str, Sheet]:
-    named = [*source.text, source.text_id, source.reader, source.dimension, source.value, source.topic]
+    named = [*source.text, source.text_id, source.reader, source.dimension, source.value, source.topic, source.split]
     expected, beside = [*filter(None, named), *source.questions], Source(encoding=source.encoding, quotes=source.quotes)
     opened: dict[str, Sheet] = {}
     for kind, file in (("file", source.file), ("texts", source.texts_file), ("readers", source.readers_file)):
@@ -105,10 +115,16 @@ def _claim_named_columns(
         ([main], "value", [source.value]),
         ([about_texts], "topic", [source.topic]),
         ([about_texts], "translation", source.translations.values()),
-        ([main, about_texts], "predicted", [given.rpartition("=")[2] for given in source.predicted]),
+        ([main, about_texts], "split", [source.split]),
+        ([main, about_texts], "group", [source.group]),
         ([main, about_texts], "label", () if strict else source.labels),
         ([main if people is None else people, main], "demographic", source.demographics),
     ):
         for wanted in filter(None, named):
             if strict or any(sheet.find(wanted) for sheet in among):
                 roles.claim(among, wanted, role)
+    for given in source.predicted:
+        with suppress(*[] if strict else [EmobiasError]):
+            sheet, columns = predicted.predicted_columns([main, about_texts], given)
+            for column in columns:
+                roles.give(sheet, column, "predicted")

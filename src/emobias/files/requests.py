@@ -9,11 +9,12 @@ import numpy as np
 import polars as pl
 
 from emobias.core.errors import EmobiasError
+from emobias.corpus.columns import Columns
 from emobias.corpus.rows import Rows
 from emobias.corpus.schema import Dimension, Schema
 from emobias.corpus.source import Source
 from emobias.corpus.texts import clean_text
-from emobias.files import blanks, cells, misnamed, names, trained
+from emobias.files import blanks, cells, labels, misnamed, names, trained, votes
 from emobias.files.questions import holding_names, unstack, value_columns
 from emobias.files.reader_ids import ROUNDED_REMEDY, is_rounded, read_readers, refuse_rounded
 from emobias.files.roles import Roles
@@ -21,7 +22,7 @@ from emobias.files.sheet import Form, Sheet, numbered
 from emobias.files.trained import Trained
 
 Role = Literal["rows", "history", "both"]
-"""With "both", the rows that have a rating are history."""
+"""With "both", the rows that have an answer are history."""
 _FRAME = Form(format="frame")
 
 
@@ -30,7 +31,7 @@ class Request:
     table: pl.DataFrame
     """The user's own cells and headers, without a file's blank rows; in long form, if they weren't."""
     rows: Rows
-    rating_columns: list[str]
+    answer_columns: list[str]
 
 
 def read_request(
@@ -75,30 +76,30 @@ def one_reader(reader: object) -> Rows:
 
 
 def _read_rows(sheet: Sheet, model: Trained, role: Role) -> tuple[Rows, list[str]]:
-    """Also gives the columns that held ratings."""
-    schema, dimensions = model.schema, [dimension.name for dimension in model.schema.dimensions]
-    values, rating_columns = np.full((len(sheet), len(dimensions)), np.nan), list[str]()
-    if dimensions and role != "rows":
-        rating_columns = _read_ratings(sheet, schema, values, only_known=role == "both")
+    """Also gives the columns that held answers."""
+    schema, questions = model.schema, model.schema.of_readers
+    values, answer_columns = np.full((len(sheet), len(Columns.of(schema))), np.nan), list[str]()
+    if questions and role != "rows":
+        answer_columns = _read_answers(sheet, schema, values, only_known=role == "both")
     rated = np.asarray(~np.isnan(values).all(axis=1))
-    # As in training, a row of a history that has no rating is passed over, whatever else it lacks.
-    kept = rated if role == "history" and rating_columns else np.ones(len(sheet), dtype=bool)
-    text, written = model.texts_of(sheet, pl.Series(kept))
+    # As in training, a row of a history that has no answer is passed over, whatever else it lacks.
+    kept = rated if role == "history" and answer_columns else np.ones(len(sheet), dtype=bool)
+    text, written, last_parts = model.texts_of(sheet, pl.Series(kept))
     empty = kept & _is_none(texts := _listed(written, clean_text))
     if role != "history" or empty.sum() > cells.most_empty(len(sheet)):
         sheet.refuse(empty, text, "an empty text", "Fill them in or remove them.")
 
-    reader = _reader_column(sheet, schema, role) if dimensions else None
-    known = {text, reader, *rating_columns, *map(sheet.find, model.columns)}
+    reader = _reader_column(sheet, schema, role) if questions else None
+    known = {text, reader, *answer_columns, *map(sheet.find, model.columns)}
     others = [column for column in sheet.open_columns() if column not in known]
-    if dimensions:
+    if questions:
         unknown = [column for column in others if not trained.was_unused(column, schema.training_file)]
-        misnamed.refuse_misspelt(sheet, [schema.reader_column or "reader", *dimensions * (role != "rows")], unknown)
+        misnamed.refuse_misspelt(sheet, [schema.reader_column or "reader", *questions * (role != "rows")], unknown)
         if role == "both":
             misnamed.refuse_unknown_ratings(sheet, schema, unknown, ~rated)
-    if role == "history" and not rating_columns:
-        listed = ", ".join(f"'{name}'" for name in dimensions)
-        raise EmobiasError(f"{sheet.name} is a history, but has no rating column: its headers name none of {listed}.")
+    if role == "history" and not answer_columns:
+        listed, kind = ", ".join(f"'{name}'" for name in questions), "rating" if schema.dimensions else "label"
+        raise EmobiasError(f"{sheet.name} is a history, but has no {kind} column: its headers name none of {listed}.")
     sheet.require_whole_rows([text, reader])
 
     anonymous = "anonymous" in sheet.places.columns
@@ -108,31 +109,46 @@ def _read_rows(sheet: Sheet, model: Trained, role: Role) -> tuple[Rows, list[str
         if reader and named
         else [None] * len(sheet)
     )
+    if schema.training_file.label_separator == labels.ROWS:
+        for own in (own for layer, own in Columns.of(schema).of_layers if layer.multi_label):
+            values[:, own] = votes.joined_across_rows(values[:, own], [*zip(readers, texts, strict=True)])
+    ids = sheet.find(schema.training_file.text_id)
     rows = Rows(
         texts=[one or "" for one in texts],
         readers=list(readers),
         values=values,
+        last_parts=None if last_parts is None else [one or "" for one in _listed(last_parts, clean_text)],
+        ids=sheet[ids] if ids else None,
         numeric_ids=reader is not None and sheet[reader].dtype.is_numeric(),
         anonymous=anonymous and bool(named),
         unused={column: sheet[column] for column in others} if None in readers else {},
     )
-    return rows if (kept := kept & ~empty).all() else rows.where(kept), rating_columns
+    return rows if (kept := kept & ~empty).all() else rows.where(kept), answer_columns
 
 
-def _read_ratings(sheet: Sheet, schema: Schema, values: np.ndarray, only_known: bool) -> list[str]:
-    """Fills `values`. Unless `only_known`, a stacked table's rows may be of dimensions that the model doesn't have."""
+def _read_answers(sheet: Sheet, schema: Schema, values: np.ndarray, only_known: bool) -> list[str]:
+    """Fills `values`. Unless `only_known`, a stacked table's rows may be of questions that the model doesn't have."""
     stacked, used = _stacked_columns(sheet, schema), []
     sheet = cells.all_as_strings(sheet, stacked) if stacked else sheet
     asked = unstack(sheet, *stacked) if stacked else {}
-    spare = sheet.nameless if len(schema.dimensions) == 1 and trained.was_asked(sheet, schema.training_file) else None
+    spare = sheet.nameless if len(schema.of_readers) == 1 and trained.was_asked(sheet, schema.training_file) else None
     for place, dimension in enumerate(schema.dimensions):
         if (column := sheet.find(dimension.name) or spare) and column not in (stacked or ()):
             values[:, place] = _ratings(sheet, column, dimension)
             used.append(column)
         if part := asked.get(cells.category(dimension.name)):
             values[part.at, place] = _ratings(part.sheet, part.columns[0], dimension)
+    for layer, own in Columns.of(schema).of_layers:
+        found = votes.vote_columns(sheet, layer) or list(filter(None, [spare]))
+        if found and found[0] not in (stacked or ()):
+            values[:, own] = votes.read_votes(sheet, found, layer, schema.training_file, not only_known)
+            used += found
+        if part := asked.get(cells.category(layer.name)):
+            values[part.at, own] = votes.read_votes(
+                part.sheet, part.columns, layer, schema.training_file, not only_known
+            )
     if stacked:
-        known, named = {cells.category(one.name) for one in schema.dimensions}, blanks.answers(sheet, stacked[0])
+        known, named = set(map(cells.category, schema.of_readers)), blanks.answers(sheet, stacked[0])
         odd = [
             name
             for name in asked.keys() - known
@@ -141,14 +157,14 @@ def _read_ratings(sheet: Sheet, schema: Schema, values: np.ndarray, only_known: 
         faulty = cells.convert(named, cells.category).is_in(odd).fill_null(True) & trained.parser_of(schema).given_in(
             sheet[stacked[1]]
         )
-        remedy = "Name one of " + ", ".join(f"'{dimension.name}'" for dimension in schema.dimensions) + "."
+        remedy = "Name one of " + ", ".join(f"'{name}'" for name in schema.of_readers) + "."
         sheet.refuse(faulty, stacked[0], "a rating of no known dimension", remedy)
     return [*used, *(stacked or ())]
 
 
 def _stacked_columns(sheet: Sheet, schema: Schema) -> tuple[str, str] | None:
     """The training file's, or else the column that holds the dimensions' names and the one with their ratings."""
-    training, roles, wanted = schema.training_file, Roles(), [dimension.name for dimension in schema.dimensions]
+    training, roles, wanted = schema.training_file, Roles(), schema.of_readers
     for pair in ((training.dimension, training.value), (sheet.roles.get("dimension"), sheet.roles.get("value"))):
         if (column := sheet.find(pair[0])) and (value := sheet.find(pair[1])):
             return column, value

@@ -30,7 +30,8 @@ class Roles:
 
     def give(self, sheet: Sheet, column: str, role: str, inferred: bool = False) -> str:
         earlier = self.given.setdefault((sheet.name, column), role)
-        if earlier != role and {earlier, role} & {"text", "reader"}:
+        # Texts that share one of their parts are related.
+        if earlier != role and {earlier, role} & {"text", "reader"} and {earlier, role} != {"text", "group"}:
             raise EmobiasError(f"{sheet.name}: column {sheet.show(column)} can't be both the {earlier} and the {role}.")
         if inferred and role not in self.inferred:
             self.inferred.append(role)

@@ -116,6 +116,13 @@ def for_each_text(texts: TextColumn, column: str, values: pl.Series) -> pl.DataF
     return table.group_by("key", maintain_order=True).agg(pl.col("value").drop_nulls().first(), pl.col("row").first())
 
 
+def last_parts_table(texts: TextColumn) -> pl.DataFrame | None:
+    if not texts.parts:
+        return None
+    table = pl.DataFrame({"key": texts.keys, "text": cells.texts(texts.sheet, texts.parts[-1])})
+    return table.group_by("key").agg(pl.col("text").min().fill_null(""))
+
+
 def texts_table(texts: TextColumn, source: Source) -> pl.DataFrame:
     table = for_each_text(texts, texts.column, texts.content).rename({"value": "text"})
     if source.topic is None:

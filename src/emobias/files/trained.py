@@ -18,16 +18,25 @@ from emobias.files.shapes.long_form import as_plain_table, long_form
 from emobias.files.shapes.nesting import may_list_readers
 from emobias.files.sheet import Sheet
 
+TRAINING_ONLY = {"demographic", "split", "group", "predicted"}
 DIALECT = {"sheet", "encoding", "separator", "quotes"}
 
 
-def remember(main: Sheet, listing: Sheet | None, found: texts.TextColumn, source: Source, roles: Roles) -> TrainingFile:
+def remember(
+    main: Sheet,
+    listing: Sheet | None,
+    found: texts.TextColumn,
+    source: Source,
+    roles: Roles,
+    blank_is_no_class: tuple[str, ...],
+) -> TrainingFile:
     def column(sheet: Sheet | None, role: str) -> str | None:
         held = (name for (file, name), given in roles.given.items() if sheet and (file, given) == (sheet.name, role))
         return next(held, None)
 
     dialect, melted = source.model_dump(include=DIALECT, exclude_defaults=True), main.form.layout == "wide"
-    used = {name for (file, name), role in roles.given.items() if file == main.name and role != "demographic"}
+    used = {name for (file, name), role in roles.given.items() if file == main.name and role not in TRAINING_ONLY}
+    used |= set(found.parts)
     return TrainingFile(
         text_parts=found.parts,
         text_id=None if melted else column(main, "text id"),
@@ -36,6 +45,8 @@ def remember(main: Sheet, listing: Sheet | None, found: texts.TextColumn, source
         texts_file=listing.name if listing else None,
         texts_file_id=column(listing, "text id"),
         literal=source.literal,
+        label_separator=source.label_separator,
+        blank_is_no_class=blank_is_no_class,
         melted="reader_columns" if source.reader_columns else "text_columns" if source.text_columns else None,
         unused=tuple(sorted(_digest([name]) for name in {*main.columns, *main.bookkeeping} - used)),
         questions=(_digest([cells.category(main.nameless)]),) if main.nameless else (),
@@ -49,7 +60,7 @@ def was_unused(column: str, training: TrainingFile) -> bool:
 
 
 def was_asked(sheet: Sheet, training: TrainingFile) -> bool:
-    """Answers to no stated question are about a model's only dimension, and so are those to training's question."""
+    """Answers to no stated question are about a model's only question, and so are those to training's question."""
     question = cells.category(sheet.nameless or "")
     return question in names.ANSWERS or _digest([question]) in training.questions
 
@@ -71,6 +82,11 @@ class Trained:
         schema, training = self.schema, self.schema.training_file
         named = schema.text_column, schema.reader_column, training.text_id, training.dimension, training.value
         return list(dict.fromkeys(filter(None, [*named, *training.text_parts, *schema.questions])))
+
+    def parts_in(self, sheet: Sheet) -> list[str]:
+        """The columns of a text's parts, if they are all there."""
+        found = [sheet.find(part) for part in self.schema.training_file.text_parts]
+        return list(filter(None, found)) if all(found) else []
 
     @property
     def texts_file(self) -> Path | None:
@@ -96,9 +112,10 @@ class Trained:
     def is_plain(self, sheet: Sheet) -> bool:
         reader, wanted = sheet.find(self.schema.reader_column), set(map(sheet.find, self.columns))
         is_long = (
-            not may_list_readers(sheet, reader) if reader else not self.schema.dimensions or wanted >= {*sheet.columns}
+            not may_list_readers(sheet, reader) if reader else not self.schema.of_readers or wanted >= {*sheet.columns}
         )
-        return bool(sheet.find(self.schema.text_column) and is_long) and not find_export(sheet.columns, ())
+        has_text = sheet.find(self.schema.text_column) or (len(self.parts_in(sheet)) > 1 and reader)
+        return bool(has_text and is_long) and not find_export(sheet.columns, ())
 
     def reshaped(self, sheet: Sheet, is_history: bool) -> Sheet:
         schema, training = self.schema, self.schema.training_file
@@ -112,6 +129,7 @@ class Trained:
             text=tuple(filter(None, map(sheet.find, (schema.text_column, *training.text_parts)))),
             text_id=sheet.find(training.text_id),
             ratings=tuple(f"{one.name}={one.low}:{one.high}" for one in schema.dimensions),
+            labels=tuple(layer.name for layer in schema.voted),
             words=parser_of(schema).words,
             missing=tuple(code for one in schema.dimensions for code in one.missing),
         )
@@ -123,7 +141,7 @@ class Trained:
         by_id = not has_texts and (self.texts_file or (training.texts_file and not training.text_id))
         longer = long_form(sheet, source, self.listed(sheet) if by_id else None)
         # A model of labels says the same for every reader.
-        return longer if is_history or schema.dimensions or not source.text else sheet
+        return longer if is_history or schema.of_readers or not source.text else sheet
 
     def listed(self, request: Sheet) -> texts.TextColumn:
         schema, training = self.schema, self.schema.training_file
@@ -141,14 +159,18 @@ class Trained:
         listed.sheet.require_whole_rows([listed.column, listed.id_column])
         return listed
 
-    def texts_of(self, sheet: Sheet, needed: pl.Series) -> tuple[str, pl.Series]:
-        """The column that tells each row's text, and the texts as written. A row that is `needed` must have one."""
+    def texts_of(self, sheet: Sheet, needed: pl.Series) -> tuple[str, pl.Series, pl.Series | None]:
+        """The column that tells each row's text, the texts as written, and their last parts if those are given.
+
+        A row that is `needed` must have a text.
+        """
         schema, training = self.schema, self.schema.training_file
         text = sheet.find(schema.text_column) or sheet.roles.get("text")
         ids = sheet.find(training.text_id) or sheet.roles.get("text_id")
         if not text and any(map(sheet.find, training.text_parts)):
             parts = [sheet.require(part, "a part of the model's texts") for part in training.text_parts]
-            return parts[0], cells.texts(cells.all_as_strings(sheet, parts), *parts)
+            sheet = cells.all_as_strings(sheet, parts)
+            return parts[0], cells.texts(sheet, *parts), sheet[parts[-1]]
         # A column of ids may have the name that the texts have in their own file.
         if (not text and (ids or self.options.texts_file)) or (ids and ids == text and self._are_ids(sheet, ids)):
             listed = self.listed(sheet := cells.all_as_strings(sheet))
@@ -158,13 +180,14 @@ class Trained:
                     "Add the text there, or write its id alike in both.",
                 )
                 sheet.refuse(found.is_null() & needed, column, f"an id that has no text in {listed.sheet.name}", remedy)
-                return column, found
+                last = listed.parts and replace(listed, content=cells.texts(listed.sheet, listed.parts[-1]))
+                return column, found, _look_up(last, blanks.ids(sheet, column)) if last else None
         text = text or sheet.require(schema.text_column, "the model's text column")
         cells.refuse_long_texts(sheet := cells.all_as_strings(sheet, [text, *filter(None, [ids])]), text)
         if ids and sheet[text].has_nulls():  # As in training, one row of an id may give the text for all of them.
             own = texts.with_ids(texts.TextColumn(sheet, text, cells.texts(sheet, text), sheet.rows), ids)
-            return text, sheet[text].fill_null(_look_up(own, own.keys))
-        return text, sheet[text]
+            return text, sheet[text].fill_null(_look_up(own, own.keys)), None
+        return text, sheet[text], None
 
     def _are_ids(self, sheet: Sheet, column: str) -> bool:
         sheet = cells.all_as_strings(sheet)

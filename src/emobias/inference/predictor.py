@@ -1,7 +1,7 @@
 """A saved model as users call it. The command line, Python and the MLflow model all go through this."""
 
 import shutil
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -16,10 +16,13 @@ from emobias.core.writing import claim
 from emobias.corpus.rows import Rows, match_readers
 from emobias.corpus.source import Source
 from emobias.encoders.encoder import CachedEncoder
+from emobias.encoders.given import OWN_VECTORS, GivenVectors
 from emobias.encoders.spec import Encoder
+from emobias.files import cells
 from emobias.files.formats.frames import as_frame
 from emobias.files.misnamed import refuse_other_reader_column
 from emobias.files.requests import Request, Role, one_reader, read_request
+from emobias.files.vectors import VECTOR, Vectors, read_vectors
 from emobias.inference.card import Card
 from emobias.inference.checksums import STATE, write_checksums
 from emobias.inference.reader_model import ReaderModel
@@ -38,6 +41,7 @@ class Predictor:
     encoder: Encoder = field(default_factory=CachedEncoder)
     dialect: Source | None = None
     """For files whose encoding, separator or sheet is ambiguous."""
+    vectors: Vectors | None = None
 
     @classmethod
     def load(cls, folder: str | Path) -> "Predictor":
@@ -56,10 +60,20 @@ class Predictor:
         write_checksums(folder)
         return folder
 
+    def with_vectors(self, vectors: Table) -> "Predictor":
+        """For a model that was trained on your own vectors: a file or a frame with those of the texts to come."""
+        if self.reader_model.encoder != OWN_VECTORS:
+            raise EmobiasError("This model encodes its texts itself. Leave out --vectors.")
+        if isinstance(vectors, np.ndarray):
+            vectors = pl.DataFrame({VECTOR: vectors})
+        table = Path(vectors) if isinstance(vectors, str | Path) else as_frame(vectors)
+        return replace(self, vectors=read_vectors(table, self.model.schema))
+
     def __repr__(self) -> str:
         schema, columns = self.model.schema, [self.model.schema.text_column]
         if isinstance(self.model, ReaderModel):
             answers = [f"{one.name} ({one.low:g} to {one.high:g})" for one in schema.dimensions]
+            answers += [layer.name for layer in schema.voted]
             columns.append(schema.reader_column or "reader")
         else:
             answers = [one.layer.name for one in self.model.layers]
@@ -69,33 +83,33 @@ class Predictor:
         self, table: Table, history: Table = None, distribution: bool = False, texts_file: File = None
     ) -> pl.DataFrame:
         """The rows of `table`, in order, with the predictions beside them. `texts_file` gives the texts of ids."""
-        asked = self.read(table, "rows", texts_file)
-        return _beside(asked.table, self._predict(asked.rows, self._history(history, texts_file), distribution))
+        asked, told, encoder = self._requests(table, history, texts_file)
+        return _beside(asked.table, self._predict(asked.rows, told, encoder, distribution))
 
     def answer(self, table: Table, distribution: bool = False) -> pl.DataFrame:
-        """For one table in which rows with ratings are history. Returns the other rows, without the rating columns."""
+        """For one table in which rows with answers are history. Returns the others, without the answers' columns."""
         request = self.read(table, "both")
         rows, rated = request.rows, request.rows.rated
-        predictions = self._predict(rows.where(~rated), rows.where(rated), distribution)
-        return _beside(request.table.filter(~rated).drop(request.rating_columns), predictions)
+        predictions = self._predict(rows.where(~rated), rows.where(rated), self._encoder([request]), distribution)
+        return _beside(request.table.filter(~rated).drop(request.answer_columns), predictions)
 
     def ask(
         self, candidates: Table, history: Table = None, count: int = 3, reader: Any = None, texts_file: File = None
     ) -> pl.DataFrame:
         """The rows of `candidates` that this reader should rate next, best first."""
-        asked, told = self.read(candidates, "rows", texts_file), self._history(history, texts_file)
+        asked, told, encoder = self._requests(candidates, history, texts_file)
         if told and reader is not None:
             who = one_reader(reader)
             refuse_other_reader_column(who, told, self.model.schema.reader_column or "reader")
             told = told.where(match_readers(who, told)[1] == 0)
-        return asked.table[np.array(self.reader_model.ask(asked.rows.texts, told, self.encoder, count), dtype=int)]
+        return asked.table[np.array(self.reader_model.ask(asked.rows, told, encoder, count), dtype=int)]
 
     def audience(
         self, table: Table, history: Table = None, distribution: bool = False, texts_file: File = None
     ) -> pl.DataFrame:
         """How each text would strike the readers of `history`, or else the population."""
-        asked, told = self.read(table, "rows", texts_file), self._history(history, texts_file)
-        return _beside(asked.table, self.reader_model.audience(asked.rows.texts, told, self.encoder, distribution))
+        asked, told, encoder = self._requests(table, history, texts_file)
+        return _beside(asked.table, self.reader_model.audience(asked.rows, told, encoder, distribution))
 
     def read(self, table: Table, role: Role = "rows", texts_file: File = None) -> Request:
         """A table as this model understands it."""
@@ -113,18 +127,45 @@ class Predictor:
             )
         return self.model
 
-    def _predict(self, rows: Rows, history: Rows | None, distribution: bool) -> pl.DataFrame:
+    def _predict(self, rows: Rows, history: Rows | None, encoder: Encoder, distribution: bool) -> pl.DataFrame:
         with one_blas_thread():
             if isinstance(self.model, ReaderModel):
                 if history:
                     refuse_other_reader_column(rows, history, self.model.schema.reader_column or "reader")
-                return self.model.predict(rows, history, self.encoder, distribution)
-            return self.model.predict(rows.texts, self.encoder)
+                return self.model.predict(rows, history, encoder, distribution)
+            return self.model.predict(rows.texts, encoder)
 
-    def _history(self, history: Table, texts_file: File) -> Rows | None:
+    def _requests(self, table: Table, history: Table, texts_file: File) -> tuple[Request, Rows | None, Encoder]:
+        """The rows, their history, and what encodes the texts of both."""
         if history is not None and not isinstance(self.model, ReaderModel):
             raise EmobiasError("A model of labels takes no history.")
-        return None if history is None else self.read(history, "history", texts_file).rows
+        requests = [self.read(table, "rows", texts_file)]
+        requests += [] if history is None else [self.read(history, "history", texts_file)]
+        return requests[0], None if history is None else requests[1].rows, self._encoder(requests)
+
+    def _encoder(self, requests: list[Request]) -> Encoder:
+        if not isinstance(self.model, ReaderModel) or self.model.encoder != OWN_VECTORS:
+            return self.encoder
+        schema, width = self.model.schema, self.model.vector_width
+        by_text = dict(self.encoder.by_text) if isinstance(self.encoder, GivenVectors) else {}
+        for request in requests:
+            rows, vectors = request.rows, self.vectors
+            if VECTOR in request.table.columns:
+                named = [schema.text_column, *schema.training_file.text_parts, schema.training_file.text_id, VECTOR]
+                given = request.table.select(name for name in request.table.columns if name in named)
+                vectors = read_vectors(given.drop_nulls(VECTOR), schema)
+            if vectors and rows.texts:
+                if vectors.matrix.shape[1] != width:
+                    raise EmobiasError(
+                        f"{vectors.name} has {vectors.matrix.shape[1]} numbers a text, and this model takes {width}."
+                    )
+                if vectors.texts is None and vectors.ids is None and len(requests) > 1:
+                    raise EmobiasError(
+                        f"With a history, {vectors.name} must have the texts or their ids beside the vectors."
+                    )
+                ids = [None] * len(rows.texts) if rows.ids is None else cells.ids(cells.as_strings(rows.ids)).to_list()
+                by_text |= zip(rows.texts, vectors.of(rows.texts, ids), strict=True)
+        return GivenVectors(by_text, self.encoder)
 
 
 def _beside(frame: pl.DataFrame, predictions: pl.DataFrame) -> pl.DataFrame:

@@ -93,11 +93,12 @@ def _named(corpora: Mapping[str, Any]) -> set[Path]:
 
 
 def _files_of(name: str, entry: Mapping[str, Any] | None) -> Iterable[str]:
+    own = list(filter(None, map((entry or {}).get, FILE_FIELDS)))
     if entry and entry.get("file"):
-        return filter(None, map(entry.get, FILE_FIELDS))
+        return own
     if name == catalog.DEMO:
-        return [str(demo.SOURCE.file)]
-    return catalog.entries()[name].files if name in catalog.entries() else ()
+        return [*own, str(demo.SOURCE.file)]
+    return [*own, *(catalog.entries()[name].files if name in catalog.entries() else ())]
 
 
 def _earlier_corpora(workspace: Workspace) -> Iterator[Mapping[str, Any]]:

@@ -13,7 +13,7 @@ from emobias.corpus.gates.rules import check_quickly
 from emobias.corpus.tables import Corpus
 from emobias.files.loading import load_corpus
 from emobias.pipeline.params import Params, as_yaml
-from emobias.readers.folds import why_no_study
+from emobias.readers.studied import why_no_study
 
 PLAN = Path(".emobias", "plan.yaml")
 HEADER = "# emobias writes this, from what each corpus holds.\n"

@@ -49,11 +49,16 @@ class Results:
         return dict(read_json(self._job.results / "topics.json"))
 
     def table(self, name: str) -> pl.DataFrame:
-        """A tidy table, such as "readers/scores" or "topics/advice". A column `topic` gets `topic_name` beside it."""
+        """A tidy table, such as "readers/scores" or "topics/advice". A column `topic` gets `topic_name` beside it.
+
+        `reader_scores` gets the readers' own ids, which no file of the results holds.
+        """
         tables = {f"{path.parent.name}/{path.stem}": path for path in sorted(self._job.results.glob("*/*.parquet"))}
         if name not in tables:
             raise EmobiasError(f"There is no table '{name}'. There are: {', '.join(tables)}.")
         table = pl.read_parquet(tables[name])
+        if name == "readers/reader_scores":
+            return table.join(self._job.corpus.readers, "reader_id", "left", maintain_order="left")
         if "topic" not in table.columns:
             return table
         names = dict(enumerate(Topics.load(self._job.work("topics")).renamed(name_topics(self._job)).names))

@@ -6,11 +6,14 @@ from emobias.core.errors import EmobiasError
 from emobias.core.saved import Saved
 from emobias.core.stored import Array
 from emobias.corpus.tables import Corpus
+from emobias.encoders.given import OWN_VECTORS, encoder_of
 from emobias.encoders.runtime import Runtime
 from emobias.encoders.spec import EncoderSpec
 from emobias.readers.demographics import one_hot_demographics
-from emobias.readers.folds import Design, Split, split_corpus, why_no_study
+from emobias.readers.design import Design
 from emobias.readers.peb import peb_by_fold
+from emobias.readers.splits import OwnSplit, Split, split_corpus
+from emobias.readers.studied import why_no_study
 from emobias.readers.vectors import reader_spec
 from emobias.settings import StudySettings
 
@@ -19,10 +22,10 @@ from emobias.settings import StudySettings
 class Features(Saved):
     spec: EncoderSpec
     vectors: Array
-    splits: list[Split]
+    splits: list[Split | OwnSplit]
     seed: int
     peb: Array
-    """The folds of all repeats × readers × dimensions."""
+    """The folds of all repeats × `peb_rows` × columns."""
     demographics: Array
 
     def design(self, corpus: Corpus) -> Design:
@@ -32,7 +35,10 @@ class Features(Saved):
 def reader_features(corpus: Corpus, settings: StudySettings, runtime: Runtime) -> Features:
     if reason := why_no_study(corpus):
         raise EmobiasError(reason)
-    spec, seed = reader_spec(corpus.schema, settings.readers), settings.seed
+    spec, seed = OWN_VECTORS if len(corpus.vectors) else reader_spec(corpus.schema, settings.readers), settings.seed
     splits = split_corpus(corpus, seed, settings.readers.folds, settings.readers.repeats)
-    peb = peb_by_fold(Design.of(corpus, splits, seed))
-    return Features(spec, runtime.encoder(spec, corpus.texts_in()), splits, seed, peb, one_hot_demographics(corpus))
+    peb, vectors = (
+        peb_by_fold(Design.of(corpus, splits, seed)),
+        encoder_of(corpus, runtime.encoder)(spec, corpus.texts_in()),
+    )
+    return Features(spec, vectors, splits, seed, peb, one_hot_demographics(corpus))

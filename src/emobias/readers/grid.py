@@ -8,8 +8,9 @@ from emobias.corpus.tables import Corpus
 from emobias.encoders.runtime import Runtime
 from emobias.readers.features import Features
 from emobias.readers.inputs import Inputs
+from emobias.readers.measures import ERROR, Predictions, tasks_for
 from emobias.readers.models import scenarios
-from emobias.readers.scores import Predictions, score
+from emobias.readers.scores import score
 from emobias.settings import StudySettings
 
 
@@ -24,8 +25,10 @@ def paper_grid(corpus: Corpus, features: Features, settings: StudySettings, runt
     """Empty where the settings leave it out."""
     inputs = Inputs(features.design(corpus), features, settings, runtime)
     predictions = scenarios.predict(inputs) if settings.readers.grid else {}
+    tasks = tasks_for(inputs.design.columns) if predictions else []
     scores = {
-        task: {name: rounded(one.overall.value) for name, one in score(inputs.design, task, named).items()}
-        for task, named in predictions.items()
+        task: {name: rounded(one.overall.value) for name, one in score(inputs.design, task, predictions).items()}
+        for task in tasks
+        if task != ERROR
     }
     return ScenarioGrid(predictions, scores)

@@ -1,4 +1,4 @@
-"""How far each demographic group's ratings lie from everyone else's."""
+"""How far each demographic group's answers lie from everyone else's."""
 
 from collections.abc import Iterator
 
@@ -9,32 +9,40 @@ from emobias.core.estimates import LEVEL, Estimate
 from emobias.core.frames import estimated, from_rows
 from emobias.core.grouping import group_totals, mean_of_given, ratio
 from emobias.readers.demographics import grouped_answers
-from emobias.readers.folds import Design
+from emobias.readers.design import Design
 from emobias.readers.peb import text_statistics
 
 SMALLEST_GROUP = 10
 
 
 def group_biases(design: Design, demographics: pl.DataFrame) -> pl.DataFrame:
-    """The mean PEB of a group's readers, over all their texts and dimensions. Small groups are left out.
+    """The mean PEB of a group's readers, over all their texts. Small groups are left out.
+
+    The ratings' dimensions count together, as a null `dimension`, and each class of a layer apart.
 
     The intervals hold for all the groups together (Bonferroni), or one group in twenty would stand out by chance.
     """
     from scipy.special import stdtrit
 
-    ratings = design.ratings
-    z_scores = mean_of_given(text_statistics(ratings).z_scores(ratings), axis=1)
-    bias = ratio(*group_totals(ratings.readers, z_scores, ratings.reader_count))
-    groups, rows = dict(_shown_groups(demographics, ~np.isnan(bias))), []
-    for (field, name), members in groups.items():
-        own = bias[members]
+    ratings, rated = design.ratings, len(design.columns.dimensions)
+    z_scores = text_statistics(ratings).z_scores(ratings)
+    by_name: dict[str | None, np.ndarray] = {None: mean_of_given(z_scores[:, :rated], axis=1)} if rated else {}
+    by_name |= {scale.name: own for scale, own in zip(design.dimensions[rated:], z_scores.T[rated:], strict=True)}
+    biases = {name: ratio(*group_totals(ratings.readers, own, ratings.reader_count)) for name, own in by_name.items()}
+    groups = {
+        (*group, name): bias[members]
+        for name, bias in biases.items()
+        for group, members in shown_groups(demographics, ~np.isnan(bias))
+    }
+    rows = []
+    for (field, group, name), own in groups.items():
         reach = stdtrit(len(own) - 1, 1 - (1 - LEVEL) / 2 / len(groups)) * own.std(ddof=1) / np.sqrt(len(own))
         estimate = Estimate(own.mean(), own.mean() - reach, own.mean() + reach)
-        rows.append({"field": field, "group": name, "readers": len(own), **estimated(estimate)})
+        rows.append({"field": field, "group": group, "readers": len(own), **estimated(estimate), "dimension": name})
     return from_rows(rows)
 
 
-def _shown_groups(demographics: pl.DataFrame, known: np.ndarray) -> Iterator[tuple[tuple[str, str], np.ndarray]]:
+def shown_groups(demographics: pl.DataFrame, known: np.ndarray) -> Iterator[tuple[tuple[str, str], np.ndarray]]:
     for field, (codes, names) in grouped_answers(demographics, len(known)).items():
         members = {name: (codes == code) & known for code, name in names.items()}
         shown = {name: own for name, own in members.items() if own.sum() >= SMALLEST_GROUP}

@@ -3,8 +3,9 @@
 import numpy as np
 
 from emobias.core.grouping import rank_within
-from emobias.readers.folds import Design, Fold
+from emobias.readers.design import Design
 from emobias.readers.peb import past_statistics
+from emobias.readers.splits import Fold
 
 PAPER_RULES = ("random", "controversial")
 

@@ -1,17 +1,21 @@
 """What a reader model is given."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from emobias.encoders.runtime import Runtime
+from emobias.readers.design import Design
 from emobias.readers.features import Features
-from emobias.readers.folds import Design
 from emobias.readers.trials import Trial, run_trials
 from emobias.readers.vectors import mean_pooled
 from emobias.settings import StudySettings
+
+if TYPE_CHECKING:  # The paper's grid mustn't depend on PROFILE's code.
+    from emobias.readers.profile.basis import FittedBasis
 
 
 @dataclass(frozen=True)
@@ -20,6 +24,8 @@ class Inputs:
     features: Features
     settings: StudySettings
     runtime: Runtime
+    bases: "Sequence[FittedBasis]" = ()
+    """The texts as PROFILE reads them, for each split."""
 
     @cached_property
     def texts(self) -> np.ndarray:

@@ -9,17 +9,20 @@ from emobias.core.estimates import MIN_SAMPLE, Resampled, bootstrap_weights
 from emobias.core.frames import Tables, estimated, from_rows
 from emobias.core.grouping import group_totals, mean_of_given, ratio
 from emobias.core.parallel import Map, map_on_cores
+from emobias.corpus.columns import Columns
 from emobias.corpus.ratings import Ratings
-from emobias.readers.folds import Design, Fold
+from emobias.readers.design import Design
+from emobias.readers.measures import MEASURES, R2, r2_from, r2_terms
 from emobias.readers.peb import text_statistics
-from emobias.readers.profile.evaluation import NO_HISTORY, PROFILE, Evaluation, evaluate_fold
-from emobias.readers.scores import R2_BOUNDS, r2_from, r2_terms
+from emobias.readers.profile.basis import FittedBasis
+from emobias.readers.profile.evaluation import Evaluation, FittedFold
+from emobias.readers.splits import Fold, Split
 from emobias.readers.support import sample_size
 
 SAMPLE_RATINGS = 400_000
 # Ordered pairs. They give a share to within some 10 points.
 MIN_PAIRS = 200
-NO_HISTORIES = "Too few ratings are by readers who have a past rating on another topic."
+NO_HISTORIES = "Too few answers are by readers who have a past answer on another topic."
 
 
 @dataclass(frozen=True)
@@ -29,23 +32,23 @@ class Joined(Tables):
     new_topics: pl.DataFrame
 
 
-def join_studies(design: Design, topics: np.ndarray, vectors: np.ndarray, map_tasks: Map = map_on_cores) -> Joined:
+def join_studies(design: Design, topics: np.ndarray, basis: FittedBasis, map_tasks: Map = map_on_cores) -> Joined:
     """`topics` is each text's topic, or -1 for an outlier."""
     inside = design.ratings[topics[design.ratings.texts] >= 0]
-    shares = variance_shares(inside, topics)
+    shares = variance_shares(inside, design.columns, topics)
     return Joined(
         variance=from_rows(
-            {"dimension": dimension.name, "source": source, "share": values[place]}
+            {"dimension": name, "source": source, "share": values[place]}
             for source, values in shares.items()
-            for place, dimension in enumerate(design.dimensions)
+            for place, name in enumerate(design.columns.questions)
         ).fill_nan(None),
         divisive_topics=divisive_topics(inside, topics, design.seed),
-        new_topics=gain_on_new_topics(design, topics, vectors, map_tasks),
+        new_topics=gain_on_new_topics(design, topics, basis, map_tasks),
     )
 
 
-def variance_shares(ratings: Ratings, topics: np.ndarray) -> dict[str, np.ndarray]:
-    """In percent, for each dimension. A source's variance is the covariance of two ratings that share only it.
+def variance_shares(ratings: Ratings, columns: Columns, topics: np.ndarray) -> dict[str, np.ndarray]:
+    """In percent, for each question. A source's variance is the covariance of two answers that share only it.
 
     Without enough such pairs it is NaN, and stays in the rest.
     """
@@ -58,7 +61,7 @@ def variance_shares(ratings: Ratings, topics: np.ndarray) -> dict[str, np.ndarra
         return np.stack([(sums**2).sum(axis=0) - np.nansum(centred**2, axis=0), (counts * (counts - 1)).sum(axis=0)])
 
     def covariance(totals: np.ndarray) -> np.ndarray:
-        return ratio(totals[0], np.where(totals[1] >= MIN_PAIRS, totals[1], 0))
+        return columns.summed(ratio(totals[0], np.where(totals[1] >= MIN_PAIRS, totals[1], 0)))
 
     text, both = pairs(ratings.texts), pairs(ratings.readers * (topics.max() + 1) + topic)
     of_topic, of_reader = covariance(pairs(topic) - text - both), covariance(pairs(ratings.readers) - both)
@@ -68,7 +71,7 @@ def variance_shares(ratings: Ratings, topics: np.ndarray) -> dict[str, np.ndarra
         "reader": of_reader,
         "reader × topic": covariance(both) - of_topic - of_reader,
     }
-    total = mean_of_given(centred**2)
+    total = columns.summed(mean_of_given(centred**2))
     shares = {source: np.maximum(100 * ratio(part, total), 0) for source, part in parts.items()}
     # Each is estimated apart from the others, so by chance they can exceed the whole.
     explained = np.nansum(list(shares.values()), axis=0)
@@ -96,32 +99,35 @@ def divisive_topics(ratings: Ratings, topics: np.ndarray, seed: int) -> pl.DataF
     return from_rows(rows)
 
 
-def gain_on_new_topics(design: Design, topics: np.ndarray, vectors: np.ndarray, map_tasks: Map) -> pl.DataFrame:
+def gain_on_new_topics(design: Design, topics: np.ndarray, basis: FittedBasis, map_tasks: Map) -> pl.DataFrame:
     """What a history adds to PROFILE's R², for new readers on a topic that neither training nor the history has.
 
     Readers are cut in two rather than ten, since every topic needs its own fits; and a large study is sampled.
     """
     turns = np.random.default_rng(design.seed).random(design.ratings.reader_count)
-    design = replace(
-        design, ratings=design.ratings[turns[design.ratings.readers] < SAMPLE_RATINGS / len(design.ratings)]
+    sampled = turns[design.ratings.readers] < SAMPLE_RATINGS / len(design.ratings)
+    past_everywhere, design = (
+        design.folds_of(0)[0].past[sampled],
+        replace(design, ratings=design.ratings[sampled], known_readers=False),
     )
-    ratings, past_everywhere = design.ratings, design.folds_of(0)[0].past
-    topic_of_row, half = topics[ratings.texts], design.splits[0].reader_folds[ratings.readers] % 2
+    ratings, split = design.ratings, design.splits[0]
+    halves = split.reader_folds if isinstance(split, Split) else turns.argsort().argsort()
+    topic_of_row, half = topics[ratings.texts], halves[ratings.readers] % 2
     tasks = []
     for topic in np.unique(topic_of_row[topic_of_row >= 0]):
-        new = np.isin(design.originals[ratings.texts], design.originals[topics == topic])
+        new = np.isin(design.groups[ratings.texts], design.groups[topics == topic])
         for side in (0, 1):
             training, past, test = half != side, past_everywhere & ~new, (half == side) & (topic_of_row == topic)
-            fold = Fold(0, int(topic), training, past, training & ~new & ~past, np.zeros_like(test), test)
-            tasks.append(Evaluation(design, fold, vectors))
+            fold = Fold(0, int(topic), training, past, training & ~new & ~past, test & False, test, test & False)
+            tasks.append(Evaluation(design, fold, basis.features, None))
     random = np.random.default_rng(design.seed)
     of_reader, of_text = (bootstrap_weights(count, random) for count in (ratings.reader_count, ratings.text_count))
     totals: dict[int | None, np.ndarray] = {}
     with_history: dict[int | None, np.ndarray] = {}
-    for task, outputs in zip(tasks, map_tasks(evaluate_fold, tasks, "Holding out each topic"), strict=True):
+    for task, outputs in zip(tasks, map_tasks(_without_and_with_history, tasks, "Holding out each topic"), strict=True):
         tested = ratings[task.fold.test]
-        weights = of_reader[:, tested.readers] * of_text[:, design.originals[tested.texts]]
-        terms = np.stack([weights @ r2_terms(tested.values, outputs[name]) for name in (NO_HISTORY, PROFILE)])
+        weights = of_reader[:, tested.readers] * of_text[:, design.groups[tested.texts]]
+        terms = np.stack([weights @ r2_terms(tested.values, said) for said in outputs])
         for key in (None, task.fold.index):
             totals[key] = totals.get(key, 0) + terms
             known = task.fold.test & np.isin(ratings.readers, ratings.readers[task.fold.past])
@@ -129,8 +135,16 @@ def gain_on_new_topics(design: Design, topics: np.ndarray, vectors: np.ndarray, 
     rows = []
     for key, total in totals.items():
         sample = sample_size(design, with_history[key])
-        alone, personal = (Resampled(draws, sample, R2_BOUNDS) for draws in mean_of_given(r2_from(total), axis=2))
+        alone, personal = (
+            Resampled(draws, sample, MEASURES[R2].bounds)
+            for draws in mean_of_given(r2_from(design.columns, total), axis=2)
+        )
         gain = (personal - alone).unless(NO_HISTORIES if sample < MIN_SAMPLE else None)
         scores = {"text_alone": alone.value, "with_history": personal.value}
         rows.append({"topic": key, **(dict.fromkeys(scores) if gain.reason else scores), **estimated(gain)})
     return from_rows(rows).fill_nan(None)
+
+
+def _without_and_with_history(task: Evaluation) -> tuple[np.ndarray, np.ndarray]:
+    fitted = FittedFold(task)
+    return fitted.for_anyone()[0].expected, fitted.forecast(fitted.histories()).expected

@@ -1,10 +1,13 @@
 """readers.json."""
 
+import re
 from typing import Any
 
 import polars as pl
 
 from emobias.core.frames import rounded, where
+from emobias.readers.measures import KEYS, R2
+from emobias.readers.outside import OUTSIDE
 from emobias.readers.profile.evaluation import PROFILE
 from emobias.readers.summary import HEADLINE, ReaderTables
 
@@ -14,26 +17,35 @@ def reader_metrics(study: ReaderTables, skipped: dict[str, str]) -> dict[str, An
         return {str(name): rounded(figure) for name, figure in table.select(key, "value").rows()}
 
     overall = study.scores.filter(pl.col("dimension").is_null())
-    headline, others = (
-        overall.filter(pl.col("scenario").is_in(HEADLINE)),
-        overall.filter(~pl.col("scenario").is_in(HEADLINE)),
+    in_headline = pl.col("scenario").is_in([*HEADLINE, OUTSIDE])
+    headline, others, soft = (
+        overall.filter(in_headline),
+        overall.filter(~in_headline),
+        where(study.soft_labels, dimension=None),
     )
     at_random = study.sizes.filter(pl.col("dimension").is_null(), rule="random")
     return {
-        "r2": by(headline.filter(task="regression"), "scenario"),
-        "f1": by(headline.filter(task="classification"), "scenario"),
+        **{key: by(headline.filter(task=task), "scenario") for task, key in KEYS.items()},
+        "lead": {
+            KEYS[row["task"]]: {"over": row["over"]} | {end: rounded(row[end]) for end in ("value", "low", "high")}
+            for row in study.leads.to_dicts()
+        },
+        "soft_labels": {
+            re.sub(r"\W", "_", measure.lower().removesuffix(" distance")): by(soft.filter(measure=measure), "scenario")
+            for measure in dict.fromkeys(row["measure"] for row in soft.to_dicts())
+        },
         "alpha": {
             name: rounded(alpha, 6)
             for name, alpha in study.agreement.drop_nulls("dimension").select("dimension", "value").rows()
         }
         | {name: None for name in study.left_out["dimension"] if name not in study.agreement["dimension"]},
         "r2_by_history": {name: by(at_random.filter(scenario=name), "length") for name in ("TXT+PEB", PROFILE)},
-        "r2_of_comparisons": by(others, "scenario"),
+        "r2_of_comparisons": by(others.filter(task=R2), "scenario"),
         "interval_coverage": rounded(study.intervals["coverage"][0]),
         "left_out": dict(study.left_out.rows()),
         "without_interval": {
             measure: dict(where(headline, task=task).drop_nulls("reason").select("scenario", "reason").rows())
-            for measure, task in (("r2", "regression"), ("f1", "classification"))
+            for task, measure in KEYS.items()
         },
         "skipped": skipped,
     }

@@ -6,10 +6,12 @@ import numpy as np
 
 from emobias.core.grouping import group_totals, mean_of_given, ratio
 from emobias.corpus.ratings import Ratings
-from emobias.readers.folds import Design, Fold
+from emobias.readers.design import Design
+from emobias.readers.splits import Fold
 
 # Equal ratings such as 0.1 can leave a deviation of one rounding error, which PEB would divide by.
 NO_DEVIATION = 1e-9
+HISTORY_PARTS = 5
 
 
 @dataclass(frozen=True)
@@ -44,9 +46,33 @@ def past_statistics(ratings: Ratings, fold: Fold) -> TextStatistics:
     return text_statistics(ratings[fold.past & fold.by_train_reader])
 
 
-def fold_peb(ratings: Ratings, fold: Fold) -> np.ndarray:
-    return personal_emotional_bias(ratings[fold.past], past_statistics(ratings, fold))
+def peb_rows(design: Design) -> np.ndarray:
+    """For each answer, the row of `fold_peb` that goes with it. In the paper's split, that is its reader.
+
+    In a user's own split, the answers that a network trains on are the histories too. Each then gets a PEB that leaves
+    out its own fifth of the texts, or the network would learn to trust a PEB that holds the answer.
+    """
+    if design.own_split is None:
+        return design.ratings.readers
+    return np.asarray(design.ratings.readers + design.ratings.reader_count * _history_parts(design))
+
+
+def _history_parts(design: Design) -> np.ndarray:
+    """From 1 for an answer that is in a history, and 0 for any other."""
+    return np.asarray((1 + design.groups[design.ratings.texts] % HISTORY_PARTS) * design.folds_of(0)[-1].past)
+
+
+def fold_peb(
+    design: Design, fold: Fold, kept: np.ndarray | bool = True, statistics: TextStatistics | None = None
+) -> np.ndarray:
+    """From the past answers that `kept` marks."""
+    past, statistics = design.ratings[fold.past], statistics or past_statistics(design.ratings, fold)
+    parts = _history_parts(design)[fold.past] if design.own_split else np.ones(len(past))
+    left_out = range(1 + HISTORY_PARTS * bool(design.own_split))
+    return np.vstack(
+        [personal_emotional_bias(past[kept & (parts != part)], statistics) for part in left_out], dtype="f"
+    )
 
 
 def peb_by_fold(design: Design) -> np.ndarray:
-    return np.stack([fold_peb(design.ratings, fold).astype(np.float32) for fold in design.folds()])
+    return np.stack([fold_peb(design, fold) for fold in design.folds()])

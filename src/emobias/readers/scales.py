@@ -28,5 +28,5 @@ def class_indices(values: np.ndarray, dimensions: Sequence[Dimension]) -> np.nda
     return np.round((values - np.array([dimension.low for dimension in dimensions])) / class_steps(dimensions))
 
 
-def tasks_for(dimensions: Sequence[Dimension]) -> Sequence[str]:
-    return ("regression", "classification") if any(count > 1 for count in class_counts(dimensions)) else ("regression",)
+def any_classes(dimensions: Sequence[Dimension]) -> bool:
+    return any(count > 1 for count in class_counts(dimensions))

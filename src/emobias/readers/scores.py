@@ -1,63 +1,29 @@
-"""R² and macro-F1 in percent, under any weighting of the rows, so that folds and bootstrap draws share one formula."""
+"""Scores on the held-out rows: pooled, by fold, and in each draw of the bootstrap."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
-from emobias.core.estimates import DRAWS, MIN_SAMPLE, PERCENT, Estimate, Resampled, Unmeasured, bootstrap_weights
+from emobias.core.estimates import MIN_SAMPLE, Estimate, Resampled, Unmeasured
 from emobias.core.frames import estimated
-from emobias.core.grouping import mean_of_given, ratio
-from emobias.core.stored import Array
-from emobias.readers.folds import Design, Part
-from emobias.readers.scales import class_counts, class_indices, has_classes
+from emobias.core.grouping import group_sums, mean_of_given
+from emobias.corpus.columns import Columns
+from emobias.readers.design import HeldOut, Part
+from emobias.readers.measures import F1, LOG_LOSS, MEASURES, R2, Predictions, bets, r2_from, r2_terms
+from emobias.readers.scales import has_classes
 from emobias.readers.support import sample_of_a_split
 
 ROWS_AT_ONCE = 5_000
-R2_BOUNDS = (-np.inf, 100.0)
 F1_SAMPLE = 100
-F1_UNCERTAIN = f"With under {F1_SAMPLE} test texts or readers, a rare rating moves macro-F1 more than resampling shows."
-Predictions = dict[str, dict[str, Array]]
-"""By task, then by name; each for the rows of `design.held_out`."""
-
-
-def r2_terms(truth: np.ndarray, predicted: np.ndarray) -> np.ndarray:
-    """What R² sums over rows: rows × (count, rating, its square, squared error) for each dimension."""
-    given = ~np.isnan(truth)
-    return np.hstack([given, *(np.where(given, term, 0) for term in (truth, truth**2, (truth - predicted) ** 2))])
-
-
-def r2_from(totals: np.ndarray) -> np.ndarray:
-    count, total, squares, errors = np.split(totals, 4, axis=-1)
-    spread = squares - ratio(total**2, count, empty=0)
-    return 100 * (1 - ratio(errors, np.where(spread > 1e-9 * squares, spread, 0)))
-
-
-def r2(truth: np.ndarray, predicted: np.ndarray) -> float:
-    """Averaged over the dimensions whose ratings vary."""
-    return float(mean_of_given(r2_from(r2_terms(truth, predicted).sum(axis=0))))
-
-
-def f1_terms(truth: np.ndarray, predicted: np.ndarray, classes: int) -> sparse.csr_array:
-    """What F1 sums over rows: rows × (hits, true or predicted) for each dimension and class."""
-    rows, dimensions = np.nonzero(~np.isnan(truth))
-    true, said = (dimensions * classes + side[rows, dimensions].astype(int) for side in (truth, predicted))
-    width, hit = truth.shape[1] * classes, true == said
-    places = np.concatenate([rows[hit], rows, rows]), np.concatenate([true[hit], width + true, width + said])
-    return sparse.csr_array((np.ones(len(places[0])), places), shape=(len(truth), 2 * width))
-
-
-def f1_from(totals: np.ndarray, classes: int) -> np.ndarray:
-    """As in scikit-learn, a class that is neither true nor predicted anywhere doesn't count."""
-    hits, either = np.split(totals, 2, axis=-1)
-    return 100 * mean_of_given(ratio(2 * hits, either).reshape(len(totals), -1, classes), axis=2)
+F1_UNCERTAIN = f"With under {F1_SAMPLE} test texts or readers, a rare answer moves macro-F1 more than resampling shows."
 
 
 @dataclass(frozen=True)
 class Score:
-    """Each array has the dimension as its last axis. A split's folds are pooled, and then the repeats averaged."""
+    """Each array has the question as its last axis. A split's folds are pooled, and then the repeats averaged."""
 
     draws: np.ndarray
     """The bootstrap over readers and texts. All scores of a design share their draws, so they can be subtracted."""
@@ -65,6 +31,8 @@ class Score:
     """Repeats × folds, each fold alone."""
     samples: np.ndarray
     bounds: tuple[float, float]
+    reasons: Sequence[str | None]
+    """Why a question has no such score, if so."""
     reason: str | None = None
     """Why the score means nothing on this corpus, if so."""
 
@@ -74,75 +42,96 @@ class Score:
 
     @property
     def averaged(self) -> np.ndarray:
-        """The dimensions in the mean. One with a handful of ratings would swamp it, unless all are so."""
-        scored = np.isfinite(self.pooled)
+        """The questions in the mean. One with a handful of answers would swamp it, unless all are so."""
+        scored = np.isfinite(self.pooled) & [not reason for reason in self.reasons]
         return enough if (enough := scored & (self.samples >= MIN_SAMPLE)).any() else scored
 
     @property
     def overall(self) -> Resampled:
         sample = min(self.samples[self.averaged], default=self.samples.max())
-        return Resampled(mean_of_given(self.draws[:, self.averaged], axis=1), int(sample), self.bounds, self.reason)
+        reason = self.reason or (self.reasons[0] if all(self.reasons) else None)
+        return Resampled(mean_of_given(self.draws[:, self.averaged], axis=1), int(sample), self.bounds, reason)
 
     @property
     def overall_folds(self) -> np.ndarray:
         return mean_of_given(self.folds[..., self.averaged], axis=2)
 
-    def by_dimension(self, design: Design) -> Iterator[tuple[str | None, Resampled, np.ndarray]]:
+    def without(self, reasons: Sequence[str | None]) -> "Score":
+        """Without the questions that have a reason."""
+        return replace(self, reasons=[ours or theirs for ours, theirs in zip(self.reasons, reasons, strict=True)])
+
+    def __sub__(self, other: "Score") -> Resampled:
+        """Over the questions that both have."""
+        return self.without(other.reasons).overall - other.without(self.reasons).overall
+
+    def by_question(self, columns: Columns) -> Iterator[tuple[str | None, Resampled, np.ndarray]]:
         """The mean first, as None. Each comes with its scores by fold."""
         yield None, self.overall, self.overall_folds
-        for place, dimension in enumerate(design.dimensions):
-            own = Resampled(self.draws[:, place], int(self.samples[place]), self.bounds, self.reason)
-            yield dimension.name, own, self.folds[..., place]
+        for place, (name, reason) in enumerate(zip(columns.questions, self.reasons, strict=True)):
+            own = Resampled(self.draws[:, place], int(self.samples[place]), self.bounds, self.reason or reason)
+            yield name, own, self.folds[..., place] * (np.nan if reason else 1)
 
 
-def score(design: Design, task: str, predictions: Mapping[str, np.ndarray], part: Part = "test") -> dict[str, Score]:
-    held_out, classes = design.held_out, max(class_counts(design.dimensions))
-    random = np.random.default_rng([design.seed, DRAWS])
-    reader_draws, text_draws = (
-        bootstrap_weights(count, random).T.copy() for count in (design.ratings.reader_count, design.ratings.text_count)
-    )
-    fold_count, held_rows = design.splits[0].fold_count, held_out["row"].to_numpy()
-    by_repeat: dict[str, list[np.ndarray]] = {name: [] for name in predictions}
-    for repeat in range(len(design.splits)):
+def score(
+    design: HeldOut, task: str, predictions: Predictions, part: Part = "test", names: Sequence[str] | None = None
+) -> dict[str, Score]:
+    """Of the named scenarios, or else of all."""
+    columns, measure, names = design.columns, MEASURES[task], list(predictions[R2] if names is None else names)
+    (reader_draws, text_draws), fold_of = design.bootstrap(), design.held_out["fold"].to_numpy()
+    fold_count, by_repeat = fold_of.max(initial=0) + 1, {name: list[np.ndarray]() for name in names}
+    for repeat in design.repeats:
         wanted, totals, spread = design.places(repeat, part), np.zeros(()), np.zeros(())
+        answers = design.rows_at(wanted)
+        of_text = group_sums(answers.texts, ~np.isnan(answers.values), answers.text_count)
         for places in np.array_split(wanted, len(wanted) // ROWS_AT_ONCE + 1):
-            rows = design.ratings[held_rows[places]]
-            in_fold = held_out["fold"].to_numpy()[places, None] == np.arange(fold_count)
-            drawn = reader_draws[rows.readers] * text_draws[design.originals[rows.texts]]
-            weights = np.hstack([in_fold, drawn], dtype=float)
-            if task == "regression":
-                terms = np.hstack([r2_terms(rows.values, predicted[places]) for predicted in predictions.values()])
-            else:
-                truth = class_indices(rows.values, design.dimensions)
-                terms = sparse.hstack([f1_terms(truth, one[places], classes) for one in predictions.values()], "csr")
-                spread = spread + weights.T @ r2_terms(truth, truth)
-            totals = totals + (terms.T @ weights).T
-        for name, total in zip(predictions, np.split(totals, len(predictions), axis=1), strict=True):
-            if task == "regression":
-                by_repeat[name].append(r2_from(total))
-            else:  # As for R², ratings that don't vary give no score.
-                by_repeat[name].append(np.where(np.isnan(r2_from(spread)), np.nan, f1_from(total, classes)))
-    samples = np.array([sample_of_a_split(design, part, ~np.isnan(own[held_rows])) for own in design.ratings.values.T])
+            rows = design.rows_at(places)
+            drawn = reader_draws[rows.readers] * text_draws[design.groups[rows.texts]]
+            weights = np.hstack([fold_of[places, None] == np.arange(fold_count), drawn], dtype=float)
+            shares = ~np.isnan(rows.values) / np.maximum(of_text[rows.texts], 1)
+            terms = [
+                measure.terms(columns, rows.values, said(design, task, predictions, name, places), shares)
+                for name in names
+            ]
+            totals = totals + ((sparse.hstack(terms, "csr") if task == F1 else np.hstack(terms)).T @ weights).T
+            spread = spread + weights.T @ r2_terms(rows.values, rows.values)
+        # As for R², answers that don't vary give no score.
+        constant = np.isnan(r2_from(columns, spread)) & (task == F1)
+        for name, total in zip(names, np.split(totals, len(names), axis=1), strict=True):
+            by_repeat[name].append(np.where(constant, np.nan, measure.from_totals(columns, total)))
+    held_rows, firsts = design.held_out["row"].to_numpy(), np.cumsum([0, *columns.widths[:-1]])
+    samples = np.array(
+        [sample_of_a_split(design, part, ~np.isnan(design.ratings.values[held_rows, at])) for at in firsts]
+    )
     scores = {}
     for name, repeats in by_repeat.items():
         folds, draws = np.split(np.stack(repeats), [fold_count], axis=1)
-        scores[name] = Score(mean_of_given(draws), folds, samples, R2_BOUNDS if task == "regression" else PERCENT)
+        scores[name] = Score(mean_of_given(draws), folds, samples, measure.bounds, _why_no_scores(columns, task))
     return scores
+
+
+def said(design: HeldOut, task: str, predictions: Predictions, name: str, places: np.ndarray) -> np.ndarray:
+    """A scenario's answers in a task, for some rows of `design.held_out`."""
+    stated = predictions.get(task, {}).get(name)
+    return bets(design.columns, task, predictions[R2][name][places], None if stated is None else stated[places])
+
+
+def _why_no_scores(columns: Columns, task: str) -> list[str | None]:
+    reasons = {F1: "A continuous scale has no classes.", LOG_LOSS: "Log loss is for votes."}
+    of_ratings = [None if task == F1 and has_classes(one) else reasons.get(task) for one in columns.dimensions]
+    return of_ratings + [None] * len(columns.layers)
 
 
 def estimate_of(task: str, figure: Resampled) -> Estimate | Unmeasured:
     """Of a score, or of a difference of two."""
     found = figure.estimate()
-    if task == "classification" and isinstance(found, Estimate) and figure.sample < F1_SAMPLE:
+    if task == F1 and isinstance(found, Estimate) and figure.sample < F1_SAMPLE:
         return Unmeasured(F1_UNCERTAIN, found.value)
     return found
 
 
-def score_rows(design: Design, task: str, one: Score) -> Iterator[dict[str, Any]]:
-    continuous = {scale.name for scale in design.dimensions if task == "classification" and not has_classes(scale)}
-    for name, figure, folds in one.by_dimension(design):
+def score_rows(design: HeldOut, task: str, one: Score) -> Iterator[dict[str, Any]]:
+    for name, figure, folds in one.by_question(design.columns):
         given = np.empty(0) if one.reason else folds[np.isfinite(folds)]
-        figure = figure.unless("A continuous scale has no classes." if name in continuous else None)
         yield {
             "dimension": name,
             **estimated(estimate_of(task, figure)),

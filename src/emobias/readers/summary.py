@@ -1,7 +1,7 @@
 """The reader study's predictions, turned into tidy tables of scores."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -9,46 +9,42 @@ import polars as pl
 
 from emobias.core.estimates import Estimate, Resampled, Unmeasured
 from emobias.core.frames import Tables, estimate_in, estimated, from_rows, stacked, where
-from emobias.core.grouping import mean_of_given, ratio
 from emobias.core.validation import Validation
+from emobias.readers import descriptions
 from emobias.readers.agreement import agreement
-from emobias.readers.checks import audience_check, interval_check
-from emobias.readers.folds import Design
+from emobias.readers.checks import audience_check, calibration_check, interval_check
+from emobias.readers.design import Design
 from emobias.readers.groups import group_biases
-from emobias.readers.peb import text_statistics
-from emobias.readers.profile.bins import fit_bins
-from emobias.readers.profile.evaluation import (
-    CONSENSUS,
-    CONSENSUS_PEB,
-    FORECAST,
-    HIGH,
-    LOW,
-    NO_HISTORY,
-    PROFILE,
-    SPREAD,
-)
-from emobias.readers.scales import tasks_for
-from emobias.readers.scores import Predictions, Score, estimate_of, score, score_rows
+from emobias.readers.measures import ERROR, F1, LOG_LOSS, MEASURES, R2, Predictions, tasks_for
+from emobias.readers.models.reader_alone import READER
+from emobias.readers.outside import OUTSIDE, why_not_scored
+from emobias.readers.predictions import question_table
+from emobias.readers.profile.baselines import CONSENSUS, CONSENSUS_OFFSET, CONSENSUS_PEB
+from emobias.readers.profile.evaluation import FORECAST, HIGH, LOW, NO_HISTORY, PROFILE, SPREAD
+from emobias.readers.scores import Score, estimate_of, score, score_rows
 from emobias.readers.significance import pairwise_tests
+from emobias.readers.soft_labels import soft_label_scores
+from emobias.readers.subgroups import figures_by_row, group_scores, reader_scores
 from emobias.readers.support import HistorySupport
 
-HEADLINE = ("AVG", "TXT", "TXT+DEM", "PEB", "TXT+PEB", "ALL", PROFILE)
+PAPERS = ("AVG", "TXT", "TXT+DEM", "PEB", "TXT+PEB", "ALL")
+HEADLINE = (*PAPERS, READER, CONSENSUS_OFFSET, PROFILE)
+BASELINES = (*PAPERS, READER, CONSENSUS, CONSENSUS_OFFSET, CONSENSUS_PEB)
 CONSTANT = "Everybody gave the same answer there, to all the texts or all but one or two."
 GAINS = (
     ("TXT+PEB", "TXT"),
     ("TXT+DEM", "TXT"),
-    (PROFILE, "AVG"),
-    (PROFILE, "TXT+PEB"),
     (PROFILE, NO_HISTORY),
     (CONSENSUS_PEB, "TXT+PEB"),
     (CONSENSUS_PEB, CONSENSUS),
-    (PROFILE, CONSENSUS_PEB),
+    *((PROFILE, other) for other in (*BASELINES, OUTSIDE)),
 )
+BEFORE_FORMAT_3 = "An earlier release made this study. Run it again."
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class ReaderTables(Tables):
-    """Where a table has a `dimension`, null stands for the mean over dimensions."""
+    """A table's `dimension` is a dimension or a layer, and null stands for the mean over them."""
 
     agreement: pl.DataFrame
     distributions: pl.DataFrame
@@ -63,29 +59,62 @@ class ReaderTables(Tables):
     audience: pl.DataFrame
     groups: pl.DataFrame
     histories: pl.DataFrame
-    """How many test ratings are by a reader with each number of past ratings."""
+    """How many test answers are by a reader with each number of past answers."""
     left_out: pl.DataFrame
-    """The dimensions that the means leave out, and why."""
+    """The questions that the means leave out, and why."""
+    questions: pl.DataFrame = field(default_factory=pl.DataFrame, kw_only=True)
+    leads: pl.DataFrame = field(default_factory=pl.DataFrame, kw_only=True)
+    """For each measure: the baseline that did best on the test answers, and PROFILE's score less its."""
+    soft_labels: pl.DataFrame = field(default_factory=pl.DataFrame, kw_only=True)
+    calibration: pl.DataFrame = field(default_factory=pl.DataFrame, kw_only=True)
+    reader_scores: pl.DataFrame = field(default_factory=pl.DataFrame, kw_only=True)
+    group_scores: pl.DataFrame = field(default_factory=pl.DataFrame, kw_only=True)
 
     @property
     def r2(self) -> dict[str, Estimate | Unmeasured]:
         """By scenario."""
-        return self._overall("regression")
+        return self._overall(R2)
 
     @property
     def f1(self) -> dict[str, Estimate | Unmeasured]:
-        return self._overall("classification")
+        return self._overall(F1)
+
+    @property
+    def error(self) -> dict[str, Estimate | Unmeasured]:
+        """As in LeWiDi 2025: from 0 to 1, averaged within a text and then over texts."""
+        return self._overall(ERROR)
+
+    @property
+    def log_loss(self) -> dict[str, Estimate | Unmeasured]:
+        """Of a vote."""
+        return self._overall(LOG_LOSS)
 
     @property
     def alpha(self) -> dict[str, Estimate | Unmeasured]:
-        """Krippendorff's, by dimension."""
+        """Krippendorff's, by dimension or layer."""
         found = {name: estimate_in(self.agreement, dimension=name) for name in self.agreement["dimension"].drop_nulls()}
         return found | {name: Unmeasured(reason) for name, reason in self.left_out.rows() if name not in found}
 
     @property
     def gain(self) -> Estimate | Unmeasured:
         """What a reader's history adds to the model's R²."""
-        return estimate_in(self.gains, task="regression", scenario=PROFILE, over=NO_HISTORY)
+        return estimate_in(self.gains, task=R2, scenario=PROFILE, over=NO_HISTORY)
+
+    @property
+    def answer_word(self) -> str:
+        """What to call a reader's answer in this study."""
+        kinds = {"vote" if row["classes"] else "rating" for row in self.questions.to_dicts()} or {"rating"}
+        return kinds.pop() if len(kinds) == 1 else "answer"
+
+    @property
+    def baseline(self) -> str | None:
+        """The baseline with the highest R²."""
+        return str(where(self.leads, task=R2)["over"].item()) if self.leads.width else None
+
+    @property
+    def lead(self) -> Estimate | Unmeasured:
+        """The model's R² less that of `baseline`."""
+        return estimate_in(self.leads, task=R2) if self.leads.width else Unmeasured(BEFORE_FORMAT_3)
 
     def _overall(self, task: str) -> dict[str, Estimate | Unmeasured]:
         scores = where(self.scores, task=task, dimension=None)
@@ -93,7 +122,7 @@ class ReaderTables(Tables):
             name: estimate_in(scores, scenario=name)
             if name in scores["scenario"]
             else Unmeasured(self.why_absent(name, task))
-            for name in HEADLINE
+            for name in (*HEADLINE, *[OUTSIDE] * (OUTSIDE in self.scores["scenario"]))
         }
 
     def why_absent(self, scenario: str, task: str) -> str:
@@ -101,29 +130,32 @@ class ReaderTables(Tables):
 
 
 def summarise(design: Design, predictions: Predictions, demographics: pl.DataFrame) -> ReaderTables:
-    scores = {task: score(design, task, predictions[task]) for task in tasks_for(design.dimensions)}
-    forecast = predictions[FORECAST]
-    sizes = {
-        tuple(name.split("/")): scores["regression"].pop(name) for name in list(scores["regression"]) if is_size(name)
-    }
-    alpha, support = agreement(design.ratings, design.seed), HistorySupport.of(design)
-    for named in scores.values():
-        named |= {
-            name: replace(named[name], reason=support.why_no_peb) for name in named if "PEB" in name or name == "ALL"
-        }
-    values, names = design.ratings.values, [None, *(dimension.name for dimension in design.dimensions)]
-    deviations = np.sqrt(mean_of_given((values - mean_of_given(values)) ** 2))
-    shared = np.flatnonzero(np.bincount(design.ratings.texts, minlength=design.ratings.text_count) > 1)
-    lengths, counts = np.unique(support.past_ratings[design.held_out["is_test"].to_numpy()], return_counts=True)
+    support, names = HistorySupport.of(design), [name for name in predictions[R2] if not is_size(name)]
+    scores = {task: _scores(design, task, predictions, names, support) for task in tasks_for(design.columns)}
+    lengths = [name for name in predictions[R2] if is_size(name)]
+    sizes = (
+        {tuple(name.split("/")): one for name, one in score(design, R2, predictions, names=lengths).items()}
+        if lengths
+        else {}
+    )
+    alpha, deviations = agreement(design.ratings, design.columns, design.seed), descriptions.deviations(design)
+    strongest = {task: _strongest(task, named) for task, named in scores.items()}
+    by_row = figures_by_row(design, predictions, strongest[R2], scores[R2][PROFILE].averaged)
+    past, counts = np.unique(support.past_ratings[design.held_out["is_test"].to_numpy()], return_counts=True)
+
+    def gain(task: str, name: str, other: str) -> dict[str, Any]:
+        figure = estimate_of(task, _gain(scores[task], name, other, support))
+        return {"task": task, "scenario": name, "over": other, **estimated(figure)}
+
     return ReaderTables(
         agreement=from_rows(
             {"dimension": name, **estimated(figure), "deviation": deviation}
-            for name, figure, deviation in zip(names, alpha, [deviations.mean(), *deviations], strict=True)
+            for name, figure, deviation in zip(
+                [None, *design.columns.questions], alpha, [deviations.mean(), *deviations], strict=True
+            )
         ),
-        distributions=_distributions(design),
-        controversy=pl.DataFrame(
-            {"text_id": shared, "controversy": text_statistics(design.ratings).controversy[shared]}
-        ),
+        distributions=descriptions.distributions(design),
+        controversy=descriptions.controversy(design),
         scores=from_rows(
             {"task": task, "scenario": name, **row}
             for task in scores
@@ -134,50 +166,75 @@ def summarise(design: Design, predictions: Predictions, demographics: pl.DataFra
             {"task": task, "scenario": name, "dimension": dimension, "repeat": repeat, "fold": fold, "value": value}
             for task in scores
             for name, one in scores[task].items()
-            for dimension, _, folds in one.by_dimension(design)
+            for dimension, _, folds in one.by_question(design.columns)
             for (repeat, fold), value in np.ndenumerate(folds)
         ).fill_nan(None),
-        gains=from_rows(
-            {
-                "task": task,
-                "scenario": name,
-                "over": other,
-                **estimated(estimate_of(task, _gain(named, name, other, support))),
-            }
-            for task, named in scores.items()
-            for name, other in GAINS
-            if name in named and other in named
-        ),
+        gains=from_rows(gain(task, *pair) for task in scores for pair in GAINS if set(pair) <= set(names)),
         tests=stacked(
             pairwise_tests(
-                {name: named[name].overall_folds for name in HEADLINE if name in named and not named[name].reason}
+                {
+                    name: named[name].overall_folds
+                    for name in (*PAPERS, PROFILE)
+                    if name in named and not named[name].reason
+                }
             ).with_columns(task=pl.lit(task))
             for task, named in scores.items()
+            if task in (R2, F1)
         ),
         correlations=from_rows(
             row
             for task, named in scores.items()
-            if "PEB" in named and not support.why_no_peb
+            if task in (R2, F1) and "PEB" in named and not support.why_no_peb
             for row in _correlations(task, named, alpha)
         ),
         sizes=from_rows(
             {"scenario": name, "rule": rule, "length": int(length), **row}
             for (name, rule, length), one in sizes.items()
-            for row in score_rows(design, "regression", replace(one, reason=_why_no_size(name, int(length), support)))
+            for row in score_rows(design, R2, replace(one, reason=_why_no_size(name, int(length), support)))
         ),
-        intervals=interval_check(design, forecast[LOW], forecast[HIGH]),
-        audience=audience_check(design, forecast[SPREAD]),
+        intervals=interval_check(design, predictions[FORECAST][LOW], predictions[FORECAST][HIGH]),
+        audience=audience_check(design, predictions[FORECAST][SPREAD]),
         groups=group_biases(design, demographics),
-        histories=pl.DataFrame({"past_ratings": lengths, "test_ratings": counts}),
-        left_out=_left_out(design, scores["regression"][PROFILE]),
+        histories=pl.DataFrame({"past_ratings": past, "test_ratings": counts}),
+        left_out=_left_out(design, scores[R2][PROFILE]),
+        questions=question_table(design.columns),
+        leads=from_rows(gain(task, PROFILE, other) for task, other in strongest.items()),
+        soft_labels=soft_label_scores(design, predictions, [name for name in names if _is_whole(name, scores[ERROR])]),
+        calibration=calibration_check(design, predictions[R2][PROFILE]),
+        reader_scores=reader_scores(design, by_row),
+        group_scores=group_scores(design, by_row, demographics),
     )
 
 
+def _scores(
+    design: Design, task: str, predictions: Predictions, names: list[str], support: HistorySupport
+) -> dict[str, Score]:
+    scores = score(design, task, predictions, names=names)
+    if OUTSIDE in scores:
+        scores[OUTSIDE] = scores[OUTSIDE].without(why_not_scored(design, task, predictions[R2][OUTSIDE]))
+    return scores | {
+        name: replace(scores[name], reason=support.why_no_peb) for name in names if "PEB" in name or name == "ALL"
+    }
+
+
+def _is_whole(name: str, scores: Mapping[str, Score]) -> bool:
+    return not scores[name].reason and not any(scores[name].reasons)
+
+
+def _strongest(task: str, scores: Mapping[str, Score]) -> str:
+    """Chosen on the test answers, which can only work against PROFILE."""
+    sign = -1 if MEASURES[task].lower_is_better else 1
+    values = {
+        name: sign * scores[name].overall.value for name in BASELINES if name in scores and not scores[name].reason
+    }
+    return max(values, key=lambda name: np.nan_to_num(values[name], nan=-np.inf))
+
+
 def _gain(scores: Mapping[str, Score], name: str, other: str, support: HistorySupport) -> Resampled:
-    gain = scores[name].overall - scores[other].overall
+    gain = scores[name] - scores[other]
     if (name, other) in (("TXT+PEB", "TXT"), (CONSENSUS_PEB, CONSENSUS)):
         return support.gain_of_peb(gain)
-    return support.gain_of_history(gain) if other in (NO_HISTORY, CONSENSUS_PEB) else gain
+    return support.gain_of_history(gain) if other == NO_HISTORY else gain
 
 
 def _why_no_size(scenario: str, length: int, support: HistorySupport) -> str | None:
@@ -186,7 +243,7 @@ def _why_no_size(scenario: str, length: int, support: HistorySupport) -> str | N
 
 def _left_out(design: Design, score: Score) -> pl.DataFrame:
     reasons = dict.fromkeys(design.constant, CONSTANT)
-    for place, (name, figure, _) in enumerate(list(score.by_dimension(design))[1:]):
+    for place, (name, figure, _) in enumerate(list(score.by_question(design.columns))[1:]):
         if name and score.averaged.any() and not score.averaged[place]:
             reasons[name] = f"That is for R² and F1. {estimated(figure)['reason']}"
     return pl.DataFrame(list(reasons.items()), {"dimension": pl.String, "reason": pl.String}, orient="row")
@@ -198,20 +255,11 @@ def is_size(name: str) -> bool:
 
 def validate(design: Design, predictions: Predictions) -> Validation:
     """On dev texts and dev readers."""
-    scores = score(design, "regression", {name: predictions["regression"][name] for name in ("AVG", PROFILE)}, "dev")
-    return Validation.of("R²", scores[PROFILE].overall, "the average rating", scores["AVG"].overall)
-
-
-def _distributions(design: Design) -> pl.DataFrame:
-    rows = []
-    for dimension, column in zip(design.dimensions, design.ratings.values.T, strict=True):
-        bins, given = fit_bins(dimension, column), column[~np.isnan(column)]
-        shares = 100 * ratio(np.bincount(bins.index(given), minlength=len(bins.means)), np.array(len(given)))
-        rows += [
-            {"dimension": dimension.name, "rating": name, "position": position, "share": share}
-            for name, position, share in zip(bins.names, bins.means, shares, strict=True)
-        ]
-    return from_rows(rows)
+    scores, kind = (
+        score(design, R2, predictions, "dev", ("AVG", PROFILE)),
+        "answer" if design.columns.layers else "rating",
+    )
+    return Validation.of("R²", scores[PROFILE].overall, f"the average {kind}", scores["AVG"].overall)
 
 
 def _correlations(

@@ -6,20 +6,23 @@ from functools import cached_property
 import numpy as np
 
 from emobias.core.estimates import MIN_SAMPLE, TOO_FEW, Resampled
-from emobias.readers.folds import Design, Part
+from emobias.readers.design import Design, HeldOut, Part
 from emobias.readers.peb import fold_peb
 
 
-def sample_size(design: Design, rows: np.ndarray) -> int:
-    """The different texts or readers among these rows of the ratings, whichever are fewer."""
-    texts, readers = design.originals[design.ratings.texts[rows]], design.ratings.readers[rows]
-    return min(int(np.count_nonzero(np.bincount(ids))) for ids in (texts, readers))
+def sample_size(design: HeldOut, rows: np.ndarray, over_readers: bool = False) -> int:
+    """The different texts or readers among these rows of the ratings, whichever are fewer and are resampled."""
+    texts, readers = design.groups[design.ratings.texts[rows]], design.ratings.readers[rows]
+    return min(
+        int(np.count_nonzero(np.bincount(ids)))
+        for ids in (texts, *[readers] * (over_readers or not design.known_readers))
+    )
 
 
-def sample_of_a_split(design: Design, part: Part, among: np.ndarray) -> int:
+def sample_of_a_split(design: HeldOut, part: Part, among: np.ndarray) -> int:
     """`among` marks rows of `design.held_out`. Repeats reuse the same texts, so their samples don't add up."""
     rows = design.held_out["row"].to_numpy()
-    splits = (design.places(repeat, part) for repeat in range(len(design.splits)))
+    splits = (design.places(repeat, part) for repeat in design.repeats)
     return round(np.mean([sample_size(design, rows[places[among[places]]]) for places in splits]))
 
 
@@ -37,7 +40,7 @@ class HistorySupport:
         for fold in design.folds():
             readers = ratings.readers[fold.held_out]
             counts.append(np.bincount(ratings.readers[fold.past], minlength=ratings.reader_count)[readers])
-            has_peb.append(fold_peb(ratings, fold)[readers].any(axis=1))
+            has_peb.append(fold_peb(design, fold)[readers].any(axis=1))
         return cls(design, np.concatenate(counts), np.concatenate(has_peb))
 
     def why_not_reached(self, length: int) -> str | None:
@@ -45,8 +48,8 @@ class HistorySupport:
             return None
         if sample_of_a_split(self.design, "test", self.past_ratings >= 0) < MIN_SAMPLE:
             return TOO_FEW
-        wanted = "a past rating" if length == 1 else f"{length} past ratings"
-        return f"Too few test ratings are by readers with {wanted}."
+        wanted = "a past answer" if length == 1 else f"{length} past answers"
+        return f"Too few test answers are by readers with {wanted}."
 
     def gain_of_history(self, gain: Resampled) -> Resampled:
         return self._resting_on(gain, self.past_ratings > 0).unless(self.why_not_reached(1))
@@ -59,7 +62,7 @@ class HistorySupport:
         if sample_of_a_split(self.design, "test", self.has_peb) >= MIN_SAMPLE:
             return None
         return self.why_not_reached(1) or (
-            "It sets a reader's past ratings beside other readers' ratings of the same texts, and too few are shared."
+            "It sets a reader's past answers beside other readers' on the same texts, and too few are shared."
         )
 
     def _resting_on(self, gain: Resampled, among: np.ndarray) -> Resampled:

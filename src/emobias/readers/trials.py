@@ -1,76 +1,124 @@
 """Training the paper's networks on every fold of a design."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
 from emobias.core.parallel import Map, map_on_cores
+from emobias.corpus.columns import Columns, slices
 from emobias.encoders.sequences import WordSequences
-from emobias.readers.folds import Design
+from emobias.readers.design import Design
+from emobias.readers.measures import F1, R2
 from emobias.readers.networks.plan import Training
+from emobias.readers.peb import peb_rows
 from emobias.readers.scales import class_counts, class_indices
 from emobias.settings import Recipe
 
 TextInputs = np.ndarray | WordSequences
+VOTES = "votes"
 
 
 @dataclass(frozen=True)
 class Trial:
-    """One network, to be trained on every fold."""
+    """One architecture, to be trained on every fold. Votes get a classifier, whose probabilities serve every task."""
 
     task: str
     """"regression" or "classification"."""
     texts: TextInputs | None
     readers: np.ndarray | None = None
-    """The folds of all repeats × readers × features."""
-    dimension: int | None = None
-    """Train on this dimension alone."""
+    """The folds of all repeats × `peb_rows` × features."""
+    question: int | None = None
+    """Train on this question alone."""
     embed_readers: bool = False
 
 
 def run_trials(
     design: Design, trials: Mapping[str, Trial], recipe: Recipe, description: str, map_tasks: Map = map_on_cores
 ) -> dict[str, np.ndarray]:
-    """Each trial's predictions for `design.held_out`: ratings on the file's scales, or indices of classes."""
-    ratings, counts = design.ratings, class_counts(design.dimensions)
-    targets = {
-        "regression": ((ratings.values - design.lows) / design.spans).astype(np.float32),
-        "classification": class_indices(ratings.values, design.dimensions).astype(np.float32),
-    }
+    """Each trial's predictions for `design.held_out`, as `Predictions` has them."""
+    readers, targets = peb_rows(design), cache(lambda kind, question: _targets(design, kind, question))
+    networks = [
+        (name, kind) for name, trial in trials.items() for kind in _kinds(_asked(design, trial.question), trial.task)
+    ]
     trainings = []
-    for repeat in range(len(design.splits)):
+    for repeat in design.repeats:
         folds = design.folds_of(repeat)
-        train, dev, held_out = (
-            np.stack([getattr(fold, side) for fold in folds]) for side in ("train", "dev", "held_out")
+        train, stopping, held_out = (
+            np.stack([getattr(fold, side) for fold in folds]) for side in ("train", "stopping", "held_out")
         )
-        for trial in trials.values():
-            own_folds = slice(repeat * len(folds), (repeat + 1) * len(folds))
+        for name, kind in networks:
+            trial, own_folds = trials[name], slice(repeat * len(folds), (repeat + 1) * len(folds))
+            values, classes = targets(kind, trial.question)
             training = Training(
                 text_inputs=trial.texts,
                 reader_inputs=None if trial.readers is None else trial.readers[own_folds],
-                readers=ratings.readers,
-                texts=ratings.texts,
-                targets=targets[trial.task][:, slice(None) if trial.dimension is None else [trial.dimension]],
-                classes=counts if trial.task == "classification" else None,
-                train=train,
-                dev=dev,
+                readers=design.ratings.readers if trial.embed_readers else readers,
+                texts=design.ratings.texts,
+                targets=values,
+                classes=classes,
+                # Embedded readers who are held out become known through their past answers.
+                train=train | folds[0].past if trial.embed_readers else train,
+                dev=stopping,
                 held_out=held_out,
                 seed=design.seed + repeat,
+                embed_readers=trial.embed_readers,
+                probabilities=kind == VOTES,
                 **recipe.model_dump(),
             )
-            if trial.embed_readers:  # Held-out readers become known through their past ratings.
-                training = replace(training, train=train | folds[0].past, embed_readers=True)
             trainings.append(training)
-    outcomes = list(map_tasks(train_and_predict, trainings, description))
-    predictions = {}
-    for position, (name, trial) in enumerate(trials.items()):
-        predicted = np.concatenate(outcomes[position :: len(trials)])
-        own = slice(None) if trial.dimension is None else [trial.dimension]
-        predictions[name] = (
-            predicted * design.spans[own] + design.lows[own] if trial.task == "regression" else predicted
+    outcomes = dict(enumerate(map_tasks(train_and_predict, trainings, description)))
+    predictions = {
+        name: np.full(
+            (len(design.held_out), len(_asked(design, trial.question))), np.nan, "e" if trial.task == F1 else "f"
         )
+        for name, trial in trials.items()
+    }
+    for place, (name, kind) in enumerate(networks):
+        # Taken out, so that a large study's predictions aren't held twice.
+        said = np.concatenate([outcomes.pop(repeat * len(networks) + place) for repeat in design.repeats])
+        _fill(predictions[name], _asked(design, trials[name].question), kind, said)
     return predictions
+
+
+def _asked(design: Design, question: int | None) -> Columns:
+    return (
+        design.columns if question is None else design.columns.only(np.arange(len(design.columns.widths)) == question)
+    )
+
+
+def _kinds(columns: Columns, task: str) -> list[str]:
+    return [task] * bool(columns.dimensions) + [VOTES] * (task == R2 and bool(columns.layers))
+
+
+def _targets(design: Design, kind: str, question: int | None) -> tuple[np.ndarray, tuple[int, ...] | None]:
+    """With the number of classes of each."""
+    columns, own = (
+        _asked(design, question),
+        slice(None) if question is None else slices(design.columns.widths)[question],
+    )
+    values, rated = design.ratings.values[:, own], slice(len(columns.dimensions))
+    if kind == R2:
+        return ((values[:, rated] - design.lows[own][rated]) / design.spans[own][rated]).astype(np.float32), None
+    if kind == F1:
+        return class_indices(values[:, rated], columns.dimensions).astype(np.float32), class_counts(columns.dimensions)
+    each = (
+        values[:, at] @ (np.arange(at.stop - at.start) + (at.stop - at.start == 1))
+        for at in slices(columns.choices, rated.stop)
+    )
+    return np.column_stack(list(each)).astype(np.float32), tuple(max(width, 2) for width in columns.choices)
+
+
+def _fill(predictions: np.ndarray, columns: Columns, kind: str, said: np.ndarray) -> None:
+    rated = len(columns.dimensions)
+    if kind == VOTES:  # Yes or no has two outputs and one column.
+        predictions[:, rated:] = said[
+            :, [kept for width in columns.choices for kept in [False] * (width == 1) + [True] * width]
+        ]
+    else:
+        lows, highs = (np.array([getattr(one, end) for one in columns.dimensions], "f") for end in ("low", "high"))
+        predictions[:, :rated] = said * (highs - lows) + lows if kind == R2 else said
 
 
 def train_and_predict(training: Training) -> np.ndarray:

@@ -15,16 +15,19 @@ from emobias.corpus.translation import Translator, add_translations, in_language
 from emobias.corpus.translation.deepl import DeepL
 from emobias.corpus.translation.languages import spelled_as_in
 from emobias.encoders.defaults import encoder_name
+from emobias.encoders.given import OWN_VECTORS
 from emobias.encoders.sequences import WordSequences
 from emobias.encoders.spec import Encoder, EncoderSpec
 from emobias.encoders.translator import LocalTranslator
 from emobias.encoders.word_vectors import is_word_vectors, word_sequences
-from emobias.readers.folds import Design
+from emobias.readers.design import Design
 from emobias.readers.inputs import Inputs
+from emobias.readers.measures import F1, R2, Predictions, tasks_for
 from emobias.readers.models import scenarios
-from emobias.readers.scores import Predictions, score, score_rows
+from emobias.readers.scores import score, score_rows
 from emobias.readers.significance import pairwise_tests
-from emobias.readers.vectors import mean_pooled, reader_spec
+from emobias.readers.studied import studied
+from emobias.readers.vectors import mean_pooled, normalised, reader_spec
 from emobias.settings import ReaderSettings, TranslationSettings
 
 
@@ -52,7 +55,10 @@ class Comparison(Tables):
 def variants_of(corpus: Corpus, settings: ReaderSettings, main: EncoderSpec) -> list[Variant]:
     own = corpus.schema.language
     encoders = (
-        [encoder_name(own, settings.encoder or main.model), *settings.compare_encoders]
+        [
+            encoder_name(own, main.model if main == OWN_VECTORS else settings.encoder or main.model),
+            *settings.compare_encoders,
+        ]
         if settings.compare_encoders
         else []
     )
@@ -68,6 +74,8 @@ def variants_of(corpus: Corpus, settings: ReaderSettings, main: EncoderSpec) -> 
 def text_inputs(
     variant: Variant, corpus: Corpus, settings: ReaderSettings, encoder: Encoder
 ) -> np.ndarray | WordSequences:
+    if variant.encoder == OWN_VECTORS.model:
+        return normalised(corpus.vectors["vector"].to_numpy())
     translated = in_language(corpus, variant.language)
     if is_word_vectors(variant.encoder):
         return word_sequences(variant.encoder, variant.language, translated.texts_in(), settings.max_tokens)
@@ -98,21 +106,25 @@ def compare_variants(corpus: Corpus, inputs: Inputs) -> Comparison | None:
     if not texts:
         return None
     comparison = compare(inputs.design, {variant: scenarios.predict(inputs, texts[variant]) for variant in texts})
-    return replace(comparison, models=(*(variant.encoder for variant in texts), *translators))
+    return replace(
+        comparison,
+        models=(*(variant.encoder for variant in texts if variant.encoder != OWN_VECTORS.model), *translators),
+    )
 
 
 def translator_for(corpus: Corpus, settings: TranslationSettings) -> Translator | None:
     """Only the reader study reads translations, so no other corpus is sent away or paid for."""
-    if not settings.languages or not len(corpus.ratings):
+    if not settings.languages or not len(studied(corpus).answers):
         return None
     return DeepL() if settings.engine == "deepl" else LocalTranslator(settings.model)
 
 
 def compare(design: Design, predictions: Mapping[Variant, Predictions]) -> Comparison:
     scores = {
-        (variant, task): score(design, task, named)
-        for variant, tasks in predictions.items()
-        for task, named in tasks.items()
+        (variant, task): score(design, task, own)
+        for variant, own in predictions.items()
+        for task in tasks_for(design.columns)
+        if task in (R2, F1)
     }
     tests, correlations = [], []
     for varies, task in dict.fromkeys((variant.varies, task) for variant, task in scores):

@@ -4,8 +4,10 @@ import numpy as np
 
 from emobias.core.errors import EmobiasError
 from emobias.corpus.schema import Schema
-from emobias.encoders.defaults import emotion_spec
-from emobias.encoders.spec import EncoderSpec
+from emobias.corpus.tables import Corpus
+from emobias.encoders.defaults import SIZES, emotion_spec, sentence_spec
+from emobias.encoders.given import OWN_VECTORS
+from emobias.encoders.spec import EncoderSpec, View
 from emobias.encoders.word_vectors import is_word_vectors
 from emobias.settings import ReaderSettings
 
@@ -14,6 +16,16 @@ def reader_spec(schema: Schema, settings: ReaderSettings) -> EncoderSpec:
     if is_word_vectors(settings.encoder or ""):
         raise EmobiasError("Word vectors feed only the paper's LSTM. List them in readers.compare_encoders instead.")
     return emotion_spec(schema, settings.encoder, settings.cloze, settings.max_tokens)
+
+
+def other_views(corpus: Corpus, main: EncoderSpec, settings: ReaderSettings) -> list[View]:
+    """What PROFILE reads beside the main encoder's vector. An encoder that the user names is the only one."""
+    if main == OWN_VECTORS:
+        return []
+    sentences = sentence_spec(corpus.schema.language) if (settings.encoder or "base") in SIZES else main
+    return [View(sentences)] * (sentences.model != main.model) + [View(sentences, last_part=True)] * bool(
+        len(corpus.last_parts)
+    )
 
 
 def mean_pooled(vectors: np.ndarray, spec: EncoderSpec) -> np.ndarray:

@@ -30,6 +30,9 @@ def model_rules(folder: Path, texts: Sequence[str], encoder: Encoder) -> Iterato
         yield place.within("probabilities", table.unpivot()["value"], (0, 1), "a value that is no probability")
         return
     table = model.predict(Rows(texts, [None] * len(texts), np.empty((len(texts), 0))), None, encoder)
+    for layer in model.schema.voted:
+        values = pl.concat(table[f"{layer.name}_probability_{name}"] for name in layer.classes)
+        yield place.within(layer.name, values, (0, 1), "a value that is no probability")
     for one in model.schema.dimensions:
         values = pl.concat(table[f"{one.name}_{part}"] for part in ("predicted", "median", "low", "high"))
         yield place.within(one.name, values, (one.low - ROUNDING, one.high + ROUNDING), "a prediction off the scale")

@@ -70,14 +70,12 @@ def _signature(model: Model) -> Any:
     if isinstance(model, ReaderModel):
         parts, dimensions = ("predicted", "median", "low", "high"), model.schema.dimensions
         outputs = [ColSpec("double", f"{dimension.name}_{part}") for dimension in dimensions for part in parts]
-        outputs += [ColSpec("long", "history_texts"), ColSpec("boolean", "text_known")]
+        layers, about = model.schema.voted, [ColSpec("long", "history_texts"), ColSpec("boolean", "text_known")]
     else:
-        outputs = [ColSpec("string", f"{one.layer.name}_predicted") for one in model.layers]
-        outputs += [
-            ColSpec("double", f"{one.layer.name}_probability_{name}")
-            for one in model.layers
-            for name in one.layer.classes
-        ]
-        outputs.append(ColSpec("string", "text_topic", required=False))
+        outputs, layers = [], tuple(one.layer for one in model.layers)
+        about = [ColSpec("string", "text_topic", required=False)]
+    outputs += [ColSpec("string", f"{layer.name}_predicted") for layer in layers]
+    outputs += [ColSpec("double", f"{layer.name}_probability_{name}") for layer in layers for name in layer.classes]
+    outputs += about
     outputs.append(ColSpec("boolean", "text_unfamiliar", required=False))
     return ModelSignature(None, Schema(outputs), ParamSchema([ParamSpec("distribution", "boolean", False)]))

@@ -8,6 +8,7 @@ from emobias.encoders.provenance import Provenance
 from emobias.readers.study import ReaderStudy
 from emobias.reporting.audit import audit_section, unaudited_section
 from emobias.reporting.blocks import READER_QUESTION, Section
+from emobias.reporting.fairness import comparison_section
 from emobias.reporting.groups import groups_section
 from emobias.reporting.joined import joined_section
 from emobias.reporting.method import method_section
@@ -34,13 +35,16 @@ def corpus_report(
     if isinstance(study, str):
         sections.append(Section("Who read the text", [study], [], READER_QUESTION))
     elif study:
-        sections += [readers_section(study, study.skipped), profile_section(study), groups_section(study.groups)]
+        sections += [readers_section(study, study.skipped, bool(study.split.tested)), comparison_section(study)]
+        sections += [profile_section(study), groups_section(study.groups, study.answer_word)]
         sections += comparison_sections(study.comparison) if study.comparison else []
         cards["readers"] = study.model.card
     sections.append(topics_section(topics))
     if isinstance(study, ReaderStudy) and study.joined:
         same_topics = np.array_equal(topics.of_text, study.topics.of_text)
-        sections.append(joined_section(study.joined, (topics if same_topics else study.topics).names))
+        sections.append(
+            joined_section(study.joined, (topics if same_topics else study.topics).names, study.answer_word)
+        )
     if audit:
         cards["labels"] = card = audit.fitted.card if audit.fitted else None
         audits, validation = audit.by_layer, card.validation if card else {}

@@ -2,20 +2,30 @@
 
 import polars as pl
 
-from emobias.core.frames import estimate_in
+from emobias.core.estimates import Estimate
 from emobias.readers.groups import SMALLEST_GROUP
 from emobias.reporting.blocks import Section, Table
 
 
-def groups_section(groups: pl.DataFrame) -> Section:
+def groups_section(groups: pl.DataFrame, answer: str = "rating") -> Section:
+    listed, by_class = groups.to_dicts(), ["on"] * (answer != "rating")
     rows = [
-        [field, group, readers, estimate_in(groups, field=field, group=group)]
-        for field, group, readers, *_ in groups.rows()
+        [
+            row["field"],
+            row["group"],
+            *[row.get("dimension") or "the ratings"] * len(by_class),
+            row["readers"],
+            Estimate(row["value"], row["low"], row["high"]),
+        ]
+        for row in listed
     ]
     caption = (
-        "How far each group's ratings lie above everyone's, in standard deviations, over all texts and dimensions. "
-        f"A group of under {SMALLEST_GROUP} readers is hidden, and so is any that would give one away. The intervals "
+        f"How far each group's {answer}s lie above everyone's, in standard deviations, over all texts and dimensions. "
+        + "On a class, above means that the group chooses it more often. " * bool(by_class)
+        + f"A group of under {SMALLEST_GROUP} readers is hidden, and so is any that would give one away. The intervals "
         "are Student's, and hold for all the groups together."
     )
-    table = Table(caption, ["field", "group", "readers", "above everyone"], rows, decimals=2, folded=len(rows) > 12)
+    table = Table(
+        caption, ["field", "group", *by_class, "readers", "above everyone"], rows, decimals=2, folded=len(rows) > 12
+    )
     return Section("Groups of readers", [], [table] if rows else [])

@@ -20,28 +20,29 @@ SOURCES = {
 }
 
 
-def joined_section(joined: Joined, names: Sequence[str]) -> Section:
+def joined_section(joined: Joined, names: Sequence[str], answer: str = "rating") -> Section:
     gain = estimate_in(joined.new_topics, topic=None)
     if isinstance(gain, Unmeasured):
         finding = f"Whether knowing the reader helps on a new topic can't be measured. {gain.reason}"
     else:
         finding = (
-            f"On a new topic, knowing the reader {helps(gain)}. Past ratings of texts on other topics change R² by "
+            f"On a new topic, knowing the reader {helps(gain)}. Past {answer}s on texts of other topics change R² by "
             f"{signed(gain)} points."
         )
     bars = joined.variance.drop_nulls("share").select(name="dimension", group="source", value="share")
     blocks: list[Block] = [
-        _shares(joined.variance),
+        _shares(joined.variance, answer),
         Figure(
-            "What the ratings vary with, over the texts that have a topic.", figures.stacked_bars(bars, "% of variance")
+            f"What the {answer}s vary with, over the texts that have a topic.",
+            figures.stacked_bars(bars, "% of variance"),
         ),
     ]
     if len(joined.divisive_topics):
         blocks.append(
             figures.of_measured(
-                "Which topics divide readers: the standard deviation of a text's ratings, averaged over the topic.",
+                f"Which topics divide readers: the standard deviation of a text's {answer}s, averaged over the topic.",
                 joined.divisive_topics.sort("value", descending=True).with_columns(name=topic_name("topic", names)),
-                lambda rows: figures.intervals(rows, "standard deviation of ratings", decimals=2),
+                lambda rows: figures.intervals(rows, f"standard deviation of {answer}s", decimals=2),
             )
         )
     rows = [
@@ -53,17 +54,17 @@ def joined_section(joined: Joined, names: Sequence[str]) -> Section:
     return Section("Readers and topics together", [finding], blocks, READER_QUESTION)
 
 
-def _shares(variance: pl.DataFrame) -> str:
+def _shares(variance: pl.DataFrame, answer: str) -> str:
     shares = dict(variance.group_by("source").agg(pl.col("share").mean()).rows())
     known = [f"{name} {shares[source]:.0f}%" for source, name in SOURCES.items() if shares[source] is not None]
     unknown = [name for source, name in SOURCES.items() if shares[source] is None]
     sentences = (
-        [f"Shares of the variance in ratings, as means over the dimensions and without intervals: {listed(known)}."]
+        [f"Shares of the variance in {answer}s, as means over the dimensions and without intervals: {listed(known)}."]
         if known
         else []
     )
     if unknown:
         sentences.append(
-            f"The share of {listed(unknown)} can't be measured, since too few ratings have just that in common."
+            f"The share of {listed(unknown)} can't be measured, since too few {answer}s have just that in common."
         )
     return " ".join(sentences)

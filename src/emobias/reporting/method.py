@@ -9,8 +9,8 @@ from emobias.reporting.blocks import Block, Section, Table, listed
 
 LIBRARIES = ("torch", "transformers", "bertopic", "umap-learn", "hdbscan")
 INTERVALS = (
-    "Intervals come from a bootstrap over texts, and over readers too where a model predicts ratings, and are widened "
-    "where those are few. A label's share of a topic has Wilson's binomial interval."
+    "Intervals come from a bootstrap over texts, and over readers too where a model predicts their answers, and are "
+    "widened where those are few. A label's share of a topic has Wilson's binomial interval."
 )
 PAPERS = (
     "Methods: Miłkowski, Gruza, Kanclerz, Kazienko, Grimling and Kocoń (2021), Personal Bias in Prediction of Emotions "
@@ -26,7 +26,7 @@ def method_section(made: Sequence[Provenance], ties: Mapping[str, int], checks: 
     encoders = [
         [
             one.use,
-            f"{one.spec.model.rpartition('/')[2]} at {one.spec.revision!s:.8}",
+            one.spec.model.rpartition("/")[2] + f" at {one.spec.revision!s:.8}" * bool(one.spec.revision),
             one.spec.cloze or "",
             one.truncated,
         ]
@@ -37,7 +37,11 @@ def method_section(made: Sequence[Provenance], ties: Mapping[str, int], checks: 
     blocks: list[Block] = [
         Table(
             "What was read."
-            + (" Of a repeated reader–text pair, the last rating is kept." if counts["ratings"] else "")
+            + (
+                " Of a repeated reader–text pair, the last answer is kept."
+                if counts["ratings"] or counts["votes"]
+                else ""
+            )
             + ("" if any(origin.dropped.values()) else " Nothing was dropped."),
             ["what", "count"],
             [row for row in counts.items() if row[1]],

@@ -47,7 +47,7 @@ def _readers(studies: Mapping[str, ReaderTables]) -> Section:
     ]
     header = ["corpus", "alpha", *SCENARIOS.values(), "gain from past ratings"]
     blocks: list[Block] = [
-        "R² is the share of the variation in ratings that a model explains, for readers and texts that it never saw. "
+        "R² is the share of the variation in ratings or votes that a model explains, where it never saw them. "
         "Personal Emotional Bias is how far above or below others a reader rates. Krippendorff's alpha is the readers' "
         "agreement, where 1 is unanimity and 0 is chance. The first two scores are those of the network of "
         f"{READER_PAPER}; the gain is the emobias model's over itself without past ratings.",

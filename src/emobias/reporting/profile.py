@@ -5,7 +5,9 @@ from itertools import pairwise
 import polars as pl
 
 from emobias.core.frames import estimate_in, where
-from emobias.readers.profile.evaluation import CONSENSUS, CONSENSUS_PEB, PROFILE
+from emobias.readers.outside import OUTSIDE
+from emobias.readers.profile.baselines import CONSENSUS, CONSENSUS_PEB
+from emobias.readers.profile.evaluation import PROFILE
 from emobias.readers.summary import HEADLINE, ReaderTables
 from emobias.reporting import figures
 from emobias.reporting.blocks import READER_PAPER, Block, Figure, Section, Table, number
@@ -31,12 +33,20 @@ def profile_section(study: ReaderTables) -> Section:
         if name
     ]
     coverage = study.intervals["coverage"][0]
-    held = "" if coverage is None else f", and these hold {coverage:.0f}% of the ratings that training never saw"
-    others = [name for name in scores["scenario"] if name not in (*HEADLINE, CONSENSUS_PEB)]
+    held = (
+        f" Each predicted rating comes with an 80% interval, and these hold {coverage or 0:.0f}% of the ratings that "
+        "training never saw."
+    )
+    others = [name for name in scores["scenario"] if name not in (*HEADLINE, CONSENSUS_PEB, OUTSIDE)]
+    intervals = Table(
+        "The 80% intervals on held-out readers. Their ends are points of the scale, and count as inside.",
+        ["dimension", "ratings inside (%)", "mean width"],
+        [[name or "all", *rest] for name, *rest in study.intervals.rows()],
+        folded=True,
+    )
     blocks: list[Block] = [
         "PROFILE predicts a text's consensus, and then how far this reader will lie from it. A short history counts "
-        "for less than a long one, and needs no retraining for a new reader. Each prediction comes with an 80% interval"
-        f"{held}.",
+        "for less than a long one, and needs no retraining for a new reader." + held * (coverage is not None),
         Table(
             "Where the gain comes from: each row's gain is over the row above.",
             ["scenario", "what it is", "R²", "gain"],
@@ -47,18 +57,28 @@ def profile_section(study: ReaderTables) -> Section:
             ["scenario", "R²"],
             [[name, estimate_in(scores, scenario=name)] for name in others],
         ),
-        Table(
-            "The 80% intervals on held-out readers. Their ends are points of the scale, and count as inside.",
-            ["dimension", "ratings inside (%)", "mean width"],
-            [[name or "all", *rest] for name, *rest in study.intervals.rows()],
-            folded=True,
-        ),
-        *_audience_blocks(study.audience),
+        *[intervals] * (study.answer_word != "vote"),
+        *_calibration_blocks(study.calibration),
+        *_audience_blocks(study.audience, study.answer_word),
     ]
     return Section("The saved reader model", [], blocks)
 
 
-def _audience_blocks(audience: pl.DataFrame) -> list[Block]:
+def _calibration_blocks(calibration: pl.DataFrame) -> list[Block]:
+    if calibration.is_empty():
+        return []
+    gap = calibration.select(
+        (pl.col("predicted") - pl.col("observed")).abs().dot("votes") / pl.col("votes").sum()
+    ).item()
+    caption = (
+        "Whether the probabilities of votes hold: for each range of them, how often the class was then chosen. The two "
+        f"lie {100 * gap:.1f} points apart on average (the expected calibration error)."
+    )
+    rows = [[layer, 100 * predicted, 100 * observed, count] for layer, predicted, observed, count in calibration.rows()]
+    return [Table(caption, ["layer", "predicted (%)", "observed (%)", "probabilities"], rows, folded=len(rows) > 10)]
+
+
+def _audience_blocks(audience: pl.DataFrame, answer: str) -> list[Block]:
     if len(audience) < 5:
         return ["Too few test texts have three readers to check the predicted controversy."]
     if min(audience.select(pl.col("predicted", "observed").round(6).n_unique()).row(0)) < 2:
@@ -67,6 +87,6 @@ def _audience_blocks(audience: pl.DataFrame) -> list[Block]:
     shown = audience.gather_every(len(audience) // POINTS_SHOWN + 1).select(x="predicted", y="observed")
     caption = (
         f"Predicting which texts divide readers. On {len(audience):,} texts that training never saw, the spread of "
-        f"ratings predicted from the text alone has a rank correlation of {number(rank, 2)} with the spread observed."
+        f"{answer}s predicted from the text alone has a rank correlation of {number(rank, 2)} with the spread observed."
     )
     return [Figure(caption, figures.scatter(shown, "predicted standard deviation", "observed standard deviation"))]

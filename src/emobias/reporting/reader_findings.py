@@ -5,7 +5,8 @@ import polars as pl
 
 from emobias.core.estimates import Estimate, Unmeasured
 from emobias.core.frames import estimate_in, measured, where
-from emobias.readers.profile.evaluation import CONSENSUS, CONSENSUS_PEB, NO_HISTORY, PROFILE
+from emobias.readers.profile.baselines import CONSENSUS, CONSENSUS_PEB
+from emobias.readers.profile.evaluation import NO_HISTORY, PROFILE
 from emobias.readers.summary import ReaderTables
 from emobias.reporting.blocks import READER_PAPER, compared, listed, number, signed
 
@@ -16,15 +17,15 @@ OUR_TEXT_MODEL = "the emobias model of the text"
 PEB = f"how far above or below others a reader rates ({READER_PAPER})"
 
 
-def reader_findings(study: ReaderTables) -> list[str]:
+def reader_findings(study: ReaderTables, own_split: bool = False) -> list[str]:
     findings = [_agreement(estimate_in(study.agreement, dimension=None))]
-    overall = where(study.scores, task="regression", dimension=None)
+    overall, answers = where(study.scores, task="regression", dimension=None), f"{study.answer_word}s"
     if isinstance(score := estimate_in(overall, scenario=PROFILE), Unmeasured):
-        findings.append(f"The test ratings can't judge any model. {score.reason} The study needs more ratings.")
+        findings.append(f"The test {answers} can't judge any model. {score.reason} The study needs more {answers}.")
     else:
         # Every scenario is scored on the same rows, so one that has no score has a reason of its own.
         r2 = dict(overall.select("scenario", "value").rows())
-        findings += [_history(study, r2), _published_method(study, r2)]
+        findings += [_history(study, r2, own_split), _published_method(study, r2)]
     return findings + _left_out(study.left_out)
 
 
@@ -49,24 +50,24 @@ def _agreement(alpha: Estimate | Unmeasured) -> str:
     )
 
 
-def _history(study: ReaderTables, r2: dict[str, float]) -> str:
-    gain, stranger = _gain(study, PROFILE, NO_HISTORY), r2[NO_HISTORY]
+def _history(study: ReaderTables, r2: dict[str, float], own_split: bool) -> str:
+    gain, stranger, answer = _gain(study, PROFILE, NO_HISTORY), r2[NO_HISTORY], study.answer_word
     from_text = (
-        f"From the text alone, the emobias model explains {number(stranger)}% of the variation in a new reader's "
-        "ratings (R²)."
+        f"From the text alone, the emobias model explains {number(stranger)}% of the variation in "
+        f"a{' new' * (not own_split)} reader's {answer}s (R²)."
     )
     if isinstance(gain, Unmeasured):
         sentences = [f"Whether knowing the reader helps can't be measured. {gain.reason}", from_text]
     else:
         sentences = [
-            f"Knowing the reader {helps(gain)}. {from_text} With their past ratings it explains "
+            f"Knowing the reader {helps(gain)}. {from_text} With their past {answer}s it explains "
             f"{number(r2[PROFILE])}%, a change of {signed(gain)} points.",
-            _lengths(study.histories),
-            *([_ratings_needed(study.sizes, stranger + MOST * gain.value)] if gain.low > 0 else []),
+            _lengths(study.histories, answer),
+            *([_answers_needed(study.sizes, stranger + MOST * gain.value, answer)] if gain.low > 0 else []),
         ]
     if stranger < 0:
         sentences.append(
-            f"Always guessing the average scores {number(r2['AVG'])}%. R² is 0 for the test ratings' own average, "
+            f"Always guessing the average scores {number(r2['AVG'])}%. R² is 0 for the test {answer}s' own average, "
             "which no model knows."
         )
     if isinstance(lead := _gain(study, PROFILE, "AVG"), Estimate) and lead.low <= 0:
@@ -74,25 +75,25 @@ def _history(study: ReaderTables, r2: dict[str, float]) -> str:
     return " ".join(filter(None, sentences))
 
 
-def _lengths(histories: pl.DataFrame) -> str:
+def _lengths(histories: pl.DataFrame, answer: str) -> str:
     lengths = np.repeat(histories["past_ratings"], histories["test_ratings"])
     median, without = int(np.quantile(lengths, 0.5, method="lower")), np.mean(lengths == 0)
     if not median:
-        return f"That is over all test ratings, of which {without:.0%} are by readers with no past rating."
-    return f"The typical reader here has {_ratings(median, 'past ')}."
+        return f"That is over all test {answer}s, of which {without:.0%} are by readers with no past {answer}."
+    return f"The typical reader here has {_counted(median, f'past {answer}')}."
 
 
-def _ratings_needed(sizes: pl.DataFrame, wanted: float) -> str:
+def _answers_needed(sizes: pl.DataFrame, wanted: float, answer: str) -> str:
     curve = measured(where(sizes, scenario=PROFILE, rule="random", dimension=None))
     if curve.is_empty():
         return ""
     enough = curve.filter(pl.col("value") >= wanted)["length"].to_list()
-    ratings = _ratings(min(enough, default=max(curve["length"])))
-    return f"Getting {MOST:.0%} of the gain takes {'about' if enough else 'more than'} {ratings}."
+    needed = _counted(min(enough, default=max(curve["length"])), answer)
+    return f"Getting {MOST:.0%} of the gain takes {'about' if enough else 'more than'} {needed}."
 
 
-def _ratings(count: int, kind: str = "") -> str:
-    return f"{count:,} {kind}rating{'s' * (count != 1)}"
+def _counted(count: int, what: str) -> str:
+    return f"{count:,} {what}{'s' * (count != 1)}"
 
 
 def _published_method(study: ReaderTables, r2: dict[str, float]) -> str:

@@ -5,20 +5,25 @@ from collections.abc import Mapping
 import polars as pl
 
 from emobias.core.frames import estimate_in, measured, where
-from emobias.readers.summary import HEADLINE, ReaderTables
+from emobias.readers.measures import ERROR, F1, LOG_LOSS, R2
+from emobias.readers.outside import OUTSIDE
+from emobias.readers.profile.evaluation import PROFILE
+from emobias.readers.summary import HEADLINE, PAPERS, ReaderTables
 from emobias.reporting import figures
 from emobias.reporting.blocks import READER_PAPER, READER_QUESTION, Block, Figure, PValue, Section, Table
 from emobias.reporting.drawing import with_hover
 from emobias.reporting.reader_findings import reader_findings
 
-MEASURES = {"regression": "R²", "classification": "macro-F1"}
+MEASURE_NAMES = {R2: "R²", F1: "macro-F1", ERROR: "error", LOG_LOSS: "log loss"}
 SCENARIOS = (
-    "Each scenario predicts a reader's rating from different inputs. AVG always gives the training average. TXT reads "
-    "the text, DEM the reader's demographics, and PEB their Personal Emotional Bias: how far their past ratings, or "
-    "history, lay from everyone else's. ALL reads all three. PROFILE is the emobias model, the one that is saved. "
-    "Every score is for readers and texts that training never saw. R² is the share of the variation in ratings that a "
-    "scenario explains; macro-F1 scores it on picking the exact rating."
+    "Each scenario predicts a reader's {answer} from different inputs. AVG always gives the training average. TXT "
+    "reads the text, DEM the reader's demographics, and PEB their Personal Emotional Bias: how far their past "
+    "{answer}s, or history, lay from everyone else's. ALL reads all three. READER and CONSENSUS+OFFSET are simple "
+    "baselines, and PROFILE is the emobias model, the one that is saved. Every score is for {unseen} that training "
+    "never saw. R² is the share of the variation in {answer}s that a scenario explains; macro-F1 scores it on picking "
+    "the exact {answer}."
 )
+FOR_VOTES = " A vote counts as 1 for its class and 0 for the others, so its R² is Brier's skill score."
 PAPERS_TESTS = (
     f"These are the tests of {READER_PAPER}, over the folds of one split and with Bonferroni's correction. They take "
     "folds as independent, though these share their test texts, so no finding rests on them."
@@ -26,17 +31,22 @@ PAPERS_TESTS = (
 RULES = {"random": "random texts", "controversial": "most controversial texts", "ask": "texts that PROFILE asks for"}
 
 
-def readers_section(study: ReaderTables, skipped: Mapping[str, str]) -> Section:
-    tasks = study.scores["task"].unique(maintain_order=True).to_list()
-    names = [name for name in HEADLINE if name in study.scores["scenario"]]
-    overall = where(study.scores, dimension=None).filter(pl.col("scenario").is_in(names))
+def readers_section(study: ReaderTables, skipped: Mapping[str, str], own_split: bool = False) -> Section:
+    tasks, answer = [task for task in (R2, F1) if task in study.scores["task"]], study.answer_word
+    names = [name for name in (*PAPERS, PROFILE) if name in study.scores["scenario"]]
+    overall = where(study.scores, dimension=None).filter(pl.col("scenario").is_in([*HEADLINE, OUTSIDE]))
+    overall = overall.sort(
+        pl.col("scenario").replace_strict({name: at for at, name in enumerate([*HEADLINE, OUTSIDE])})
+    )
     shares = study.distributions.select(panel="dimension", bin="rating", value="share")
     blocks: list[Block] = [
         Figure(
-            f"How the ratings are spread over each scale (as Figure 1 in {READER_PAPER}).",
-            figures.histograms(shares, "rating", "% of ratings"),
+            f"How the {answer}s are spread over each {'scale' if answer == 'rating' else 'question'} (as Figure 1 in "
+            f"{READER_PAPER}).",
+            figures.histograms(shares, answer, f"% of {answer}s"),
         ),
-        SCENARIOS,
+        SCENARIOS.format(answer=answer, unseen=f"{answer}s" if own_split else "readers and texts")
+        + FOR_VOTES * (answer != "rating"),
         *(f"Skipped: {name}. {reason}" for name, reason in skipped.items()),
         figures.of_measured(
             "R² of each scenario.",
@@ -45,9 +55,12 @@ def readers_section(study: ReaderTables, skipped: Mapping[str, str]) -> Section:
         ),
         Table(
             f"Scores, averaged over dimensions (as Tables 1 and 2 in {READER_PAPER}). Each is computed once over all "
-            "folds' test ratings, where the paper averages the folds' own scores.",
+            f"folds' test {answer}s, where the paper averages the folds' own scores.",
             ["measure", *names],
-            [[MEASURES[task], *(estimate_in(overall, task=task, scenario=name) for name in names)] for task in tasks],
+            [
+                [MEASURE_NAMES[task], *(estimate_in(overall, task=task, scenario=name) for name in names)]
+                for task in tasks
+            ],
         ),
         *(_by_dimension(study, task, names) for task in tasks),
         *_history_figures(study),
@@ -56,7 +69,7 @@ def readers_section(study: ReaderTables, skipped: Mapping[str, str]) -> Section:
             f"Tests between scenarios. {PAPERS_TESTS}",
             ["measure", "scenarios", "test", "p"],
             [
-                [MEASURES[row["task"]], f"{row['first']} and {row['second']}", row["test"], PValue(row["p"])]
+                [MEASURE_NAMES[row["task"]], f"{row['first']} and {row['second']}", row["test"], PValue(row["p"])]
                 for row in study.tests.to_dicts()
                 if row.get("test")
             ],
@@ -64,7 +77,7 @@ def readers_section(study: ReaderTables, skipped: Mapping[str, str]) -> Section:
             folded=True,
         ),
     ]
-    return Section("Who read the text", reader_findings(study), blocks, READER_QUESTION)
+    return Section("Who read the text", reader_findings(study, own_split), blocks, READER_QUESTION)
 
 
 def _by_dimension(study: ReaderTables, task: str, names: list[str]) -> Table:
@@ -78,8 +91,8 @@ def _by_dimension(study: ReaderTables, task: str, names: list[str]) -> Table:
         for dimension, deviation in study.agreement.drop_nulls("dimension").select("dimension", "deviation").rows()
     ]
     caption = (
-        f"{MEASURES[task]} for each dimension (as Table {4 if task == 'regression' else 3} in {READER_PAPER}), with "
-        "the ratings' standard deviation (SD) and the readers' agreement (alpha)."
+        f"{MEASURE_NAMES[task]} for each dimension (as Table {4 if task == 'regression' else 3} in {READER_PAPER}), "
+        f"with the {study.answer_word}s' standard deviation (SD) and the readers' agreement (alpha)."
     )
     header = ["dimension", *names, "SD", "alpha"]
     return Table(caption, header, rows, folded=task != "regression", column_decimals={"SD": 2, "alpha": 2})
@@ -107,9 +120,9 @@ def _history_figures(study: ReaderTables) -> list[Block]:
     blocks: list[Block] = [
         Figure(
             f"R² by the length of the history, and by how its texts are chosen (as Figure 5 in {READER_PAPER}). A "
-            "reader with fewer past ratings uses them all, and a length that too few readers reach has no point. The "
+            "reader with a shorter history uses it all, and a length that too few readers reach has no point. The "
             "bands are the intervals for random texts.",
-            figures.curves(where(both, dimension=None), "ratings in the history", "R² (%)"),
+            figures.curves(where(both, dimension=None), f"{study.answer_word}s in the history", "R² (%)"),
         )
     ]
     if len(study.agreement) > 2:
@@ -117,7 +130,7 @@ def _history_figures(study: ReaderTables) -> list[Block]:
         blocks.append(
             Figure(
                 f"R² of each dimension by the length of a random history (as Figure 6 in {READER_PAPER}).",
-                figures.curves(panels, "ratings", "R² (%)"),
+                figures.curves(panels, f"{study.answer_word}s", "R² (%)"),
             )
         )
     return blocks
@@ -146,7 +159,7 @@ def _agreement_blocks(study: ReaderTables) -> list[Block]:
     ]
     if len(study.correlations):
         rows = [
-            [MEASURES[task], between, r]
+            [MEASURE_NAMES[task], between, r]
             for task, between, r in study.correlations.select("task", "between", "r").rows()
         ]
         blocks.append(

@@ -3,7 +3,7 @@
 from emobias.core.frames import estimate_in, measured, where
 from emobias.readers.variants import Comparison
 from emobias.reporting.blocks import READER_QUESTION, Block, PValue, Section, Table
-from emobias.reporting.readers import MEASURES, PAPERS_TESTS
+from emobias.reporting.readers import MEASURE_NAMES, PAPERS_TESTS
 
 
 def comparison_sections(comparison: Comparison) -> list[Section]:
@@ -22,14 +22,20 @@ def _section(comparison: Comparison, kind: str) -> Section:
         rows = [
             [name, *(estimate_in(scores, task=task, variant=name, scenario=s) for s in scenarios)] for name in variants
         ]
-        blocks.append(Table(f"{MEASURES[task]} by {kind}.", [kind, *scenarios], rows))
+        blocks.append(Table(f"{MEASURE_NAMES[task]} by {kind}.", [kind, *scenarios], rows))
         blocks += [
             f"Across {kind}s, the sum of TXT and PEB correlates with TXT+PEB at r = {row['r']:.2f}."
             for row in where(comparison.correlations, task=task).to_dicts()
         ]
     tests = [row for row in comparison.tests.to_dicts() if row.get("test")]
     rows = [
-        [MEASURES[row["task"]], row["scenario"], f"{row['first']} and {row['second']}", row["test"], PValue(row["p"])]
+        [
+            MEASURE_NAMES[row["task"]],
+            row["scenario"],
+            f"{row['first']} and {row['second']}",
+            row["test"],
+            PValue(row["p"]),
+        ]
         for row in tests
     ]
     caption = (

@@ -143,7 +143,7 @@ def _by_strength(scores: Mapping[Mitigation, Measures]) -> pl.DataFrame:
 def _listed(
     data: Labelled, predictions: Mapping[str, np.ndarray], held_out: Sequence[int], tested: np.ndarray
 ) -> pl.DataFrame:
-    texts = pl.DataFrame({"text_id": data.text_ids, "topic": data.topics})
+    texts = pl.DataFrame({"text_id": data.text_ids, "group_id": data.copies, "topic": data.topics})
     truth = class_lists(data.targets, data.layer)
     return stacked(
         texts.with_columns(

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from emobias.core.grouping import first_of_identical
 from emobias.corpus.gates.rules import Place, Rule, finite_rules
 from emobias.corpus.tables import Corpus
 from emobias.inference.topic_rule import OUTLIER
@@ -15,7 +14,7 @@ from emobias.topics.topics import Topics
 def topic_rules(corpus: Corpus, topics: Topics, seed: int) -> Iterator[Rule]:
     column, place = corpus.schema.text_column, Place(corpus.origin.files.get("texts", "texts"), corpus.texts["row"])
     yield place.within(column, topics.of_text, (OUTLIER, len(topics.names) - 1), "an unknown topic")
-    parts = corpus.texts.with_columns(part=split_parts(topics.of_text, first_of_identical(corpus.texts_in()), seed))
+    parts = corpus.texts.with_columns(part=split_parts(topics.of_text, corpus.related, seed))
     together = parts.select(pl.col("part").n_unique().over("text") == 1).to_series()
     yield place.holds(column, together, "a text on two sides of the split")
     if topics.rule:

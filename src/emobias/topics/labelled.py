@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from emobias.core.grouping import first_of_identical, rank_within
+from emobias.core.grouping import rank_within
 from emobias.corpus.schema import Layer
 from emobias.corpus.tables import Corpus
 from emobias.curation.majority import label_matrix
@@ -27,7 +27,7 @@ class Labelled:
     topic_count: int
     parts: np.ndarray
     copies: np.ndarray
-    """One number for all the copies of a text."""
+    """One number for all the copies of a text, and the texts of its group."""
 
     def __len__(self) -> int:
         return len(self.texts)
@@ -50,7 +50,7 @@ class Labelled:
 
 def labelled_texts(corpus: Corpus, layer: Layer, topics: Topics, seed: int) -> Labelled:
     ids, targets = label_matrix(corpus.votes, layer)
-    texts, copies = np.array(corpus.texts_in(), dtype=object), first_of_identical(corpus.texts_in())
+    texts, copies = np.array(corpus.texts_in(), dtype=object), corpus.related
     parts = split_parts(topics.of_text, copies, seed)
     return Labelled(
         layer,

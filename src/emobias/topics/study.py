@@ -12,7 +12,7 @@ from emobias.core.estimates import Estimate, Unmeasured
 from emobias.core.frames import estimate_in
 from emobias.core.results import Result, in_words
 from emobias.corpus.tables import Corpus
-from emobias.curation.description import content_hash
+from emobias.curation.description import labels_hash
 from emobias.curation.majority import count_ties, labelled_layers
 from emobias.encoders.provenance import Provenance
 from emobias.encoders.runtime import Runtime
@@ -104,6 +104,7 @@ def why_no_labels(corpus: Corpus) -> str | None:
 
 
 def audit_topics(corpus: Corpus, topics: Topics, settings: StudySettings, runtime: Runtime) -> TopicAudit:
+    corpus = corpus.without_tests()
     classifier, seed = classifier_for(corpus.schema, settings.audit, runtime), settings.seed
     outside = audit_outside(corpus, topics, settings.outside, seed)
     audits, models, validation, skipped = {}, [], {}, {}
@@ -123,7 +124,7 @@ def audit_topics(corpus: Corpus, topics: Topics, settings: StudySettings, runtim
             corpus=corpus.name,
             texts=len(corpus.texts),
             origin=corpus.origin,
-            data_hash=content_hash(corpus, "labels"),
+            data_hash=labels_hash(corpus),
             split=f"seed {seed}, {classifier.rotations} rotations, topics {zlib.crc32(topics.of_text.tobytes()):x}",
             validation=validation,
             results=topic_metrics(topics, audits, skipped),

@@ -122,14 +122,14 @@ def popquorn(folder: Path) -> Loaded:
     return keyed, schema, dict.fromkeys(("texts", "ratings"), "raw_data.csv")
 
 
-def csc_part(folder: Path, part: str) -> Keyed:
+def _csc_part(folder: Path, part: str) -> Keyed:
     """The shared task's "train" or "dev" set."""
     with ZipFile(folder / "data_practice_phase.zip") as archive:
         source = archive.read("CSC/CSC_train.json") if part == "train" else (folder / "CSC_dev.json").read_bytes()
     items = json.loads(source)
+    parts = ((item["text"]["context"].strip(), str(item["text"]["response"]).strip()) for item in items.values())
     texts = [
-        (row, key, f"{item['text']['context'].strip()} {str(item['text']['response']).strip()}")
-        for row, (key, item) in enumerate(items.items(), 1)
+        (row, key, " ".join(own), own[0], part) for row, (key, own) in enumerate(zip(items, parts, strict=True), 1)
     ]
     ratings = [
         (row, key, reader.strip(), str(rating))
@@ -137,7 +137,7 @@ def csc_part(folder: Path, part: str) -> Keyed:
         for reader, rating in item["annotations"].items()
     ]
     return Keyed(
-        texts=pl.DataFrame(texts, ["row", "key", "text"], orient="row"),
+        texts=pl.DataFrame(texts, ["row", "key", "text", "context", "split"], orient="row"),
         ratings=pl.DataFrame(ratings, ["row", "key", "reader", "rating"], orient="row").select(
             "row", "key", "reader", pack(pl.col("rating").replace(CSC_MISSING, None))
         ),
@@ -145,7 +145,7 @@ def csc_part(folder: Path, part: str) -> Keyed:
 
 
 def csc(folder: Path) -> Loaded:
-    parts = [csc_part(folder, "train"), csc_part(folder, "dev")]
+    parts = [_csc_part(folder, "train"), _csc_part(folder, "dev")]
     readers = json.loads((folder / "CSC_annotators_meta.json").read_bytes())
     answers = [(reader, field, str(value)) for reader, fields in readers.items() for field, value in fields.items()]
     keyed = Keyed(

@@ -75,5 +75,6 @@ def in_language(corpus: Corpus, language: str | None) -> Corpus:
         corpus,
         schema=corpus.schema.model_copy(update={"language": language}),
         texts=corpus.texts.with_columns(text=pl.Series(corpus.texts_in(language))),
+        last_parts=corpus.last_parts.clear(),
         translations=pl.concat([corpus.translations.filter(pl.col("language") != language), former]),
     )

@@ -1,4 +1,4 @@
-"""The dimensions' scales, with all their bins side by side on one axis."""
+"""The columns' scales, with all their bins side by side on one axis."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -7,7 +7,11 @@ from itertools import pairwise
 import numpy as np
 
 from emobias.core.stored import Array
+from emobias.corpus.columns import slices
 from emobias.inference.profile.bins import Bins
+
+# In standard deviations of the ratings.
+NEIGHBOUR_WIDTH = 0.5
 
 
 @dataclass(frozen=True)
@@ -31,6 +35,19 @@ class Axis:
     def twin_shares(self) -> np.ndarray:
         return self.shares @ self.twins / self.twins.sum(axis=0)
 
+    @cached_property
+    def neighbours(self) -> np.ndarray:
+        """Bins × bins: how near two points of one dimension are."""
+        nearness = np.exp(-0.5 * ((self.points[:, None] - self.points) / NEIGHBOUR_WIDTH) ** 2)
+        return np.asarray(nearness * (self.dimensions[:, None] == self.dimensions))
+
+    def odds(self, means: np.ndarray) -> np.ndarray:
+        """How much likelier than usual each bin is where answers have these means. For a vote, that is exact.
+
+        It is the first-order term of tilting the shares, bent by a softplus so that it stays above 0.
+        """
+        return np.asarray(np.logaddexp(0, 4 + 4 * self.points * means.take(self.dimensions, 1), dtype="f") / 4 + 0.01)
+
     def totals(self, values: np.ndarray) -> np.ndarray:
         """For each bin, the sum over its dimension."""
         return np.add.reduceat(values, self.bounds[:-1], axis=1).take(self.dimensions, 1)
@@ -45,13 +62,33 @@ class Scales:
     means: Array
     deviations: Array
     bins: tuple[Bins, ...]
+    choices: tuple[int, ...] = ()
+    """The last columns are votes, and these many of them make each choice."""
+
+    @cached_property
+    def likelihoods(self) -> list[tuple[slice, slice]]:
+        """The columns of each rating or choice, and where its outcomes are on the axis.
+
+        A choice among several columns has their bins for 1 as its outcomes.
+        """
+        bounds, widths = self.axis.bounds, [1] * (len(self.bins) - sum(self.choices)) + list(self.choices)
+        return [
+            (own, slice(bounds[own.start] + several, bounds[own.stop], 1 + several))
+            for own, several in zip(slices(widths), (width > 1 for width in widths), strict=True)
+        ]
+
+    def is_vote(self, columns: slice) -> bool:
+        return bool(columns.stop > len(self.bins) - sum(self.choices))
+
+    def restored(self, standardised: np.ndarray) -> np.ndarray:
+        return np.asarray(standardised * self.deviations + self.means)
 
     def standardise(self, ratings: np.ndarray) -> np.ndarray:
         return (ratings - self.means) / self.deviations
 
     def places(self, standardised: np.ndarray) -> np.ndarray:
         """Each rating's bin on the axis. A missing one gets its dimension's last."""
-        columns = zip(self.bins, (standardised * self.deviations + self.means).T, strict=True)
+        columns = zip(self.bins, self.restored(standardised).T, strict=True)
         return np.column_stack([bins.index(column) for bins, column in columns]) + self.axis.bounds[:-1]
 
     @cached_property

@@ -10,15 +10,18 @@ from itertools import pairwise
 
 import numpy as np
 
-from emobias.core.grouping import sums_in_cells
+from emobias.core.grouping import group_sums, sums_in_cells
 from emobias.inference.profile.axis import Scales
-from emobias.inference.profile.effects import Histories, Profiles
+from emobias.inference.profile.effects import Histories, Profiles, ReaderEffects
+from emobias.inference.profile.taste import reader_factors
 from emobias.inference.profile.texts import Texts
 
 # Few enough to stay in the processor's cache.
 CELLS_AT_ONCE = 400_000
 # In standard deviations of the ratings.
 CONSENSUS_WIDTH = 0.5
+# The place among the features of the one that a vote's log-odds follow.
+LOG_ODDS = 9
 
 
 @dataclass(frozen=True)
@@ -36,19 +39,43 @@ class Evidence:
     left: np.ndarray
     """What the consensus and the profile don't explain of each rating."""
     habits: np.ndarray
-    """2 × readers × bins: each reader's preference for a point, on its own dimension and on all with its scale."""
+    """4 × readers × bins: each reader's preference for a point on its own dimension, on all with its scale, with its
+    neighbours, and beyond what the texts' consensus would lead to."""
+    levels: np.ndarray
+    """Each reader's mean answer, whatever the texts."""
+    factors: np.ndarray
+    """Each reader's taste, times the noise of each column."""
 
     @classmethod
-    def of(cls, histories: Histories, profiles: Profiles, scales: Scales) -> "Evidence":
+    def of(cls, histories: Histories, effects: ReaderEffects, scales: Scales) -> "Evidence":
+        profiles, noise = effects.condition(histories), np.sqrt(effects.noise)
         past, axis = histories[np.argsort(histories.readers, kind="stable")], scales.axis
         given, chosen = ~np.isnan(past.values), scales.places(past.values)
         left = np.where(given, past.values - past.texts.consensus - profiles.shift(past.readers, past.texts), 0)
         used = sums_in_cells(past.readers, chosen, given, (past.count, len(axis.points)))
-        habits = np.stack(
-            [axis.preference(used, axis.shares, 8), axis.preference(used @ axis.twins, axis.twin_shares, 8)]
+        expected = group_sums(
+            past.readers, axis.odds(past.texts.consensus) * given.take(axis.dimensions, 1), past.count
         )
+        nearby = used @ axis.neighbours / (axis.shares @ axis.neighbours)
+        habits = np.stack(
+            [
+                axis.preference(used, axis.shares, 8),
+                axis.preference(used @ axis.twins, axis.twin_shares, 8),
+                np.log((nearby + 4) / (axis.totals(used) + 4)),
+                np.log((used + 2) / (expected * axis.shares + 2)),
+            ],
+            dtype=np.float32,
+        )
+        levels = np.add.reduceat(used * axis.points / (axis.totals(used) + 2), axis.bounds[:-1], axis=1)
+        factors = reader_factors(past.readers, past.texts.loadings * given[..., None], left / noise, past.count)
         starts = np.searchsorted(past.readers, np.arange(past.count + 1))
-        return cls(scales, profiles, starts, past.texts, given, chosen, left, habits)
+        return cls(
+            scales, profiles, starts, past.texts, given, chosen, left, habits, levels, factors[:, None] * noise[:, None]
+        )
+
+    def taste(self, readers: np.ndarray, texts: Texts) -> np.ndarray:
+        """How much higher than their profiles say these readers are expected to answer on these texts."""
+        return np.asarray(np.einsum("rcf,rcf->rc", self.factors[readers], texts.loadings))
 
     def pieces(self, readers: np.ndarray) -> Iterator[slice]:
         """Slices of the rows to predict, each small enough to pair with its readers' whole histories."""
@@ -58,7 +85,7 @@ class Evidence:
         return (slice(start, stop) for start, stop in pairwise(starts))
 
     def features(self, readers: np.ndarray, texts: Texts) -> np.ndarray:
-        """Features × rows × bins, of which a bin's log-odds are a weighted sum."""
+        """Features × rows × bins, of which a bin's log-odds are a weighted sum. An older head knows only the first."""
         axis, lengths = self.scales.axis, self.starts[readers + 1] - self.starts[readers]
         new = np.repeat(np.arange(len(readers)), lengths)
         old = np.arange(len(new)) + (self.starts[readers] + lengths - np.cumsum(lengths))[new]
@@ -71,20 +98,36 @@ class Evidence:
         on_alike = sums_in_cells(new, chosen, alike, shape)
         left = sums_in_cells(new, chosen, alike * self.left.take(old, 0), shape)
 
-        mean = (texts.consensus + self.profiles.shift(readers, texts)).take(axis.dimensions, 1)
-        variance = (self.profiles.shift_variance(readers, texts) + texts.variance).take(axis.dimensions, 1)
+        means = texts.consensus + self.profiles.shift(readers, texts)
+        offsets, slopes = np.split(self.profiles.mean[readers], 2, axis=1)
+        variance = self.profiles.shift_variance(readers, texts) + texts.variance
+        # A few readers turn the scale round or ignore the text, so slopes are less Gaussian than their prior.
+        terms = means, texts.consensus, variance, offsets, self.levels[readers], slopes**2, np.tanh(2 * slopes)
+        mean, consensus, variance, offset, level, steep, sign = np.stack(terms, dtype="f").take(axis.dimensions, 2)
         # Terms in x move a distribution along its scale, and terms in x² widen or narrow it.
-        x = axis.points
+        x, (own, of_twins, nearby, beyond) = axis.points.astype(np.float32), self.habits[:, readers]
         return np.stack(
             [
                 x * mean,
-                x * texts.consensus.take(axis.dimensions, 1),
+                x * consensus,
                 x * axis.totals(left) / (axis.totals(on_alike) + 1),
                 x**2 * mean,
                 x**2 * variance,
-                *self.habits[:, readers],
+                own,
+                of_twins,
                 axis.preference(on_near, axis.shares, 2),
                 axis.preference(on_alike, axis.shares, 1),
+                np.log(axis.odds(means)),
+                np.log(axis.odds(texts.consensus)),
+                nearby,
+                beyond,
+                x * offset,
+                x * level,
+                x * consensus * steep,
+                x * consensus * sign,
+                x * consensus * own,
+                x * mean**2,
+                x**2 * mean**2,
             ],
             dtype=np.float32,
         )

@@ -9,9 +9,11 @@ from emobias.core.logit import Head
 from emobias.core.stored import Array
 from emobias.encoders.familiarity import Familiarity
 from emobias.inference.profile.axis import Scales
+from emobias.inference.profile.basis import TextFeatures
 from emobias.inference.profile.bins import Bins
 from emobias.inference.profile.effects import Histories, ReaderEffects
 from emobias.inference.profile.evidence import Evidence
+from emobias.inference.profile.taste import moved
 from emobias.inference.profile.texts import TextModel, Texts
 
 AUDIENCE_ROWS = 200_000
@@ -21,7 +23,7 @@ MARGINAL_MASS = 0.9
 
 @dataclass(frozen=True)
 class Forecast:
-    """For each dimension, a distribution over its bins for every row. The summaries are rows × dimensions."""
+    """For each column, a distribution over its bins for every row. The summaries are rows × columns."""
 
     probabilities: tuple[np.ndarray, ...]
     bins: tuple[Bins, ...]
@@ -78,25 +80,28 @@ class Population:
     known_variance: Array
     effects: ReaderEffects
     heads: tuple[Head, ...]
+    """One for each of `scales.likelihoods`."""
     interval_mass: Array
     """The probability to aim at, so that intervals of whole bins cover 80% out of fold."""
     unfamiliar: Unfamiliar | None = None
     """None in format 1."""
+    loadings: Array | None = None
+    """Of the same texts as `known_consensus`, if enough readers read the same texts to learn their tastes."""
 
-    def describe(self, vectors: np.ndarray, known: np.ndarray) -> Texts:
+    def describe(self, features: TextFeatures, known: np.ndarray) -> Texts:
         """`known` is each text's row in the stored consensus, or -1."""
         rows = np.flatnonzero(known >= 0)
         stored = self.known_consensus[known[rows]], self.known_variance[known[rows]]
-        texts = self.text_model(vectors).replaced(rows, *stored)
-        if self.unfamiliar is None:
-            return texts
-        return replace(texts, unfamiliar=self.unfamiliar.familiarity.unfamiliar(vectors) & (known < 0))
+        texts = replace(self.text_model(features).replaced(rows, *stored), unfamiliar=features.unfamiliar & (known < 0))
+        if self.loadings is not None:
+            texts = replace(texts, loadings=self.loadings[known] * (known >= 0)[:, None, None])
+        return texts
 
     def histories(self, readers: np.ndarray, texts: Texts, ratings: np.ndarray, count: int) -> Histories:
         return Histories(readers, texts, self.scales.standardise(ratings), count)
 
     def forecast(self, histories: Histories, readers: np.ndarray, texts: Texts) -> Forecast:
-        evidence = Evidence.of(histories, self.effects.condition(histories), self.scales)
+        evidence = Evidence.of(histories, self.effects, self.scales)
         probabilities, rows = self._probabilities(evidence, readers, texts), texts.unfamiliar
         marginals = tuple(table[:0] for table in probabilities)
         if self.unfamiliar is not None and rows.any():
@@ -114,12 +119,22 @@ class Population:
         return tuple(_means_of_runs(table, len(quantiles))[places] for table in tables)
 
     def _probabilities(self, evidence: Evidence, readers: np.ndarray, texts: Texts) -> tuple[np.ndarray, ...]:
-        probabilities = tuple(np.empty((len(readers), len(bins.means))) for bins in self.scales.bins)
+        tables, axis = tuple(np.empty((len(readers), len(bins.means))) for bins in self.scales.bins), self.scales.axis
         for rows in evidence.pieces(readers):
-            features = evidence.features(readers[rows], texts[rows])
-            for head, block, table in zip(self.heads, self.scales.axis.blocks, probabilities, strict=True):
-                table[rows] = head(features[..., block])
-        return probabilities
+            features, taste = evidence.features(readers[rows], texts[rows]), evidence.taste(readers[rows], texts[rows])
+            for head, (columns, outcomes) in zip(self.heads, self.scales.likelihoods, strict=True):
+                said = head(features[: len(head.weights), :, outcomes])
+                # A choice among several columns gives each its probability of 1.
+                each = [np.column_stack([1 - one, one]) for one in said.T] if outcomes.step > 1 else [said]
+                if taste.any():
+                    shifts = zip(each, axis.blocks[columns], taste.T[columns], strict=True)
+                    each = [moved(own, axis.points[block], shift) for own, block, shift in shifts]
+                    if outcomes.step > 1:
+                        total = np.sum([own[:, 1] for own in each], axis=0)
+                        each = [np.column_stack([1 - own[:, 1] / total, own[:, 1] / total]) for own in each]
+                for table, own in zip(tables[columns], each, strict=True):
+                    table[rows] = own
+        return tables
 
     def audience(self, histories: Histories, texts: Texts) -> tuple[Forecast, np.ndarray]:
         """The mixture of all the readers' forecasts, and the standard deviation between readers that it implies."""
@@ -129,11 +144,11 @@ class Population:
             rows = np.arange(len(texts.consensus))[start : start + step]
             each = self.forecast(histories, np.tile(np.arange(count), len(rows)), texts[np.repeat(rows, count)])
             pieces_of_texts.append([_means_of_runs(table, count) for table in (*each.probabilities, *each.marginals)])
-        tables, split = tuple(map(np.concatenate, zip(*pieces_of_texts, strict=True))), len(self.heads)
+        tables, split = tuple(map(np.concatenate, zip(*pieces_of_texts, strict=True))), len(self.scales.bins)
         mixture = Forecast(tables[:split], self.scales.bins, self.interval_mass, texts.unfamiliar, tables[split:])
         # Part of a forecast's variance is the model's uncertainty about the text, which isn't disagreement.
         among_readers = 1 - texts.variance / (
-            texts.variance + self.effects.noise + np.diag(self.effects.covariance)[: len(self.heads)]
+            texts.variance + self.effects.noise + np.diag(self.effects.covariance)[:split]
         )
         return mixture, np.sqrt(np.maximum(mixture.variance, 0) * among_readers)
 

@@ -1,6 +1,6 @@
 """What the model believes about a text.
 
-Ratings here are standardised, so that 0 is a dimension's mean and 1 its standard deviation.
+Answers here are standardised, so that 0 is a column's mean and 1 its standard deviation.
 """
 
 from collections.abc import Sequence
@@ -10,6 +10,7 @@ import numpy as np
 
 from emobias.core.grouping import ratio
 from emobias.core.stored import Array
+from emobias.inference.profile.basis import TextFeatures
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,8 @@ class Texts:
     position: np.ndarray
     """A short unit vector, to tell which texts are alike."""
     unfamiliar: np.ndarray
+    loadings: np.ndarray
+    """Texts × columns × factors of taste. They are 0 for a text that few readers read."""
 
     def __getitem__(self, rows: np.ndarray | slice) -> "Texts":
         return Texts(*(values[rows] for values in vars(self).values()))
@@ -39,11 +42,17 @@ class Texts:
 @dataclass(frozen=True)
 class TextModel:
     weights: Array
-    """The vector's width × (dimensions, then the axes of a position)."""
+    """The dense features × (columns, then the axes of a position)."""
     intercepts: Array
     variance: Array
+    ngram_weights: Array | None = None
+    """None before format 3."""
 
-    def __call__(self, vectors: np.ndarray) -> Texts:
-        consensus, position = np.split(vectors @ self.weights + self.intercepts, [len(self.variance)], axis=1)
+    def __call__(self, features: TextFeatures) -> Texts:
+        count, columns = len(features.dense), len(self.variance)
+        consensus, position = np.split(features.dense @ self.weights + self.intercepts, [columns], axis=1)
+        if self.ngram_weights is not None:
+            consensus = consensus + features.ngrams @ self.ngram_weights
         position = ratio(position, np.linalg.norm(position, axis=1, keepdims=True), empty=0).astype(np.float32)
-        return Texts(consensus, np.tile(self.variance, (len(vectors), 1)), position, np.zeros(len(vectors), dtype=bool))
+        variance, loadings = np.tile(self.variance, (count, 1)), np.zeros((count, columns, 0), np.float32)
+        return Texts(consensus, variance, position, features.unfamiliar, loadings)

@@ -4,8 +4,8 @@ from emobias.corpus.gates.suites import run_gate
 from emobias.pipeline.job import Job, write_json
 from emobias.pipeline.topic_names import name_topics
 from emobias.readers.features import Features
-from emobias.readers.folds import why_no_study
 from emobias.readers.gates import feature_rules
+from emobias.readers.studied import why_no_study
 from emobias.topics.gates import topic_rules
 from emobias.topics.topics import Topics
 

@@ -12,9 +12,9 @@ from emobias.pipeline.job import Job, read_json, write_json
 from emobias.pipeline.plan import STAGES
 from emobias.pipeline.stages.corpus import audit_of, study_of
 from emobias.pipeline.topic_names import name_topics
-from emobias.readers.folds import why_no_study
 from emobias.readers.metrics import reader_metrics
 from emobias.readers.profile.evaluation import PROFILE
+from emobias.readers.studied import why_no_study
 from emobias.reporting.corpus import corpus_report
 from emobias.topics.metrics import topic_metrics
 from emobias.topics.study import topic_assignments, why_no_labels
@@ -27,7 +27,9 @@ def run(job: Job) -> None:
     made = [one.provenance for one in (study, audit) if one] or [Provenance.of(corpus, job.params, {})]
     checks = sum(len(read_json(job.work(stage) / "gate.json")) for stage in STAGES if stage.startswith("check_"))
     no_study = why_no_study(corpus)
-    report = corpus_report(made, topics, study or (no_study if len(corpus.ratings) else None), audit, checks)
+    report = corpus_report(
+        made, topics, study or (no_study if corpus.counts["ratings"] or corpus.counts["votes"] else None), audit, checks
+    )
     report.save(job.results)
     report.export(job.results / "exports")
     write_json(report.findings, job.work("report") / "findings.json")

@@ -1,7 +1,7 @@
 """HuBi-Medium: an embedding of each reader, who is known through their past ratings."""
 
 from emobias.readers.inputs import Inputs
-from emobias.readers.scores import Predictions
+from emobias.readers.measures import Predictions
 from emobias.readers.trials import Trial
 
 

@@ -1,13 +1,15 @@
 """TXT+PEB with one dimension's PEB at a time, which the paper leaves to future work."""
 
+from emobias.corpus.columns import slices
 from emobias.readers.inputs import Inputs
-from emobias.readers.scores import Predictions
+from emobias.readers.measures import Predictions
 from emobias.readers.trials import Trial
 
 
 def predict(inputs: Inputs) -> Predictions:
+    columns = inputs.design.columns
     trials = {
-        f"TXT+PEB of {dimension.name} alone": Trial("regression", inputs.texts, inputs.features.peb[..., [place]])
-        for place, dimension in enumerate(inputs.design.dimensions)
+        f"TXT+PEB of {name} alone": Trial("regression", inputs.texts, inputs.features.peb[..., own])
+        for name, own in zip(columns.questions, slices(columns.widths), strict=True)
     }
     return {"regression": inputs.train(trials)}

@@ -1,7 +1,7 @@
 """The paper's network on the whole cloze vector, as PROFILE reads it."""
 
 from emobias.readers.inputs import Inputs
-from emobias.readers.scores import Predictions
+from emobias.readers.measures import Predictions
 from emobias.readers.trials import Trial
 from emobias.readers.vectors import normalised
 

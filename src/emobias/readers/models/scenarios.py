@@ -3,8 +3,8 @@
 import numpy as np
 
 from emobias.readers.inputs import Inputs
+from emobias.readers.measures import Predictions
 from emobias.readers.models import average
-from emobias.readers.scores import Predictions
 from emobias.readers.trials import TextInputs, Trial
 
 SCENARIOS = {
@@ -19,6 +19,7 @@ SCENARIOS = {
 def predict(inputs: Inputs, texts: TextInputs | None = None) -> Predictions:
     """Without demographics, the scenarios that need them are left out. `texts` stands in for the study's own."""
     peb, demographics = inputs.features.peb, inputs.features.demographics
+    demographics = np.tile(demographics, (peb.shape[1] // len(demographics), 1))
     features = {"peb": peb, "demographics": np.broadcast_to(demographics, (len(peb), *demographics.shape))}
     texts, predictions, trials = inputs.texts if texts is None else texts, average.predict(inputs), {}
     for scenario, parts in SCENARIOS.items():

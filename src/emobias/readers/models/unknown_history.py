@@ -3,8 +3,8 @@
 import numpy as np
 
 from emobias.readers.inputs import Inputs
+from emobias.readers.measures import Predictions
 from emobias.readers.profile.evaluation import Evaluation, FittedFold
-from emobias.readers.scores import Predictions
 
 
 def predict(inputs: Inputs) -> Predictions:
@@ -15,5 +15,5 @@ def predict(inputs: Inputs) -> Predictions:
 
 def _predict_fold(task: Evaluation) -> np.ndarray:
     fitted = FittedFold(task)
-    histories = fitted.histories(known=fitted.fit.unseen[task.design.originals])
+    histories = fitted.histories(known=fitted.fit.consensus.unseen[task.design.originals])
     return fitted.forecast(histories).expected.astype(np.float32)

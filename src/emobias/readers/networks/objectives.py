@@ -45,9 +45,9 @@ class Regression(Objective):
 class Classification(Objective):
     """A cross-entropy for each dimension, over that dimension's own block of outputs."""
 
-    def __init__(self, targets: np.ndarray, classes: Sequence[int]) -> None:
+    def __init__(self, targets: np.ndarray, classes: Sequence[int], probabilities: bool = False) -> None:
         super().__init__(targets + np.cumsum([0, *classes[:-1]]))
-        self.classes = list(classes)
+        self.classes, self.probabilities = list(classes), probabilities
         self.blocks = nn.Buffer(torch.block_diag(*(torch.ones(1, count) for count in classes)))
 
     def constant(self, rows: torch.Tensor) -> torch.Tensor:
@@ -64,7 +64,10 @@ class Classification(Objective):
         return odds.mul_(shares).scatter_add_(2, targets.long(), -weights)
 
     def decide(self, outputs: torch.Tensor) -> torch.Tensor:
-        return torch.stack([block.argmax(dim=2) for block in outputs.split(self.classes, dim=2)], dim=2).float()
+        blocks = outputs.split(self.classes, dim=2)
+        if self.probabilities:
+            return torch.cat([block.softmax(dim=2) for block in blocks], dim=2)
+        return torch.stack([block.argmax(dim=2) for block in blocks], dim=2).float()
 
     def _odds(self, outputs: torch.Tensor) -> torch.Tensor:
         # The bound keeps a ratio of two odds inside float32, in place of subtracting each block's maximum.

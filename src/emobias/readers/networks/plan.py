@@ -31,6 +31,8 @@ class Training:
     patience_epochs: int
     seed: int
     embed_readers: bool = False
+    probabilities: bool = False
+    """Predict every class's probability, in place of each dimension's class."""
 
     def schedule(self) -> tuple[int, int]:
         """The most epochs, and the steps in each."""

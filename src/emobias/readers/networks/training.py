@@ -29,7 +29,8 @@ ADAM: dict[str, Any] = {
 
 def predict(training: Training, network: nn.Module, objective: Regression | Classification) -> np.ndarray:
     """For each fold's held-out rows in turn."""
-    predictions = np.empty((int(training.held_out.sum()), training.targets.shape[1]), dtype=np.float32)
+    width = sum(training.classes or ()) if training.probabilities else training.targets.shape[1]
+    predictions = np.empty((int(training.held_out.sum()), width), dtype=np.float32)
     wanted = np.flatnonzero(training.held_out)
     starts = np.arange(len(training.held_out))[:, None] * len(training.texts)
     with torch.no_grad():
@@ -45,7 +46,11 @@ def predict(training: Training, network: nn.Module, objective: Regression | Clas
 def fit(training: Training) -> tuple[nn.Module, Regression | Classification]:
     """Adam treats each weight alone, so folds don't mix."""
     device, random = best_device(), np.random.default_rng(training.seed)
-    objective = Classification(training.targets, training.classes) if training.classes else Regression(training.targets)
+    objective = (
+        Classification(training.targets, training.classes, training.probabilities)
+        if training.classes
+        else Regression(training.targets)
+    )
     start = torch.stack([objective.constant(torch.tensor(np.flatnonzero(rows))) for rows in training.train])
     torch.manual_seed(training.seed)
     network = _build(training, start)

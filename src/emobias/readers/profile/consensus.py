@@ -1,6 +1,6 @@
-"""What the average reader makes of a text: predicted from its vector, and corrected by whatever ratings it has.
+"""What the average reader makes of a text: predicted from its features, and corrected by whatever answers it has.
 
-Ratings here are standardised, so that 0 is a dimension's mean and 1 its standard deviation.
+Answers here are standardised, so that 0 is a column's mean and 1 its standard deviation.
 """
 
 from dataclasses import dataclass, replace
@@ -9,12 +9,21 @@ import numpy as np
 
 from emobias.core.grouping import group_totals, ratio
 from emobias.corpus.ratings import Ratings
+from emobias.inference.profile.basis import TextFeatures
 from emobias.inference.profile.texts import TextModel, Texts
-from emobias.readers.vectors import standardising
+from emobias.readers.profile.ridge import fit_ridge
 
-RIDGE_STRENGTHS = np.logspace(-2.5, 2.5, 21)
 POSITION_AXES = 32
 MIN_VARIANCE = 1e-3
+
+
+@dataclass(frozen=True)
+class CrossedEffects:
+    offsets: np.ndarray
+    """Readers × columns."""
+    text_variance: np.ndarray
+    reader_variance: np.ndarray
+    noise: np.ndarray
 
 
 @dataclass(frozen=True)
@@ -22,107 +31,67 @@ class Consensus:
     model: TextModel
     unseen: Texts
     """Each text as the model would see it had it been left out of training."""
-    corrected: np.ndarray
-    """The training ratings, less their readers' offsets."""
     sums: np.ndarray
+    """Of each text's answers, less their readers' offsets."""
     counts: np.ndarray
-    noise: np.ndarray
+    crossed: CrossedEffects
 
     def seen(self) -> Texts:
         return self._updated(self.unseen, self.sums, self.counts)
 
-    def seen_by_others(self, texts: np.ndarray) -> Texts:
-        """For each training rating, its text as it would be known without that rating."""
-        given = ~np.isnan(self.corrected)
+    def seen_by_others(self, training: Ratings) -> Texts:
+        """For each of some training answers, its text as it would be known without that answer."""
+        own, texts = training.values - self.crossed.offsets[training.readers], training.texts
         return self._updated(
-            self.unseen[texts], self.sums[texts] - np.nan_to_num(self.corrected), self.counts[texts] - given
+            self.unseen[texts], self.sums[texts] - np.nan_to_num(own), self.counts[texts] - ~np.isnan(own)
         )
 
     def _updated(self, prior: Texts, sums: np.ndarray, counts: np.ndarray) -> Texts:
-        variance = 1 / (1 / prior.variance + counts / self.noise)
-        return replace(
-            prior, consensus=variance * (prior.consensus / prior.variance + sums / self.noise), variance=variance
-        )
+        variance = 1 / (1 / prior.variance + counts / self.crossed.noise)
+        consensus = variance * (prior.consensus / prior.variance + sums / self.crossed.noise)
+        return replace(prior, consensus=consensus, variance=variance)
 
 
-def fit_consensus(ratings: Ratings, vectors: np.ndarray) -> Consensus:
-    offsets, text_variance, noise = _separate_readers_from_texts(ratings)
-    corrected = ratings.values - offsets[ratings.readers]
-    sums, counts = group_totals(ratings.texts, corrected, ratings.text_count)
-    means = ratio(sums, counts, empty=0)
+def fit_consensus(
+    ratings: Ratings, features: TextFeatures, groups: np.ndarray, random: np.random.Generator
+) -> Consensus:
+    # A column at a time, since a large study's answers are hundreds of megabytes.
+    each = [_crossed_effects(replace(ratings, values=column.copy())) for column in ratings.values.T]
+    offsets, sums, counts, *variances = (np.stack(own, axis=-1) for own in zip(*each, strict=True))
+    crossed, rated = CrossedEffects(offsets, *variances), np.flatnonzero(counts.any(axis=1))
 
-    rated = counts.any(axis=1)
-    centre, scale = standardising(vectors[rated])
-    features = (vectors - centre) / scale
+    means, sampling = ratio(sums, counts, empty=0)[rated], ratio(crossed.noise, counts[rated], empty=0)
+    # A mean of few answers says less, but no mean is surer than the part of a text that its features miss.
+    precision = (counts[rated] > 0) / (sampling + crossed.text_variance / 2)
+    ridge = fit_ridge(features.dense[rated], features.ngrams[rated], means, precision, groups[rated], random)
+    errors = (precision**2 * ((means - ridge.out_of_fold) ** 2 - sampling)).sum(axis=0)
+    variance = np.maximum(ratio(errors, (precision**2).sum(axis=0), empty=1), crossed.text_variance / 10)
 
-    weights, left_out = np.zeros((vectors.shape[1], len(noise))), np.full(means.shape, np.nan)
-    variance, axes = text_variance.copy(), np.zeros((vectors.shape[1], 0))
-    for group in _dimensions_with_the_same_texts(counts > 0):
-        rows = np.flatnonzero(counts[:, group[0]])
-        sampling = noise[group] / counts[np.ix_(rows, group)]
-        # A mean of few ratings says less, but no mean is surer than the part of a text that its vector misses.
-        precision = 1 / (sampling + text_variance[group] / 2).mean(axis=1)
-        targets = means[np.ix_(rows, group)]
-        weights[:, group], left_out[np.ix_(rows, group)], leading = _ridge(features[rows], targets, precision)
-        errors = (targets - left_out[np.ix_(rows, group)]) ** 2 - sampling
-        variance[group] = np.maximum(np.average(errors, axis=0, weights=precision**2), text_variance[group] / 10)
-        axes = max(axes, leading, key=np.size)
-
-    joined = np.hstack([weights, axes]) / scale[:, None]
-    model = TextModel(joined, -centre @ joined, variance)
-    predicted = model(vectors)
-    unseen = replace(predicted, consensus=np.where(np.isnan(left_out), predicted.consensus, left_out))
-    return Consensus(model, unseen, corrected, sums, counts, noise)
+    weights = np.hstack([ridge.weights, np.eye(len(ridge.weights), min(POSITION_AXES, len(ridge.weights)), dtype="f")])
+    model = TextModel(weights, np.zeros(weights.shape[1]), variance, ridge.ngram_weights)
+    unseen = model(features)
+    unseen.consensus[rated] = ridge.out_of_fold
+    return Consensus(model, unseen, sums, counts, crossed)
 
 
-def _separate_readers_from_texts(ratings: Ratings) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Crossed random effects by mean-field EM, so that a text isn't judged by who happened to rate it."""
-    sides = (ratings.texts, ratings.text_count), (ratings.readers, ratings.reader_count)
-    given, left = ~np.isnan(ratings.values), np.nan_to_num(ratings.values)
-    counts = [group_totals(groups, ratings.values, size)[1] for groups, size in sides]
-    effects = [np.zeros(count.shape) for count in counts]
-    variances, noise = np.full((2, given.shape[1]), 0.25), np.full(given.shape[1], 0.5)
-    for _ in range(8):
-        posterior_variance = np.zeros_like(noise)
+def _crossed_effects(ratings: Ratings) -> tuple[np.ndarray, ...]:
+    """Crossed random effects of one column by mean-field EM, so that a text isn't judged by who happened to read it.
+
+    Gives the readers' offsets, each text's sum without them and its count, and the variances of `CrossedEffects`.
+    """
+    ratings = ratings[~np.isnan(ratings.values)]
+    sides, left = ((ratings.texts, ratings.text_count), (ratings.readers, ratings.reader_count)), ratings.values.copy()
+    counts = [np.bincount(groups, minlength=size) for groups, size in sides]
+    effects, variances, noise = [np.zeros(size) for _, size in sides], np.full(2, 0.25), np.array(0.5)
+    for _ in range(8 * bool(len(ratings))):
+        unexplained = 0
         for side, (groups, size) in enumerate(sides):
             uncertainty = 1 / (1 / variances[side] + counts[side] / noise)
-            updated = uncertainty * (group_totals(groups, left, size)[0] + counts[side] * effects[side]) / noise
-            left -= given * (updated - effects[side])[groups]
-            effects[side], present = updated, counts[side] > 0
-            second_moment = ratio(((updated**2 + uncertainty) * present).sum(axis=0), present.sum(axis=0), empty=0)
-            variances[side] = np.maximum(second_moment, MIN_VARIANCE)
-            posterior_variance += (counts[side] * uncertainty).sum(axis=0)
-        noise = np.maximum(ratio((left**2).sum(axis=0) + posterior_variance, given.sum(axis=0), empty=1), MIN_VARIANCE)
-    return effects[1], variances[0], noise
-
-
-def _dimensions_with_the_same_texts(rated: np.ndarray) -> list[np.ndarray]:
-    groups: dict[bytes, list[int]] = {}
-    for dimension in np.flatnonzero(rated.any(axis=0)):
-        groups.setdefault(rated[:, dimension].tobytes(), []).append(int(dimension))
-    return [np.array(group) for group in groups.values()]
-
-
-def _ridge(
-    features: np.ndarray, targets: np.ndarray, precision: np.ndarray
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Weights, leave-one-out predictions and leading axes, all from one decomposition."""
-    root = np.sqrt(precision / precision.mean())[:, None]
-    scaled, wanted = (features * root).astype(np.float32), targets * root
-    wide = len(scaled) < scaled.shape[1]
-    values, vectors = np.linalg.eigh(scaled @ scaled.T if wide else scaled.T @ scaled)
-    kept = values > 1e-5 * values.max()
-    values, vectors = values[kept].astype(float), vectors[:, kept]
-    other = (scaled.T if wide else scaled) @ vectors / np.sqrt(values)
-    left, right = (vectors, other) if wide else (other, vectors)
-
-    projected = left.T @ wanted
-    shrinkage = values / (values + RIDGE_STRENGTHS[:, None])
-    # The marginal likelihood is steadier than the leave-one-out error when there are only a few dozen texts.
-    unexplained = np.maximum((wanted**2).sum(axis=0) - shrinkage @ projected**2, 1e-12)
-    cost = len(wanted) * np.log(unexplained) - np.log1p(-shrinkage).sum(axis=1, keepdims=True)
-    chosen = shrinkage[(cost + cost.mean(axis=1, keepdims=True)).argmin(axis=0)].T
-
-    fitted, leverage = left @ (chosen * projected), left**2 @ chosen
-    left_out = (fitted - leverage * wanted) / (1 - leverage) / root
-    return right @ (chosen * projected / np.sqrt(values)[:, None]), left_out, right[:, -POSITION_AXES:]
+            updated = uncertainty * (np.bincount(groups, left, size) + counts[side] * effects[side]) / noise
+            left -= (updated - effects[side])[groups]
+            effects[side] = updated
+            variances[side] = max((updated**2 + uncertainty)[counts[side] > 0].mean(), MIN_VARIANCE)
+            unexplained += counts[side] @ uncertainty
+        noise = np.maximum((left @ left + unexplained) / len(left), MIN_VARIANCE)
+    sums = group_totals(ratings.texts, ratings.values - effects[1][ratings.readers], ratings.text_count)[0]
+    return effects[1], sums, counts[0], variances[0], variances[1], noise

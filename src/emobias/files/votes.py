@@ -1,0 +1,67 @@
+"""A history's votes, in the classes that a model knows."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+import polars as pl
+
+from emobias.corpus.schema import Layer, TrainingFile
+from emobias.files import blanks, cells, labels
+from emobias.files.sheet import Sheet
+
+MARKS = (";|", ";|,#", ";|,#+/&", ";|,#+/& ")
+
+
+def vote_columns(sheet: Sheet, layer: Layer) -> list[str]:
+    """The layer's own column, or else those of its classes."""
+    if column := sheet.find(layer.name):
+        return [column]
+    return found if len(found := list(filter(None, map(sheet.find, layer.classes)))) == len(layer.classes) else []
+
+
+def read_votes(
+    sheet: Sheet, columns: Sequence[str], layer: Layer, training: TrainingFile, blank_is_a_vote: bool
+) -> np.ndarray:
+    """Rows × the layer's columns, with NaN where there is no vote."""
+    sheet = cells.all_as_strings(sheet, columns)
+    if len(columns) > 1:
+        spelt = dict(zip(columns, layer.classes, strict=True))
+        said = labels.from_columns(sheet, columns)[0].list.eval(pl.element().replace_strict(spelt))
+    else:
+        written = blanks.answers(sheet, columns[0])
+        said = cells.convert(written, lambda cell: _classes(cell, layer, training.label_separator), labels.CLASSES)
+        remedy = f"The classes of '{layer.name}' are {', '.join(layer.classes)}."
+        sheet.refuse(said.is_null() & written.is_not_null(), columns[0], "a class that the model doesn't know", remedy)
+    if not layer.multi_label:
+        sheet.refuse(said.list.len() > 1, columns[0], "several classes", f"A vote on '{layer.name}' has one.")
+        return labels.as_indicators(
+            said.to_frame("said").select(pl.when(said.list.len() == 1).then("said"))[:, 0], layer
+        )
+    if blank_is_a_vote and layer.name in training.blank_is_no_class:
+        said = said.fill_null(pl.lit([], labels.CLASSES))
+    return labels.as_indicators(said, layer)
+
+
+def _classes(cell: str, layer: Layer, separator: str | None) -> list[str] | None:
+    """A short history shows too little to infer a separator from, so any will do that leaves only known classes."""
+    known = {cells.category(name): name for name in layer.classes}
+    if all(name in labels.TICKS for name in known):  # JSON's true for a class that a CSV spelt 1.
+        meanings = {labels.TICKS[name]: known[name] for name in known}
+        known = {word: meanings[said] for word, said in labels.TICKS.items() if said in meanings} | known
+    patterns = [re.escape(separator or ";"), *(f"[{re.escape(marks)}]" for marks in MARKS)]
+    listed = labels.as_list(cell)
+    for parts in ([cell], *([listed] if listed is not None else (re.split(pattern, cell) for pattern in patterns))):
+        found = {known.get(cells.category(part)) for part in parts if part.strip()}
+        if None not in found:
+            return sorted(filter(None, found))
+    return None
+
+
+def joined_across_rows(values: np.ndarray, pairs: Sequence[object]) -> np.ndarray:
+    """Where each row holds one of a vote's classes, all of a reader's rows on a text get them all."""
+    numbers: dict[object, int] = {}
+    pair = np.array([numbers.setdefault(one, len(numbers)) for one in pairs], dtype=int)
+    joined = np.full((len(numbers), values.shape[1]), np.nan)
+    np.fmax.at(joined, pair, values)
+    return np.where(np.isnan(values), np.nan, joined[pair])
