@@ -45,6 +45,19 @@ def rated_table(reader_effect=1, seed=0, texts=200, readers=40, each=60):
     return table.select("reader", "age", "gender", "text", "emotion", "planted_topic", "joy", "fear", "valence")
 
 
+def voted_table(reader_effect=1, seed=0, **size):
+    """With a layer of each kind, cut from the simulated ratings: `upset`, `mood` and `felt`."""
+    joy, fear, valence = pl.col("joy"), pl.col("fear"), pl.col("valence")
+    ticks = {"glad": joy >= 2, "afraid": fear >= 2, "low": valence < 0}
+    return rated_table(reader_effect, seed, **size).with_columns(
+        upset=pl.when(fear >= 2).then(pl.lit("yes")).otherwise(pl.lit("no")),
+        mood=valence.sign().replace_strict({-1: "dark", 0: "flat", 1: "bright"}),
+        felt=pl.concat_list(pl.when(held).then(pl.lit(name)) for name, held in ticks.items())
+        .list.drop_nulls()
+        .list.join("; "),
+    )
+
+
 def rated_corpus(table):
     return corpus_of(table, ratings=("joy=0:4", "fear=0:4", "valence=-3:3"), topic="planted_topic")
 

@@ -11,8 +11,14 @@ from benchmarks.designs import design_study
 from benchmarks.papers.foreign import foreign_lines
 from emobias.encoders.defaults import emotion_spec
 from emobias.encoders.encoder import CachedEncoder
+from emobias.encoders.spec import View
+from emobias.inference.profile.basis import TextFeatures
+from emobias.inference.profile.texts import Texts
+from emobias.readers.profile.basis import Encoded, fit_bases
 from emobias.readers.profile.evaluation import Evaluation, FittedFold
 from emobias.readers.splits import DEV, TEST
+from emobias.readers.vectors import other_views
+from emobias.settings import ReaderSettings
 
 PAGE = "results.md"
 CORPORA = ("cawi2-sample", "climate-brain", "emobank-pilot", "popquorn")
@@ -22,21 +28,32 @@ WIDTHS = ("history", "no history", "known text", "that text, unknown", "foreign,
 
 class Study:
     def __init__(self, name, part):
-        read, encoder = corpus(name), CachedEncoder.on_disk()
-        self.spec, self.design, self.part = emotion_spec(read.schema), design_study(read), part
-        self.vectors = encoder(self.spec, read.texts_in())
-        self.foreign = {kind: encoder(self.spec, lines) for kind, lines in foreign_lines(part).items()}
+        self.corpus, self.part, self.encoder = corpus(name), part, CachedEncoder.on_disk()
+        self.spec, self.design = emotion_spec(self.corpus.schema), design_study(self.corpus)
+        self.encoded = self.encode(self.corpus.texts_in())
+        self.foreign = {kind: self.encode(lines) for kind, lines in foreign_lines(part).items()}
+        self.bases = fit_bases(self.encoded, self.design)
         self.fits = [
-            (fold, FittedFold(Evaluation(self.design, fold, self.vectors, (), self.spec)).fit)
+            (fold, FittedFold(Evaluation(self.design, fold, *self.read(fold, self.encoded))).fit)
             for fold in self.design.folds()
         ]
+
+    def encode(self, texts):
+        views = View(self.spec), *other_views(self.corpus, self.spec, ReaderSettings())
+        return Encoded((texts,), [(view, self.encoder(view.spec, texts)) for view in views])
+
+    def read(self, fold, encoded):
+        """Any texts' features in a fold's basis, and its test of familiarity."""
+        own, vectors = self.bases[fold.repeat], [one for _, one in encoded.vectors]
+        features = *own.basis(np.hstack(vectors), encoded.parts), own.familiarity.unfamiliar(vectors[0])
+        return TextFeatures(*features), own.familiarity
 
     def held_out_texts(self, repeat):
         return self.design.splits[repeat].text_parts == {"dev": DEV, "test": TEST}[self.part]
 
 
-def described(population, vectors):
-    return population.describe(vectors, np.full(len(vectors), -1))
+def described(population, features):
+    return population.describe(features, np.full(len(features.dense), -1))
 
 
 def intervals(population, readers, texts, told, told_texts):
@@ -52,19 +69,20 @@ def within(study):
     ratings, flagged, widths = study.design.ratings, defaultdict(list), defaultdict(list)
     for fold, fit in study.fits:
         population, past = fit.population, ratings[fold.past]
-        texts = population.describe(study.vectors, fit.known[study.design.originals])
+        texts = population.describe(study.bases[fold.repeat].features, fit.known[study.design.originals])
         flagged["held out"].append(texts.unfamiliar[study.held_out_texts(fold.repeat)])
-        for kind, vectors in study.foreign.items():
-            flagged[kind].append(described(population, vectors).unfamiliar)
+        kinds = {kind: described(population, study.read(fold, lines)[0]) for kind, lines in study.foreign.items()}
+        for kind, lines in kinds.items():
+            flagged[kind].append(lines.unfamiliar)
         asked = ratings[getattr(fold, study.part)]
-        foreign = described(population, np.vstack(list(study.foreign.values())))
+        foreign = Texts.joined(list(kinds.values()))
         foreign = foreign[np.random.default_rng(0).integers(len(foreign.unfamiliar), size=len(asked))]
         stored = ratings[np.isin(ratings.readers, asked.readers) & ~fold.past & (fit.known[ratings.texts] >= 0)]
         cases = (
             (asked, texts[asked.texts], past),
             (asked, texts[asked.texts], past[:0]),
             (stored, texts[stored.texts], past),
-            (stored, fit.unseen[stored.texts], past),
+            (stored, fit.consensus.unseen[stored.texts], past),
             (asked, foreign, past),
             (asked, foreign, past[:0]),
         )
@@ -85,8 +103,10 @@ def across(ours, theirs):
         rows = theirs.design.ratings[theirs.held_out_texts(fold.repeat)[theirs.design.ratings.texts]]
         shares = ((rows.values - theirs.design.lows) / theirs.design.spans)[:, places[1]]
         moved = np.round(shares * ours.design.spans[places[0]] + ours.design.lows[places[0]])
-        for found, population in zip(covered, (replace(fit.population, unfamiliar=None), fit.population), strict=True):
-            texts = described(population, theirs.vectors)
+        population, as_served = fit.population, described(fit.population, ours.read(fold, theirs.encoded)[0])
+        for found, texts in zip(
+            covered, (replace(as_served, unfamiliar=as_served.unfamiliar & False), as_served), strict=True
+        ):
             ends = intervals(population, 0 * rows.readers, texts[rows.texts], ours.design.ratings[:0], texts)
             low, high = ends[..., places[0]]
             found.append(((low <= moved) & (moved <= high))[~np.isnan(moved)])

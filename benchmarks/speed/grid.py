@@ -5,6 +5,7 @@ import torch
 from torch import nn
 
 from benchmarks.common import OUT
+from benchmarks.designs import measured_on
 from benchmarks.speed.measuring import call, command, prepared, report, timed
 from emobias.corpus.demo.simulation import simulate_ratings, simulate_texts
 from emobias.pipeline.job import Job
@@ -13,7 +14,6 @@ from emobias.readers.features import Features
 from emobias.readers.grid import ScenarioGrid
 from emobias.readers.models.scenarios import SCENARIOS
 from emobias.readers.scales import class_counts, class_indices
-from emobias.readers.scores import f1_from, f1_terms, r2
 from emobias.readers.vectors import mean_pooled
 
 NAME = "paper-size"
@@ -52,11 +52,7 @@ def run():
 
 def _score(design, task, predicted):
     truth = design.ratings.values[design.folds_of(0)[0].test]
-    if task == "regression":
-        return r2(truth, predicted)
-    classes = max(class_counts(design.dimensions))
-    terms = f1_terms(class_indices(truth, design.dimensions), predicted, classes)
-    return float(f1_from(terms.sum(axis=0)[None], classes).mean())
+    return measured_on(design.columns, task, truth, predicted)
 
 
 def plain_fold():

@@ -3,7 +3,7 @@
 import numpy as np
 
 from benchmarks.common import write_table
-from benchmarks.designs import design_study
+from benchmarks.designs import design_study, inputs_of
 from benchmarks.speed.grid import paper_size
 from benchmarks.speed.measuring import PAGE, call, cost, empty, timed
 from benchmarks.speed.serving import medians_ms
@@ -23,12 +23,13 @@ def run():
 
 
 def fit_and_update(file):
-    design = design_study(read_source(Source(file=file))[0])
+    design = design_study(corpus := read_source(Source(file=file))[0])
     vectors = np.random.default_rng(0).standard_normal((7004, 1584), np.float32)
+    task = Evaluation.of(inputs_of(design, vectors, texts=corpus.texts_in()), design.folds_of(0)[0])
     with timed() as clock:
-        fit = FittedFold(Evaluation(design, design.folds_of(0)[0], vectors)).fit
+        fit = FittedFold(task).fit
     population, reader = fit.population, np.zeros(20, dtype=int)
-    texts = population.describe(vectors[:21], fit.known[:21])
+    texts = population.describe(task.features[np.arange(21)], fit.known[:21])
 
     def update(_):
         return population.forecast(

@@ -3,14 +3,17 @@
 import numpy as np
 
 from benchmarks.common import corpus, write_table
+from benchmarks.designs import measured_on
 from emobias.core.estimates import Estimate
 from emobias.core.grouping import mean_of_given, ratio
 from emobias.core.parallel import map_on_cores
+from emobias.corpus.columns import Columns
 from emobias.corpus.ratings import Ratings
 from emobias.corpus.schema import Dimension
-from emobias.readers.agreement import agreement, interval_alpha
+from emobias.readers.agreement import agreement, alpha
 from emobias.readers.design import Design
-from emobias.readers.scores import estimate_of, f1_from, f1_terms, score
+from emobias.readers.measures import F1, R2
+from emobias.readers.scores import estimate_of, score
 from emobias.readers.splits import PAST, PRESENT, SHARES, Split
 
 SIZES = ((20, 30), (44, 60), (44, 6), (150, 30), (700, 30), (700, 120))
@@ -52,7 +55,9 @@ def study(population, text_count, reader_count, seed):
     dimensions = tuple(
         Dimension(name=str(place), low=0, high=np.nanmax(population), step=1) for place in range(sample.shape[2])
     )
-    design = Design(as_ratings(sample), dimensions, splits, seed, np.arange(text_count))
+    design = Design(
+        as_ratings(sample), Columns(dimensions), seed, np.arange(text_count), False, splits, np.arange(text_count)
+    )
     predictions, truths = {}, {}
     for repeat, split in enumerate(splits):
         asked = design.ratings[design.held_out.filter(repeat=repeat)["row"].to_numpy()]
@@ -62,23 +67,25 @@ def study(population, text_count, reader_count, seed):
             predictions.setdefault(name, []).append(said[readers[asked.readers], texts[asked.texts]])
             error = np.nanmean((population - said) ** 2, axis=(0, 1)) / np.nanvar(population, axis=(0, 1))
             truths[name] = truths.get(name, 0) + 100 * (1 - error.mean()) / len(splits)
-    scores = score(design, "regression", {name: np.concatenate(pieces) for name, pieces in predictions.items()})
+    scores = score(design, R2, {R2: {name: np.concatenate(pieces) for name, pieces in predictions.items()}})
     average, text, both = (scores[name].overall for name in truths)
     found = [figure.estimate() for figure in (text, both, both - text, text - average)]
     average, text, both = truths.values()
     # Alpha speaks of the study's own readers.
-    true = text, both, both - text, text - average, interval_alpha(as_ratings(population[readers])).mean()
-    return [*zip([*found, agreement(design.ratings, seed)[0]], true, strict=True), _f1(population, design, texts)]
+    true = text, both, both - text, text - average, alpha(as_ratings(population[readers]), design.columns).mean()
+    return [
+        *zip([*found, agreement(design.ratings, design.columns, seed)[0]], true, strict=True),
+        _f1(population, design, texts),
+    ]
 
 
 def _f1(population, design, texts):
     """Of the simulated text model's rounded ratings."""
     said = np.clip(np.round(_predictors(population, population, [])["text"][0]), 0, np.nanmax(population))
     asked = design.ratings.texts[design.held_out["row"].to_numpy()]
-    found = score(design, "classification", {"": said[texts[asked]]})[""].overall
-    everyone, classes = as_ratings(population), int(np.nanmax(population)) + 1
-    totals = f1_terms(everyone.values, said[everyone.texts], classes).sum(axis=0)
-    return estimate_of("classification", found), f1_from(totals[None], classes).mean()
+    found = score(design, F1, {R2: {"": said[texts[asked]]}})[""].overall
+    everyone = as_ratings(population)
+    return estimate_of(F1, found), measured_on(design.columns, F1, everyone.values, said[everyone.texts])
 
 
 def _predictors(population, training, past):

@@ -7,6 +7,7 @@ from benchmarks.designs import inputs_of
 from benchmarks.validity.coverage import as_ratings
 from emobias.core.grouping import first_of_identical
 from emobias.core.parallel import map_in_process, map_on_cores
+from emobias.corpus.columns import Columns
 from emobias.corpus.schema import Dimension, Layer
 from emobias.encoders.defaults import sentence_spec
 from emobias.encoders.encoder import CachedEncoder
@@ -31,8 +32,9 @@ def noise_of_ratings(texts, encoder, seed):
         Split(np.searchsorted(bounds, random.permutation(len(texts)), "right"), random.permutation(READERS) % 3)
         for _ in range(3)
     ]
-    design = Design(ratings, (Dimension(name="joy", low=0, high=4, step=1),), splits, seed, first_of_identical(texts))
-    inputs = inputs_of(design, encoder(sentence_spec("en"), texts), map_tasks=map_in_process)
+    columns, copies = Columns((Dimension(name="joy", low=0, high=4, step=1),)), first_of_identical(texts)
+    design = Design(ratings, columns, seed, copies, False, splits, copies)
+    inputs = inputs_of(design, encoder(sentence_spec("en"), texts), map_tasks=map_in_process, texts=texts)
     return validate(
         design, {"regression": average.predict(inputs)["regression"] | profile.predict(inputs)["regression"]}
     )

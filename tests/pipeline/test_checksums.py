@@ -6,6 +6,7 @@ import pytest
 from support import ROOT, cli
 
 import emobias
+from emobias.core.stored import FORMAT
 from emobias.inference.checksums import CHECKSUMS, STATE, write_checksums
 from emobias.inference.saved import load_card
 from emobias.registry.promotion import register_model
@@ -51,8 +52,8 @@ def test_another_models_files_are_refused(model, workspace):
 
 def test_a_newer_format_is_told_from_damage(model):
     state = model / STATE / "readers.json"
-    state.write_text(state.read_text().replace('"format": 2', '"format": 3'))
-    with pytest.raises(emobias.EmobiasError, match=r"format 3.*Upgrade emobias"):
+    state.write_text(state.read_text().replace(f'"format": {FORMAT}', f'"format": {FORMAT + 1}'))
+    with pytest.raises(emobias.EmobiasError, match=rf"format {FORMAT + 1}.*Upgrade emobias"):
         emobias.load(model)
 
 
@@ -62,13 +63,13 @@ def test_mlflow_refuses_damaged_weights(model):
     assert f"damaged: {WEIGHTS}" in done.stderr
 
 
-@pytest.mark.parametrize("stored", [1, 2])
+@pytest.mark.parametrize("stored", [1, FORMAT])
 def test_a_registered_model_of_any_format_is_checked(model, workspace, tmp_path, stored):
     if stored == 1:
         (model / CHECKSUMS).unlink()
         shutil.copytree(ROOT / "tests/fixtures/format-1/readers", model, dirs_exist_ok=True)
         card = model / STATE / "card.json"
-        card.write_text(card.read_text().replace('"format": 2', '"format": 1'))
+        card.write_text(card.read_text().replace(f'"format": {FORMAT}', '"format": 1'))
     with connect(tmp_path) as client:
         run = record_run(client, tmp_path, "study", {}, {}, workspace / "results/study/report.html", [model])
         register_model(client, "study-readers", model, run, False)

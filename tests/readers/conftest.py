@@ -1,10 +1,9 @@
 import pytest
 from support import rated_corpus, rated_table
 
-from benchmarks.designs import design_study
+from benchmarks.designs import design_study, model_of
 from emobias.encoders.defaults import sentence_spec
 from emobias.inference.predictor import Predictor
-from emobias.readers.profile.fitting import fit_reader_model
 
 
 @pytest.fixture(scope="session")
@@ -24,4 +23,4 @@ def design(corpus):
 
 @pytest.fixture(scope="session")
 def predictor(corpus, vectors, encoder):
-    return Predictor(fit_reader_model(corpus, sentence_spec("en"), vectors), encoder=encoder)
+    return Predictor(model_of(corpus, vectors), encoder=encoder)

@@ -10,14 +10,13 @@ from hypothesis import strategies as st
 from polars.testing import assert_frame_equal
 from support import corpus_of, rated_table
 
-from benchmarks.designs import design_study, profile_outputs
+from benchmarks.designs import design_study, model_of, profile_outputs
 from emobias.corpus.catalog.fetch import fetch
 from emobias.corpus.catalog.load import load
 from emobias.corpus.demo.simulation import simulate_texts
 from emobias.encoders.defaults import sentence_spec
 from emobias.encoders.familiarity import fit_familiarity
 from emobias.inference.predictor import Predictor
-from emobias.readers.profile.fitting import fit_reader_model
 
 FOREIGN = [
     "SELECT id, name FROM users WHERE age > 30 ORDER BY name;",
@@ -59,7 +58,7 @@ def test_intervals_are_wider_where_the_model_knows_less(predictor, new_texts):
 @pytest.mark.parametrize("scale", ["joy=0:4", "joy=0:100"])
 def test_an_unfamiliar_text_never_gets_a_single_point(vectors, encoder, scale):
     table = rated_table().with_columns(joy=(pl.col("joy") == 4) * pl.int_range(pl.len()).mod(5))
-    model = fit_reader_model(corpus_of(table, ratings=(scale,)), sentence_spec("en"), vectors)
+    model = model_of(corpus_of(table, ratings=(scale,)), vectors)
     before = Predictor(replace(model, population=replace(model.population, unfamiliar=None)), encoder=encoder)
     asked, told = pl.DataFrame({"text": FOREIGN}), table.select("text", joy=0).head(50)
     assert not widths(before.predict(asked, told)).any()

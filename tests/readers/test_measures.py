@@ -12,9 +12,10 @@ from support import corpus_of, rated_table
 
 from benchmarks.designs import design_study
 from emobias.corpus.catalog.load import load
+from emobias.corpus.columns import Columns
 from emobias.corpus.ratings import Ratings
 from emobias.corpus.schema import Dimension
-from emobias.readers.agreement import interval_alpha
+from emobias.readers.agreement import alpha
 from emobias.readers.demographics import one_hot_demographics
 from emobias.readers.groups import group_biases
 from emobias.readers.peb import personal_emotional_bias, text_statistics
@@ -45,7 +46,9 @@ def test_alpha_equals_its_definition_over_pairs(seed):
     pooled = [value for unit in units for value in unit]
     within = sum((a - b) ** 2 / (len(unit) - 1) for unit in units for a, b in permutations(unit, 2))
     overall = sum((a - b) ** 2 for a, b in permutations(pooled, 2)) / (len(pooled) - 1)
-    assert interval_alpha(ratings(*rows))[0] == pytest.approx(1 - within / overall)
+    assert alpha(ratings(*rows), Columns((Dimension(name="joy", low=0, high=8),)))[0] == pytest.approx(
+        1 - within / overall
+    )
 
 
 def test_cawi2_sample_matches_its_reference(mirror):
@@ -53,7 +56,9 @@ def test_cawi2_sample_matches_its_reference(mirror):
     corpus = load("cawi2-sample", mirror / "cawi2-sample")
     found, names = corpus.ratings, [dimension.name for dimension in corpus.schema.dimensions]
     assert [len(found), found.reader_count, found.text_count] == [reference[k] for k in ("ratings", "readers", "texts")]
-    assert dict(zip(names, interval_alpha(found), strict=True)) == pytest.approx(reference["interval_alpha"], abs=1e-6)
+    assert dict(zip(names, alpha(found, Columns.of(corpus.schema)), strict=True)) == pytest.approx(
+        reference["interval_alpha"], abs=1e-6
+    )
     ids, keys = corpus.readers["reader"].cast(pl.Int64).to_numpy(), corpus.texts["key"].to_list()
     statistics = text_statistics(found[ids[found.readers] % 5 != 0])
     for key, controversy in reference["controversy"].items():
@@ -81,8 +86,8 @@ def test_scores_equal_scikit_learns(design):
     truth = design.ratings.values[design.held_out["row"].to_numpy()]
     tested, noise = design.held_out["is_test"].to_numpy(), np.random.default_rng(0).integers(-1, 2, truth.shape)
     classes = np.clip(truth - design.lows + noise, 0, design.spans)
-    r2 = score(design, "regression", {"": truth + noise})[""].pooled
-    f1 = score(design, "classification", {"": classes})[""].pooled
+    r2 = score(design, "regression", {"regression": {"": truth + noise}})[""].pooled
+    f1 = score(design, "classification", {"regression": {"": truth}, "classification": {"": classes}})[""].pooled
     assert r2 == pytest.approx(100 * r2_score(truth[tested], (truth + noise)[tested], multioutput="raw_values"))
     for place, (true, said) in enumerate(zip((truth - design.lows)[tested].T, classes[tested].T, strict=True)):
         assert f1[place] == pytest.approx(100 * f1_score(true, said, average="macro"))

@@ -6,13 +6,12 @@ from hypothesis import strategies as st
 from polars.testing import assert_frame_equal
 from support import corpus_of, rated_table
 
-from benchmarks.designs import design_study, profile_outputs
+from benchmarks.designs import design_study, model_of, profile_outputs
 from emobias.core.errors import EmobiasError
 from emobias.core.stored import restore, store
 from emobias.encoders.defaults import sentence_spec
 from emobias.inference.predictor import Predictor
 from emobias.inference.reader_model import ReaderModel
-from emobias.readers.profile.fitting import fit_reader_model
 from emobias.readers.scores import score
 
 NEW = ["The bus was late again.", "We won the cup!", "A letter came from the bank."]
@@ -52,7 +51,7 @@ def test_no_consensus_is_stored_for_a_text_with_two_readers(encoder):
     lonely = table["text"][0]
     table = table.filter((pl.col("text") != lonely) | (pl.int_range(pl.len()).over("text") < 2))
     corpus = corpus_of(table, ratings=("joy",))
-    model = fit_reader_model(corpus, sentence_spec("en"), encoder(sentence_spec("en"), corpus.texts_in()))
+    model = model_of(corpus, encoder(sentence_spec("en"), corpus.texts_in()))
     assert len(model.hashes) == (table["text"].value_counts()["count"] >= 3).sum() < 200
 
 
@@ -104,6 +103,6 @@ def test_a_slider_with_mostly_zeros(vectors):
     assert (table["joy"] == 0).mean() > 0.7
     design = design_study(corpus_of(table, ratings=("joy=0:100",)), folds=4, repeats=1)
     said = profile_outputs(design, vectors)
-    scores = score(design, "regression", {name: said[name] for name in ("PROFILE", "PROFILE, no history")})
+    scores = score(design, "regression", {"regression": said}, names=("PROFILE", "PROFILE, no history"))
     assert scores["PROFILE"].overall.value > scores["PROFILE, no history"].overall.value > 10
     assert 0 <= said["low"].min() <= said["high"].max() <= 100

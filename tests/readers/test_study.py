@@ -41,7 +41,7 @@ def reversed_ratings(design, rows):
 
 
 def r2_of(design, predictions, *names):
-    scores = score(design, "regression", {name: predictions[name] for name in names})
+    scores = score(design, "regression", {"regression": predictions}, names=names)
     return [scores[name].overall.value for name in names]
 
 
@@ -77,7 +77,7 @@ def test_test_readers_past_changes_no_statistic_or_weight(design, vectors, corpu
     for old, new in zip(before[1], trainings, strict=True):
         for weight, again in zip(fit(old)[0].parameters(), fit(new)[0].parameters(), strict=True):
             assert weight[0].equal(again[0])
-    old, new = (FittedFold(Evaluation(one, fold, vectors)).fit for one in (design, changed))
+    old, new = (FittedFold(Evaluation.of(inputs_of(one, vectors), fold)).fit for one in (design, changed))
     for part in ("text_model", "effects"):
         np.testing.assert_equal(vars(getattr(old.population, part)), vars(getattr(new.population, part)))
     np.testing.assert_equal(*([vars(head) for head in one.population.heads] for one in (old, new)))
@@ -114,7 +114,7 @@ def test_the_comparisons_learn_the_readers(design, vectors):
 
 def test_the_planted_divisive_topic_is_found(corpus, design, vectors):
     names, topics = np.unique(corpus.texts["topic"].to_numpy(), return_inverse=True)
-    joined = join_studies(design, topics, vectors)
+    joined = join_studies(design, topics, inputs_of(design, vectors).bases[0])
     assert names[joined.divisive_topics.sort("value")["topic"][-1]] == "football"
     shares = dict(joined.variance.group_by("source").agg(pl.col("share").mean()).rows())
     assert sum(shares.values()) == pytest.approx(100, abs=1)

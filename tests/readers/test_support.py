@@ -59,7 +59,7 @@ def test_with_one_rating_a_reader_no_history_is_judged(studied):
 @pytest.mark.parametrize("table", [ONCE, ONCE.with_columns(reader=ROW // 25)], ids=["scattered", "in blocks"])
 def test_with_one_reader_a_text_neither_agreement_nor_peb_is_judged(studied, table):
     study = studied(table)
-    assert reader_findings(study)[0] == "How far readers agree can't be measured. No text was rated by two readers."
+    assert reader_findings(study)[0] == "How far readers agree can't be measured. No text has answers from two readers."
     assert claims(study)[1].startswith("Knowing the reader")
     assert "too few are shared" in reader_findings(study)[2]
     assert study.controversy.is_empty()
@@ -69,7 +69,7 @@ def test_with_one_reader_a_text_neither_agreement_nor_peb_is_judged(studied, tab
 def test_a_share_of_variance_needs_enough_ratings_with_that_in_common():
     one_twice = pl.concat([ONCE, ONCE.head(1).with_columns(reader=pl.lit("another"))])
     design = design_study(corpus_of(one_twice, ratings=("joy=0:4",)))
-    shares = variance_shares(design.ratings, np.arange(len(ONCE)) % 3)
+    shares = variance_shares(design.ratings, design.columns, np.arange(len(ONCE)) % 3)
     assert [source for source, share in shares.items() if np.isnan(share).all()] == ["text"]
     assert np.nansum(list(shares.values())) == pytest.approx(100)
 
@@ -83,7 +83,7 @@ def test_a_dimension_with_one_answer_changes_no_mean(studied, calm):
         *reader_findings(plain),
         "The means leave out “calm”. Everybody gave the same answer there, to all the texts or all but one or two.",
     ]
-    assert "same rating" in why_no_study(corpus_of(TABLE.with_columns(joy=2), ratings=("joy=0:4",)))
+    assert "same answer" in why_no_study(corpus_of(TABLE.with_columns(joy=2), ratings=("joy=0:4",)))
 
 
 def test_a_dimension_that_the_test_ratings_cannot_score_is_in_no_mean():
@@ -93,7 +93,7 @@ def test_a_dimension_that_the_test_ratings_cannot_score_is_in_no_mean():
     values[design.held_out["row"].to_numpy(), 1] = 0
     design, zeros = replace(design, ratings=replace(design.ratings, values=values)), np.zeros((len(design.held_out), 3))
     for task in ("regression", "classification"):
-        found = score(design, task, {"": zeros})[""]
+        found = score(design, task, {"regression": {"": zeros}})[""]
         assert found.averaged.tolist() == [True, False, False]
         assert found.overall.value == found.pooled[0]
 
@@ -104,7 +104,7 @@ def test_the_history_curve_ends_where_the_histories_do(studied):
     assert measured(study.sizes)["length"].unique().sort().to_list()[:2] == [1, 2]
     assert measured(study.sizes)["length"].max() <= study.histories["past_ratings"].max()
     assert (
-        "10 past ratings"
+        "10 past answers"
         in estimate_in(study.sizes, scenario="PROFILE", rule="random", length=10, dimension=None).reason
     )
 

@@ -7,7 +7,8 @@ import polars as pl
 
 from emobias.core.frames import from_rows
 from emobias.readers.joined import Joined
-from emobias.readers.profile.evaluation import CONSENSUS, CONSENSUS_PEB, NO_HISTORY, PROFILE
+from emobias.readers.profile.baselines import CONSENSUS, CONSENSUS_PEB
+from emobias.readers.profile.evaluation import NO_HISTORY, PROFILE
 from emobias.readers.summary import GAINS, HEADLINE, ReaderTables
 from emobias.reporting.audit import MEASURES, audit_section
 from emobias.reporting.joined import joined_section

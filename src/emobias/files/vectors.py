@@ -95,7 +95,7 @@ def _matrix(name: str, table: pl.DataFrame) -> np.ndarray:
         if len(lists) == 1:
             column = table[lists[0]]
             if column.dtype == pl.String:
-                column = column.str.extract_all(r"[^\s,\[\]]+")
+                column = column.str.extract_all(r"[^\s,\[\]\"]+")
             if column.has_nulls():
                 raise ValueError
             column = column.list.to_array(len(column[0])) if column.dtype == pl.List else column

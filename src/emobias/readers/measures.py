@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from emobias.core.estimates import PERCENT
-from emobias.core.grouping import mean_of_given, ratio
+from emobias.core.grouping import ratio
 from emobias.core.stored import Array
 from emobias.corpus.columns import Columns, indicators, likeliest_classes
 from emobias.readers.scales import any_classes, class_counts, class_indices, class_steps
@@ -119,8 +119,3 @@ MEASURES = {
     ERROR: Measure(_error_terms, _mean_from, (0.0, 1.0), lower_is_better=True),
     LOG_LOSS: Measure(_log_loss_terms, _mean_from, (0.0, np.inf), lower_is_better=True),
 }
-
-
-def r2(columns: Columns, truth: np.ndarray, predicted: np.ndarray) -> float:
-    """Averaged over the questions whose answers vary."""
-    return float(mean_of_given(r2_from(columns, r2_terms(truth, predicted).sum(axis=0))))

@@ -62,7 +62,7 @@ def comparison_section(study: ReaderStudy) -> Section:
         *_by_reader(study),
         *_by_group(study),
     ]
-    findings = _lead(study), _outside(study) if OUTSIDE in names else "", _losers(study)
+    findings = _lead(study), _outside(study) if OUTSIDE in names else "", losing_groups(study.group_scores)
     return Section("A fair comparison", [one for one in findings if one], blocks, READER_QUESTION)
 
 
@@ -106,8 +106,8 @@ def _outside(study: ReaderStudy) -> str:
     return f"Your model can't be compared. {where(study.gains, task=ERROR, over=OUTSIDE)['reason'].item()}"
 
 
-def _losers(study: ReaderStudy) -> str:
-    if (groups := measured(study.group_scores)).is_empty():
+def losing_groups(scores: pl.DataFrame) -> str:
+    if (groups := measured(scores)).is_empty():
         return ""
     losing = groups.filter(pl.col("figure").is_in([GAIN, LEAD]), pl.col("high") < 0).unique(
         ["field", "group"], maintain_order=True

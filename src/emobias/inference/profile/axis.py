@@ -26,6 +26,8 @@ class Axis:
     shares: np.ndarray
     twins: np.ndarray
     """Bins × bins: 1 for the same point of two dimensions that have the same scale."""
+    variances: np.ndarray
+    """Of the bin's column, standardised: 1, or less for a rare class."""
 
     @cached_property
     def blocks(self) -> list[slice]:
@@ -46,15 +48,21 @@ class Axis:
 
         It is the first-order term of tilting the shares, bent by a softplus so that it stays above 0.
         """
-        return np.asarray(np.logaddexp(0, 4 + 4 * self.points * means.take(self.dimensions, 1), dtype="f") / 4 + 0.01)
+        return np.asarray(
+            np.logaddexp(0, 4 + 4 * self.points / self.variances * means.take(self.dimensions, 1), dtype="f") / 4 + 0.01
+        )
 
     def totals(self, values: np.ndarray) -> np.ndarray:
         """For each bin, the sum over its dimension."""
         return np.add.reduceat(values, self.bounds[:-1], axis=1).take(self.dimensions, 1)
 
-    def preference(self, counts: np.ndarray, shares: np.ndarray, prior_ratings: float) -> np.ndarray:
+    def preference(
+        self, counts: np.ndarray, totals: np.ndarray, shares: np.ndarray, prior_answers: float
+    ) -> np.ndarray:
         """How much more than everyone a reader uses each bin, in log-odds, shrunk for a short history."""
-        return np.log((counts / shares + prior_ratings) / (self.totals(counts) + prior_ratings), dtype=np.float32)
+        # A rare class gets the prior of a commoner one, or a single vote would make it a habit.
+        prior = prior_answers * shares / self.variances
+        return np.log((counts + prior) / (totals * shares + prior), dtype=np.float32)
 
 
 @dataclass(frozen=True)
@@ -101,4 +109,6 @@ class Scales:
         ]
         means, shares = (np.concatenate([getattr(bins, name) for bins in self.bins]) for name in ("means", "shares"))
         points = (means - self.means[dimensions]) / self.deviations[dimensions]
-        return Axis(np.cumsum([0, *sizes]), dimensions, points, shares, np.block(twins))
+        is_vote = np.arange(len(sizes)) >= len(sizes) - sum(self.choices)
+        variances = np.where(is_vote, np.minimum(np.bincount(dimensions, shares * points**2), 1), 1)
+        return Axis(np.cumsum([0, *sizes]), dimensions, points, shares, np.block(twins), variances[dimensions])

@@ -20,8 +20,14 @@ from emobias.inference.profile.texts import Texts
 CELLS_AT_ONCE = 400_000
 # In standard deviations of the ratings.
 CONSENSUS_WIDTH = 0.5
-# The place among the features of the one that a vote's log-odds follow.
-LOG_ODDS = 9
+# In the order of a head's weights. An older head has only the first nine.
+FEATURES = (
+    *("mean", "consensus", "left on similar texts", "width by mean", "width by variance"),
+    *("habit", "habit on the scale", "habit at this consensus", "habit on similar texts"),
+    *("log-odds", "log-odds of consensus", "habit nearby", "habit beyond consensus", "offset", "level"),
+    *("steep slope", "sign of slope", "habit by consensus", "mean squared", "width by mean squared"),
+    *("mean by variance", "log-odds by variance"),
+)
 
 
 @dataclass(frozen=True)
@@ -56,17 +62,16 @@ class Evidence:
         expected = group_sums(
             past.readers, axis.odds(past.texts.consensus) * given.take(axis.dimensions, 1), past.count
         )
-        nearby = used @ axis.neighbours / (axis.shares @ axis.neighbours)
+        total = axis.totals(used)
         habits = np.stack(
             [
-                axis.preference(used, axis.shares, 8),
-                axis.preference(used @ axis.twins, axis.twin_shares, 8),
-                np.log((nearby + 4) / (axis.totals(used) + 4)),
-                np.log((used + 2) / (expected * axis.shares + 2)),
-            ],
-            dtype=np.float32,
+                axis.preference(used, total, axis.shares, 8),
+                axis.preference(used @ axis.twins, axis.totals(used @ axis.twins), axis.twin_shares, 8),
+                axis.preference(used @ axis.neighbours, total, axis.shares @ axis.neighbours, 4),
+                np.log((used + 2) / (expected * axis.shares + 2), dtype=np.float32),
+            ]
         )
-        levels = np.add.reduceat(used * axis.points / (axis.totals(used) + 2), axis.bounds[:-1], axis=1)
+        levels = np.add.reduceat(used * axis.points / (total + 2), axis.bounds[:-1], axis=1)
         factors = reader_factors(past.readers, past.texts.loadings * given[..., None], left / noise, past.count)
         starts = np.searchsorted(past.readers, np.arange(past.count + 1))
         return cls(
@@ -85,7 +90,7 @@ class Evidence:
         return (slice(start, stop) for start, stop in pairwise(starts))
 
     def features(self, readers: np.ndarray, texts: Texts) -> np.ndarray:
-        """Features × rows × bins, of which a bin's log-odds are a weighted sum. An older head knows only the first."""
+        """FEATURES × rows × bins, of which a bin's log-odds are a weighted sum."""
         axis, lengths = self.scales.axis, self.starts[readers + 1] - self.starts[readers]
         new = np.repeat(np.arange(len(readers)), lengths)
         old = np.arange(len(new)) + (self.starts[readers] + lengths - np.cumsum(lengths))[new]
@@ -101,11 +106,12 @@ class Evidence:
         means = texts.consensus + self.profiles.shift(readers, texts)
         offsets, slopes = np.split(self.profiles.mean[readers], 2, axis=1)
         variance = self.profiles.shift_variance(readers, texts) + texts.variance
-        # A few readers turn the scale round or ignore the text, so slopes are less Gaussian than their prior.
-        terms = means, texts.consensus, variance, offsets, self.levels[readers], slopes**2, np.tanh(2 * slopes)
-        mean, consensus, variance, offset, level, steep, sign = np.stack(terms, dtype="f").take(axis.dimensions, 2)
-        # Terms in x move a distribution along its scale, and terms in x² widen or narrow it.
-        x, (own, of_twins, nearby, beyond) = axis.points.astype(np.float32), self.habits[:, readers]
+        terms = means, texts.consensus, offsets, self.levels[readers], variance, texts.variance, slopes
+        mean, consensus, offset, level, variance, unsure, slope = np.stack(terms, dtype="f").take(axis.dimensions, 2)
+        x = axis.points.astype(np.float32)
+        log_odds, (own, of_twins, nearby, beyond) = np.log(axis.odds(means)), self.habits[:, readers]
+        # Terms in x move a distribution along its scale, and terms in x² widen or narrow it. A few readers turn the
+        # scale round or ignore the text, so slopes are less Gaussian than their prior.
         return np.stack(
             [
                 x * mean,
@@ -115,19 +121,21 @@ class Evidence:
                 x**2 * variance,
                 own,
                 of_twins,
-                axis.preference(on_near, axis.shares, 2),
-                axis.preference(on_alike, axis.shares, 1),
-                np.log(axis.odds(means)),
+                axis.preference(on_near, axis.totals(on_near), axis.shares, 2),
+                axis.preference(on_alike, axis.totals(on_alike), axis.shares, 1),
+                log_odds,
                 np.log(axis.odds(texts.consensus)),
                 nearby,
                 beyond,
                 x * offset,
                 x * level,
-                x * consensus * steep,
-                x * consensus * sign,
+                x * consensus * slope**2,
+                x * consensus * np.tanh(2 * slope),
                 x * consensus * own,
                 x * mean**2,
                 x**2 * mean**2,
+                3 * x * mean * unsure,
+                3 * log_odds * unsure,
             ],
             dtype=np.float32,
         )

@@ -55,7 +55,9 @@ def baselines(design: Design, fold: Fold, fit: Fit, texts: Texts) -> dict[str, n
 
     training = described(sample, fit.consensus.unseen.consensus[design.originals])
     asked = described(np.flatnonzero(fold.held_out), texts.consensus)
-    weights = _regression(_with_ones(training.peb), training.answers.values - training.consensus)
+    # A PEB hardly varies within a reader, so the ridge counts readers and not their answers.
+    strength = max(1, training.peb.var() * len(sample) / len(np.unique(training.answers.readers))) if len(sample) else 1
+    weights = _regression(_with_ones(training.peb), training.answers.values - training.consensus, strength)
     shifts = {
         CONSENSUS: [0 * side.consensus for side in (training, asked)],
         CONSENSUS_OFFSET: [side.offset for side in (training, asked)],
@@ -68,8 +70,8 @@ def _with_ones(features: np.ndarray) -> np.ndarray:
     return np.column_stack([np.ones(len(features)), features])
 
 
-def _regression(features: np.ndarray, targets: np.ndarray) -> np.ndarray:
-    missing, gram = np.isnan(targets), features.T @ features + np.eye(features.shape[1])
+def _regression(features: np.ndarray, targets: np.ndarray, strength: float) -> np.ndarray:
+    missing, gram = np.isnan(targets), features.T @ features + strength * np.eye(features.shape[1])
     pulls = np.where(missing, 0, targets).T @ features
     each = (
         np.linalg.solve(gram - features[rows].T @ features[rows], pull)

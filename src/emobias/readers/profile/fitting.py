@@ -22,6 +22,8 @@ from emobias.readers.profile.taste import MIN_READERS, fit_loadings
 MIN_READERS_TO_STORE = 3
 # Covariances have few parameters, so samples of this size settle them on a corpus of any size.
 EFFECT_CELLS, EFFECT_RATINGS_EACH, EFFECT_READERS = 8_000_000, 60, 300
+# Standardised by its own deviation, one vote for a rare class would outweigh all else that a reader said.
+RARE_DEVIATION = 0.2
 TASTE_CELLS = 2_000_000
 CONSENSUS_LEVELS = (np.arange(4) + 0.5) / 4
 
@@ -47,7 +49,8 @@ def fit_population(
     random, scales = np.random.default_rng(seed), _fit_scales(ratings, columns)
     training = replace(ratings, values=scales.standardise(ratings.values))
     consensus = fit_consensus(training, features, groups, random)
-    effects = fit_effects(_histories(training[_sample_for_effects(training, random)], consensus))
+    sample = _histories(training[_sample_for_effects(training, random)], consensus)
+    effects = fit_effects(sample, scales.axis.variances[scales.axis.bounds[:-1]])
     heads, masses = fit_heads(scales, effects, training, consensus, random)
 
     pairs = np.unique(ratings.texts * ratings.reader_count + ratings.readers)
@@ -77,7 +80,8 @@ def _fit_scales(ratings: Ratings, columns: Columns) -> Scales:
     means = np.array([mean_of_given(column, empty=0) for column in ratings.values.T])
     variances = [mean_of_given((one - mean) ** 2, empty=0) for one, mean in zip(ratings.values.T, means, strict=True)]
     bins = tuple(fit_bins(scale, column) for scale, column in zip(columns.scales, ratings.values.T, strict=True))
-    return Scales(means, np.sqrt(np.where(np.array(variances) > 1e-18, variances, 1)), bins, columns.choices)
+    deviations = np.maximum(np.sqrt(variances), RARE_DEVIATION * columns.is_vote)
+    return Scales(means, np.where(deviations > 1e-9, deviations, 1), bins, columns.choices)
 
 
 def _histories(sample: Ratings, consensus: Consensus) -> Histories:

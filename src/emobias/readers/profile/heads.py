@@ -7,12 +7,20 @@ from emobias.corpus.ratings import Ratings
 from emobias.inference.profile.axis import Scales
 from emobias.inference.profile.bins import Bins
 from emobias.inference.profile.effects import Histories, ReaderEffects
-from emobias.inference.profile.evidence import LOG_ODDS, Evidence
+from emobias.inference.profile.evidence import FEATURES, Evidence
 from emobias.readers.profile.basis import detail_for
 from emobias.readers.profile.consensus import Consensus
 
 COVERAGE = 0.8
 REGULARISATION = 10.0
+# One reader's many answers say little about other readers. With this many readers, the regularisation is doubled.
+FEW_READERS = 100
+# What a head is pulled towards: about the weights that studies with enough readers arrive at.
+USUAL_FOR_RATINGS = {
+    **{"mean": 1.1, "consensus": 0.2, "level": -0.25, "habit nearby": 0.4, "habit on the scale": 0.25},
+    **{"habit at this consensus": 0.1, "habit on similar texts": 0.1},
+}
+USUAL_FOR_VOTES = {"log-odds": 1.0}
 # A head has few parameters, so a sample within these bounds settles them on a corpus of any size.
 EPISODES, TARGETS_EACH = (2500, 8000), 4
 EPISODE_LENGTHS = (0, 1, 2, 3, 5, 8, 12, 20, 35, 60)
@@ -40,6 +48,7 @@ def fit_heads(
     told, targets = drawn[~is_target], drawn[is_target]
     # An answer that recurs in many episodes is no more evidence for that.
     repeats = len(targets.readers) / len(np.unique(rows[is_target]))
+    strength = REGULARISATION * (1 + FEW_READERS / len(np.unique(training.readers[rows])))
     evidence = Evidence.of(told, effects, scales)
     features = np.concatenate(
         [evidence.features(targets.readers[rows], targets.texts[rows]) for rows in evidence.pieces(targets.readers)],
@@ -50,9 +59,9 @@ def fit_heads(
         given, bins = ~np.isnan(answers[:, columns.start]), scales.bins[columns.start]
         own, said = np.ascontiguousarray(features[:, given, outcomes]), answers[given, columns]
         chosen, is_vote = said.argmax(axis=1) if said.shape[1] > 1 else bins.index(said[:, 0]), scales.is_vote(columns)
-        # Without data, an answer leans towards the profile's mean: one feature, and no other.
-        prior = Head(np.eye(len(own))[LOG_ODDS if is_vote else 0], np.log(scales.axis.shares[outcomes]))
-        heads.append(fit_head(own, chosen, prior, (REGULARISATION * repeats, repeats)))
+        usual = USUAL_FOR_VOTES if is_vote else USUAL_FOR_RATINGS
+        prior = Head(np.array([usual.get(name, 0) for name in FEATURES]), np.log(scales.axis.shares[outcomes]))
+        heads.append(fit_head(own, chosen, prior, (strength * repeats, repeats)))
         if len(chosen) and not is_vote:
             probabilities = heads[-1](own[:, :ROWS_FOR_COVERAGE])
             masses[columns] = _calibrated_mass(bins, probabilities, bins.means[chosen[:ROWS_FOR_COVERAGE]])
