@@ -1,12 +1,14 @@
 from benchmarks.common import run_parts
-from benchmarks.papers import familiarity, readers, topics
+from benchmarks.papers import familiarity, lewidi, readers, topics
 
 run_parts(
     {
         "readers": readers.five_corpora,
         "languages": readers.languages,
         "encoders": readers.encoders,
-        "lewidi": readers.lewidi,
+        "lewidi": lewidi.run,
+        "small": readers.small_studies,
+        "taste": readers.taste,
         "familiarity": familiarity.run,
         "topics": topics.six_corpora,
         "seeds": topics.seeds,

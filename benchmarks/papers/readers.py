@@ -1,27 +1,21 @@
 """The reader study on real corpora."""
 
-from dataclasses import replace
 from typing import get_args
 
 import numpy as np
 import polars as pl
 
 import emobias
-from benchmarks.common import OUT, corpus, data, write_table
+from benchmarks.common import OUT, corpus, write_table
+from benchmarks.jester import jester_table
 from emobias.core.frames import estimate_in, where
-from emobias.corpus.assemble import assemble
-from emobias.corpus.catalog.rated import csc_part
-from emobias.corpus.rows import Rows
-from emobias.corpus.tables import Origin
-from emobias.encoders.defaults import emotion_spec
-from emobias.encoders.encoder import CachedEncoder
 from emobias.encoders.word_vectors import TOKEN
-from emobias.readers.profile.fitting import fit_reader_model
 from emobias.readers.summary import HEADLINE
 from emobias.settings import Study
 
 PAGE = "results.md"
 CORPORA = ("cawi2-sample", "climate-brain", "emobank-pilot", "popquorn", "csc")
+SAMPLES = 8
 COMPARISONS = {
     "PROFILE, no history": "PROFILE, no history",
     "CONSENSUS+PEB": "text model + PEB",
@@ -43,9 +37,6 @@ def five_corpora():
         means = [None if None in column else float(np.mean(column)) for column in columns]
         write_table(PAGE, mark, ["corpus", *header], [*rows, ["mean", *means]])
 
-    def gain(run, over):
-        return estimate_in(run.table("readers/gains"), task="regression", scenario="PROFILE", over=over)
-
     def by_rule(run, scenario, rule, length):
         """Where hardly anyone has so long a history, it is the whole history."""
         found = where(run.table("readers/sizes"), scenario=scenario, rule=rule, length=length, dimension=None)
@@ -58,8 +49,8 @@ def five_corpora():
 
     table(
         "r2",
-        [*HEADLINE, "PROFILE − TXT+PEB"],
-        lambda run: [*map(run.readers["r2"].get, HEADLINE), gain(run, "TXT+PEB")],
+        [*HEADLINE, "lead over the strongest"],
+        lambda run: [*map(run.readers["r2"].get, HEADLINE), estimate_in(run.table("readers/leads"), task="regression")],
     )
     table(
         "pooling",
@@ -84,6 +75,54 @@ def five_corpora():
             run.readers["interval_coverage"],
             100 * run.table("readers/audience").select(pl.corr("predicted", "observed", method="spearman")).item(),
         ],
+    )
+
+
+def small_studies():
+    """Samples of real corpora, each studied with its own seed."""
+    rows = []
+    for name, readers, texts in (("climate-brain", 20, 48), ("emobank-pilot", 16, 40), ("brighter-ron", 7, 80)):
+        whole, found = corpus(name), []
+        for seed in range(SAMPLES):
+            ids = [
+                pl.col(ids).is_in(getattr(whole, table)[ids].sample(count, seed=seed).implode())
+                for table, ids, count in (("readers", "reader_id", readers), ("texts", "text_id", texts))
+            ]
+            answers = whole.answers.filter(*ids).pivot("question", index=["reader_id", "text_id"], values="value")
+            table = answers.join(whole.texts.select("text_id", "text"), "text_id").drop("text_id").with_columns(topic=0)
+            scales = [f"{one.name}={one.low}:{one.high}" for one in whole.schema.dimensions]
+            sample = emobias.read(table, ratings=scales, topic="topic", language=whole.schema.language)
+            study = emobias.study_readers(
+                sample, seed=seed, settings={"readers.grid": False, "readers.folds": 5, "readers.history_lengths": [2]}
+            )
+            overall = dict(where(study.scores, task="regression", dimension=None).select("scenario", "value").rows())
+            from_two = where(study.sizes, rule="random", dimension=None)["value"].item()
+            typical = np.median(np.repeat(study.histories["past_ratings"], study.histories["test_ratings"]))
+            found.append(
+                [typical, *(overall[one] for one in ("CONSENSUS+PEB", "CONSENSUS+OFFSET", "PROFILE")), from_two]
+            )
+        rows.append([name, readers, texts, len(scales), *map(float, np.mean(found, axis=0))])
+    header = ["readers", "texts", "dimensions", "typical history", "CONSENSUS+PEB", "CONSENSUS+OFFSET", "PROFILE"]
+    write_table(PAGE, "small", ["sample of", *header, "PROFILE, 2 ratings"], rows)
+
+
+def taste():
+    """The first 5,000 readers. A fifth are tested, on the jokes that aren't in their history."""
+    table, rows = jester_table().filter(pl.col("reader") < 5000).sort("reader", "text", "funny"), []
+    for length in (5, 15, 30):
+        tested = (pl.col("reader") % 5 == 0) & (pl.struct("reader", "text").hash().rank().over("reader") > length)
+        split = table.with_columns(part=pl.when(tested).then(pl.lit("test")).otherwise(pl.lit("train")), topic=0)
+        sample = emobias.read(split, ratings="funny=-10:10", split="part", topic="topic")
+        study = emobias.study_readers(sample, settings={"readers.history_lengths": [5]})
+        gain = estimate_in(study.gains, task="regression", scenario="PROFILE", over="TXT+PEB")
+        rows.append(
+            [length, *(study.r2[name].value for name in ("TXT", "TXT+PEB", "CONSENSUS+OFFSET", "PROFILE")), gain]
+        )
+    write_table(
+        PAGE,
+        "taste",
+        ["jokes in the history", "TXT", "TXT+PEB", "CONSENSUS+OFFSET", "PROFILE", "PROFILE − TXT+PEB"],
+        rows,
     )
 
 
@@ -121,32 +160,3 @@ def encoders():
     save_facebook_model(vectors, str(OUT / "vectors.bin"))
     others = ["xlm-roberta", "all-MiniLM-L6-v2", f"fasttext:{OUT / 'vectors.bin'}"]
     _comparison("encoders", "emobank-pilot", {"readers.compare_encoders": others})
-
-
-def lewidi():
-    """Trained on the shared task's train set, with each reader's train ratings as their history."""
-    schema, encoder = corpus("csc").schema, CachedEncoder.on_disk()
-    train, dev = (assemble(csc_part(data("csc"), part), schema, Origin()) for part in ("train", "dev"))
-    spec = emotion_spec(schema)
-    model = fit_reader_model(train, spec, encoder(spec, train.texts_in()))
-    history, asked = (
-        Rows(
-            part.texts["text"].gather(part.ratings.texts).to_list(),
-            part.readers["reader"].gather(part.ratings.readers).to_list(),
-            part.ratings.values,
-        )
-        for part in (train, dev)
-    )
-
-    def error(predicted):
-        errors = pl.DataFrame(
-            {"text_id": dev.ratings.texts, "error": (predicted - pl.Series(asked.values[:, 0])).abs() / 6}
-        )
-        return f"{errors.group_by('text_id').mean()['error'].mean():.4f}"
-
-    unrated = replace(asked, values=np.full_like(asked.values, np.nan))
-    rows = [
-        [name, error(model.predict(unrated, told, encoder)["sarcasm_median"])]
-        for name, told in (("PROFILE's median, with no history", None), ("PROFILE's median", history))
-    ]
-    write_table(PAGE, "lewidi", [f"on the dev set's {len(dev.texts)} texts", "error"], rows)

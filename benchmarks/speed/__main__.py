@@ -1,5 +1,17 @@
 from benchmarks.common import run_parts
-from benchmarks.speed import audit, commands, discovery, encoding, grid, interfaces, profile, release, scale, serving
+from benchmarks.speed import (
+    audit,
+    commands,
+    discovery,
+    encoding,
+    grid,
+    interfaces,
+    profile,
+    release,
+    scale,
+    serving,
+    votes,
+)
 
 run_parts(
     {
@@ -13,6 +25,7 @@ run_parts(
         "serving": serving.run,
         "interfaces": interfaces.run,
         "profile": profile.run,
+        "votes": votes.run,
         "jester": scale.jester,
         "tenfold": scale.tenfold,
         "large-audit": scale.large_audit,

@@ -1,15 +1,9 @@
 """Large inputs, through the command line."""
 
-import html
 import json
-import os
-import re
-from pathlib import Path
-from zipfile import ZipFile
-
-import polars as pl
 
 from benchmarks.common import write_table
+from benchmarks.jester import jester_table
 from benchmarks.speed.commands import DEMO
 from benchmarks.speed.grid import paper_size
 from benchmarks.speed.measuring import MINILM, PAGE, command, cost, empty
@@ -33,24 +27,7 @@ def _readers(name, title, table, *options):
 
 
 def jester():
-    """Goldberg et al.'s jokes. EMOBIAS_MIRROR must hold jester/jester-data-1.zip and jester/joke_texts.zip."""
-    folder = Path(os.environ["EMOBIAS_MIRROR"], "jester")
-    with ZipFile(folder / "jester-data-1.zip") as ratings, ZipFile(folder / "joke_texts.zip") as jokes:
-        wide = pl.read_csv(ratings.read("jester-data-1.csv"), has_header=False, infer_schema=False)[:, 1:]
-        pages = [jokes.read(f"jokes/init{number}.html").decode("latin-1") for number in range(1, 101)]
-    bodies = (re.search(r"(?s)begin of joke\s*-->(.*?)<!--", page)[1] for page in pages)
-    texts = dict(
-        zip(wide.columns, (" ".join(html.unescape(re.sub("<.*?>", " ", body)).split()) for body in bodies), strict=True)
-    )
-    table = wide.with_row_index("reader").unpivot(index="reader")
-    table = table.select("reader", text=pl.col("variable").replace(texts), funny=pl.col("value").cast(pl.Float64))
-    _readers(
-        "jester",
-        "Jester: 1.8 million ratings of 100 jokes",
-        table.filter(pl.col("funny") != 99),
-        "--rating",
-        "funny=-10:10",
-    )
+    _readers("jester", "Jester: 1.8 million ratings of 100 jokes", jester_table(), "--rating", "funny=-10:10")
 
 
 def tenfold():

@@ -70,7 +70,7 @@ def in_lines(differences: pl.DataFrame) -> str:
 
 def _tested(run: Any) -> _Tested:
     if hasattr(run, "questions"):
-        return _checked(_Tested(readers=(run.questions, run.predictions)), "The study")
+        return _checked(_Tested(readers=Run(run.questions, run.scores, run.predictions)), "The study")
     if hasattr(run, "verdicts"):
         return _checked(_Tested(topics=run.predictions if run.predictions.width else None), "The audit")
     if not isinstance(path := getattr(run, "report", run), str | Path):
@@ -90,13 +90,17 @@ def _tested(run: Any) -> _Tested:
             listed = (
                 pl.read_parquet(file, glob=False) if (file := own / "questions.parquet").exists() else pl.DataFrame()
             )
-            readers = listed, pl.scan_parquet(own / TABLE, glob=False)
+            readers = Run(
+                listed, pl.read_parquet(own / "scores.parquet", glob=False), pl.scan_parquet(own / TABLE, glob=False)
+            )
     if not readers and topics is None:
         raise EmobiasError(f"{folder} holds no study's results. Give a folder such as emobias-out/results/NAME.")
     return _checked(_Tested(readers, topics), str(folder))
 
 
 def _checked(run: _Tested, name: str) -> _Tested:
-    if (run.readers and not run.readers[0].width) or (run.topics is not None and "group_id" not in run.topics.columns):
+    if (run.readers and not run.readers.questions.width) or (
+        run.topics is not None and "group_id" not in run.topics.columns
+    ):
         raise EmobiasError(f"{name} is from an earlier release, whose tables can't be compared. Run it again.")
     return run

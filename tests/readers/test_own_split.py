@@ -1,6 +1,7 @@
 """The user's own split, groups, vectors and predictions, and the comparison of two runs. The answers are simulated."""
 
 import numpy as np
+import pandas as pd
 import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
@@ -78,10 +79,42 @@ def test_changing_the_test_answers_changes_no_prediction(official, split):
     assert before.model.card.validation == after.model.card.validation
 
 
-def test_the_classifier_never_sees_a_tested_text():
-    corpus = corpus_of(TABLE, **COLUMNS, split="part").without_tests()
-    assert corpus.answers["text_id"].n_unique() == 160
-    assert not set(corpus.texts["text"].gather(corpus.answers["text_id"])) & set(TABLE.filter(part="Test")["text"])
+def test_classifiers_train_outside_the_test_part_and_are_scored_on_it():
+    table = (
+        voted_table()
+        .unique("text", maintain_order=True)
+        .select("text", "emotion", "planted_topic", part=(NUMBER % 4).replace_strict({0: "test"}, default="train"))
+    )
+    tested, audits = pl.col("part") == "test", []
+    for labels in (pl.col("emotion"), pl.when(tested).then(pl.col("emotion").reverse()).otherwise("emotion")):
+        corpus = emobias.read(
+            table.with_columns(emotion=labels, guess="emotion"),
+            labels="emotion",
+            topic="planted_topic",
+            split="part",
+            predicted="guess",
+        )
+        audits.append(emobias.audit_topics(corpus, "quick"))
+    assert_frame_equal(*(one.model.predict(table.select("text")) for one in audits), check_exact=True)
+    (yours, ours), (yours_after, ours_after) = (where(one.outside.scores, measure="overall")["value"] for one in audits)
+    assert yours == 100 > 50 > yours_after
+    assert ours > ours_after + 20
+    assert "No model trains on its test part" in emobias.report(audits[0]).html
+
+
+def test_an_answer_that_is_in_train_and_in_test_is_only_tested():
+    again = TABLE.filter(part="Test").head(30).with_columns(part=pl.lit("train"), joy=pl.lit(0, TABLE["joy"].dtype))
+    plain, repeated = (emobias.read(table, **COLUMNS, split="part") for table in (TABLE, pl.concat([TABLE, again])))
+    assert repeated.answers.equals(plain.answers)
+    assert repeated.split.equals(plain.split)
+    assert repeated.origin.dropped == {"same reader and text as in a later part of the split": 30}
+
+
+def test_a_blind_test_part_is_no_vote_for_no_class():
+    table = voted_table().select(
+        "reader", "text", part=TABLE["part"], felt=pl.when(TABLE["part"] != "Test").then("felt")
+    )
+    assert design_study(corpus_of(table, labels=("felt",), split="part")).own_split.tested == "dev"
 
 
 def test_no_answer_that_a_network_trains_on_is_in_its_own_peb():
@@ -154,11 +187,15 @@ def texts(encoder):
 
 FILES = {
     "v.npy": lambda file, texts, vectors: np.save(file, vectors),
-    "v.npz": lambda file, texts, vectors: np.savez(file, text=texts.to_list()[::-1], vector=vectors[::-1]),
+    "v.npz": lambda file, texts, vectors: np.savez(file, text=texts.to_list()[::-1], vector=vectors[::-1], model="e5"),
     "v.parquet": lambda file, texts, vectors: pl.DataFrame(
         {"text": texts, "embedding": vectors.tolist()}
     ).write_parquet(file),
     "v.csv": lambda file, texts, vectors: pl.DataFrame(vectors).with_columns(texts).to_pandas().to_csv(file),
+    "other key.csv": lambda file, texts, vectors: (
+        pl.DataFrame(vectors).with_columns(sentence=texts, joy=ROW)[::-1].write_csv(file)
+    ),
+    "index.csv": lambda file, texts, vectors: pd.DataFrame(vectors, texts.to_list())[::-1].to_csv(file),
     "v.jsonl": lambda file, texts, vectors: pl.DataFrame({"text": texts, "vector": vectors}).write_ndjson(file),
 }
 
@@ -175,6 +212,7 @@ def test_vectors_reach_their_texts_from_any_file(texts, tmp_path, name):
     [
         (lambda texts, vectors: vectors[1:], "199 vectors for 200 texts"),
         (lambda texts, vectors: pl.DataFrame({"text": texts, "vector": vectors})[3:], "no vector for 3 of 200"),
+        (lambda texts, vectors: TABLE.select("text", a=ROW % 2, b=1), "different vectors for one text"),
         (lambda texts, vectors: vectors * np.inf, "isn't finite"),
         (lambda texts, vectors: pl.DataFrame({"text": texts, "v": [[1.0], *vectors[1:].tolist()]}), "as long as"),
     ],
@@ -217,7 +255,7 @@ def test_predictions_that_lack_rows_or_probabilities_say_so():
     table = TABLE.with_columns(guess=pl.when(ROW % 50 > 0).then("joy"), said="mood")
     study = study_of(table, split="part", predicted=["joy=guess", "mood=said"])
     theirs = where(study.scores, scenario="YOUR MODEL")
-    assert "has no prediction for" in estimate_in(theirs, task="error", dimension="joy").reason
+    assert "has no prediction" in estimate_in(theirs, task="error", dimension="joy").reason
     assert "needs probabilities" in estimate_in(theirs, task="log_loss", dimension="mood").reason
     assert estimate_in(theirs, task="error", dimension="mood").value == 0
     ours = estimate_in(study.scores, scenario="PROFILE", task="error", dimension="mood").value
@@ -225,11 +263,34 @@ def test_predictions_that_lack_rows_or_probabilities_say_so():
     assert "is behind your model" in emobias.report(study).html
 
 
-@pytest.mark.parametrize(("column", "chance"), [("p", 0.2), ("p_yes", 0.2), ("p_no", 0.8)])
-def test_one_probability_serves_a_binary_layer(column, chance):
-    table = voted_table().select("reader", "text", "upset", pl.lit(chance).alias(column))
+def test_a_mean_over_fewer_questions_stands_beside_no_other():
+    unknown = pl.col("mood").replace("bright", "I cannot say")
+    study = study_of(TABLE.with_columns(guess="joy", said=unknown), split="part", predicted=["joy=guess", "mood=said"])
+    assert "unknown class" in estimate_in(study.scores, scenario="YOUR MODEL", task="error", dimension="mood").reason
+    assert "Only some questions" in study.r2["YOUR MODEL"].reason
+    assert "its R² on “joy” differs" in emobias.report(study).html
+
+
+@pytest.mark.parametrize(
+    ("classes", "column", "chance"),
+    [
+        (("no", "yes"), "p", 0.2),
+        (("no", "yes"), "p_no", 0.8),
+        (("ironic", "not ironic"), "p_not_ironic", 0.2),
+        (("ironic", "not ironic"), "P(ironic)", 0.8),
+        (("0", "1"), "prob_0", 0.8),
+        (("0", "1"), "gpt-4.0", 0.2),
+        (("-1", "1"), "p_-1", 0.8),
+    ],
+)
+def test_one_probability_serves_a_binary_layer(classes, column, chance):
+    table = voted_table().select(
+        "reader", "text", pl.col("upset").replace(["no", "yes"], classes), pl.lit(chance).alias(column)
+    )
     corpus = corpus_of(table, labels=("upset",), predicted=(column,))
-    assert corpus.predicted.select("column", pl.col("value").round(6)).unique().rows() == [("upset: yes", 0.2)]
+    assert corpus.predicted.select("column", pl.col("value").round(6)).unique().rows() == [
+        (f"upset: {classes[1]}", 0.2)
+    ]
 
 
 def test_compare_pairs_two_runs_and_refuses_other_rows(official, tmp_path):

@@ -11,6 +11,7 @@ from support import cli, corpus_of, voted_table
 import emobias
 from benchmarks.designs import model_of
 from emobias.core.errors import EmobiasError
+from emobias.encoders.ngrams import Ngrams
 from emobias.inference.predictor import Predictor
 
 LAYERS = ("upset", "mood", "felt")
@@ -55,6 +56,7 @@ LAYOUTS = {
     "commas": lambda table: table.with_columns(pl.col("felt").str.replace_all("; ", ",")),
     "lists": lambda table: table.with_columns(pl.col("felt").str.extract_all(r"\w+")),
     "a column for each class": ticked,
+    "pandas' lists": lambda table: table.with_columns(pl.col("felt").str.extract_all(r"\w+")).to_pandas(),
     "true and false": lambda table: table.with_columns(pl.col("upset") == "yes"),
     "stacked": lambda table: table.unpivot(index=["reader", "text"], variable_name="question", value_name="answer"),
     "corrected later": lambda table: pl.concat([table.with_columns(mood=pl.lit("flat")), table]),
@@ -72,7 +74,25 @@ def test_a_blank_is_no_class_as_in_training_but_never_in_one_table_with_the_rows
     expected = model.predict(ASKED, none)
     assert_frame_equal(model.predict(ASKED, tmp_path / "history.csv"), expected)
     assert_frame_equal(model.answer(pl.concat([none, ASKED], how="diagonal")), expected)
+    beside_others = TOLD.with_columns(pl.col("felt").replace("", None))
+    assert_frame_equal(model.answer(pl.concat([beside_others, ASKED], how="diagonal")), model.predict(ASKED, TOLD))
     assert expected["felt_probability_low"][0] < model.predict(ASKED)["felt_probability_low"][0]
+
+
+def test_ratings_that_are_named_as_classes_are_no_votes(vectors, encoder):
+    table = voted_table().select(
+        "reader", "text", "joy", "fear", felt=pl.when(pl.col("joy") > 2).then(pl.lit("joy")).otherwise(pl.lit("fear"))
+    )
+    model = Predictor(model_of(corpus_of(table, ratings=("joy", "fear"), labels=("felt",)), vectors), encoder=encoder)
+    assert np.isnan(model.read(table.drop("felt"), "history").rows.values[:, 2]).all()
+
+
+def test_no_passage_that_texts_share_is_among_a_models_ngrams():
+    passage, texts = "My neighbour Olga Kowalczyk was shouting again.", sorted(set(TABLE["text"]))
+    with_it = Ngrams.fit([f"{passage} {text}" if place < 8 else text for place, text in enumerate(texts)])
+    # Of the name's 41 n-grams, 10 are in other texts anyway.
+    assert with_it(["Olga Kowalczyk"]).nnz < 15
+    assert with_it(texts[:1]).nnz > 20
 
 
 def test_a_vote_in_several_rows_is_one_vote(vectors, encoder):

@@ -7,6 +7,7 @@ import numpy as np
 from emobias.core.stored import Array
 
 NEWTON_STEPS = 12
+TILTING_STEPS, LONGEST_TILT = 2, 1.5
 
 
 @dataclass(frozen=True)
@@ -56,3 +57,15 @@ def fit_head(features: np.ndarray, chosen: np.ndarray, prior: Head, regularisati
                 parameters, loss, probabilities = parameters - size * step, lower, after
                 break
     return Head(parameters[:count], parameters[count:])
+
+
+def tilted(probabilities: np.ndarray, points: np.ndarray, shift: np.ndarray) -> np.ndarray:
+    """Each row's distribution over `points`, tilted exponentially until its mean has moved by about `shift`."""
+    target, centred = probabilities @ points + shift, points - points.mean()
+    for _ in range(TILTING_STEPS):
+        mean = probabilities @ points
+        # Newton's step, bounded since the mean of a narrow distribution hardly follows its tilt at first.
+        step = (target - mean) / np.maximum(probabilities @ points**2 - mean**2, 0.1)
+        probabilities = probabilities * np.exp(np.clip(step[:, None] * centred, -LONGEST_TILT, LONGEST_TILT))
+        probabilities /= (probabilities @ np.ones(len(points)))[:, None]
+    return probabilities

@@ -47,6 +47,8 @@ class TrainingFile(Settings):
     label_separator: str | None = None
     blank_is_no_class: tuple[str, ...] = ()
     """The multi-label layers on which a blank was a vote for no class."""
+    ticked: tuple[str, ...] = ()
+    """The layers that had a column for each class."""
     melted: str | None = None
     """The option that named its columns of readers or of texts. Those names aren't kept."""
     unused: tuple[str, ...] = ()

@@ -153,15 +153,21 @@ class Corpus(Saved):
         component = csgraph.connected_components(coo_array((np.ones(ends.shape[1]), ends), (len(copies),) * 2))[1]
         return np.asarray(np.unique(component, return_index=True)[1][component])
 
-    def without_tests(self) -> "Corpus":
-        """Without the answers that the user's split keeps for testing: its test part, or else its dev part."""
+    def parted(self) -> tuple["Corpus", "Corpus"]:
+        """The answers to train on, and those that the user's split tests on: its test part, or else its dev part.
+
+        Without a split, both are the whole corpus.
+        """
         if self.split.is_empty():
-            return self
-        tested = self.split.filter(pl.col("part") == ("test" if "test" in self.split["part"] else "dev"))
-        answers = self.answers.join(tested, ["reader_id", "text_id"], "anti", nulls_equal=True, maintain_order="left")
+            return self, self
+        pairs = self.split.filter(pl.col("part") == ("test" if "test" in self.split["part"] else "dev"))
+        of_tested_text = pl.col("text_id").is_in(pairs["text_id"].implode())
         # A text's own label has no reader, and is tested with any answer about that text.
-        is_own = pl.col("reader_id").is_null() & pl.col("text_id").is_in(tested["text_id"].implode())
-        return replace(self, answers=answers.filter(~is_own), split=self.split.clear())
+        tested = pl.struct("text_id", "reader_id").is_in(pairs.select("text_id", "reader_id").to_struct().implode())
+        tested |= pl.col("reader_id").is_null() & of_tested_text
+        tied = np.flatnonzero(np.isin(self.related, self.related[pairs["text_id"]]) & bool(len(self.groups)))
+        training = ~tested & ~pl.col("text_id").is_in(tied.tolist())
+        return replace(self, answers=self.answers.filter(training)), replace(self, answers=self.answers.filter(tested))
 
     @cached_property
     def votes(self) -> pl.DataFrame:

@@ -14,6 +14,8 @@ BUCKETS = 2**18
 MOST_CHARACTERS = 1000
 # A rarer n-gram says little of new texts, and a saved model would give away a piece of one text.
 MIN_TEXTS = 5
+# More n-grams than this in exactly the same texts are a passage that those share, which could be pieced together again.
+MOST_IN_THE_SAME_TEXTS = 16
 TEXTS_AT_ONCE = 2000
 
 
@@ -27,8 +29,11 @@ class Ngrams:
 
     @classmethod
     def fit(cls, texts: Sequence[str]) -> "Ngrams":
-        seen = np.bincount(_counts(texts).indices, minlength=BUCKETS)
-        buckets = np.flatnonzero(seen >= MIN_TEXTS).astype(np.int32)
+        counts = _counts(texts)
+        marks = np.repeat(np.random.default_rng(0).random(len(texts)), np.diff(counts.indptr))
+        seen, signatures = (np.bincount(counts.indices, weights, BUCKETS) for weights in (None, marks))
+        _, same_texts, sizes = np.unique(signatures, return_inverse=True, return_counts=True)
+        buckets = np.flatnonzero((seen >= MIN_TEXTS) & (sizes[same_texts] <= MOST_IN_THE_SAME_TEXTS)).astype(np.int32)
         return cls(buckets, 1 + np.log((len(texts) + 1) / (seen[buckets] + 1), dtype=np.float32))
 
     def __call__(self, texts: Sequence[str]) -> sparse.csr_array:

@@ -40,6 +40,7 @@ class Provenance:
     seed: int
     effort: str
     encodings: tuple[Encoding, ...] = ()
+    own_split: bool = False
 
     @property
     def title(self) -> str:
@@ -49,7 +50,8 @@ class Provenance:
     def of(cls, corpus: Corpus, settings: StudySettings, specs: Mapping[str, EncoderSpec | None]) -> "Provenance":
         encodings = tuple(Encoding.of(use, spec, corpus.texts_in()) for use, spec in specs.items() if spec)
         texts_hash = zlib.crc32(corpus.texts.select("text").write_csv().encode())
-        return cls(corpus.name, texts_hash, corpus.counts, corpus.origin, settings.seed, settings.effort, encodings)
+        about = corpus.name, texts_hash, corpus.counts, corpus.origin
+        return cls(*about, settings.seed, settings.effort, encodings, not corpus.split.is_empty())
 
 
 def revision_of(model: str) -> str | None:

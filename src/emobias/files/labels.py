@@ -88,7 +88,7 @@ def _across_rows(question: Question, votes: pl.DataFrame, separator: str | None)
         votes = votes.join(joined, ["reader", "key"], how="left", nulls_equal=True, maintain_order="left")
         return votes.select(pl.when(pl.col("classes").is_not_null()).then("all")).to_series()
     if separator is None and votes["reader"].count():
-        again = votes.select(named & pl.struct("reader", "key").is_duplicated()).to_series()
+        again = votes.select(named & pl.struct("reader", "key", named=named).is_duplicated()).to_series()
         differing = (
             votes.filter(again).with_columns(pl.col("classes").list.join("\t")).unique(["reader", "key", "classes"])
         )
@@ -106,7 +106,9 @@ def _not_one(classes: pl.Series) -> pl.Series:
     return (classes.list.len() != 1).fill_null(False)
 
 
-def read_layer(question: Question, places: pl.DataFrame, source: Source) -> tuple[Layer, pl.Series, bool]:
+def read_layer(
+    question: Question, places: pl.DataFrame, source: Source, parts: pl.Series | None = None
+) -> tuple[Layer, pl.Series, bool]:
     """With each row's classes or null, and whether a blank is no class. It is so on a multi-label layer, as a rule."""
     sheet, name, column = question.sheet, question.name, question.columns[0]
     if question.ticked:
@@ -128,11 +130,19 @@ def read_layer(question: Question, places: pl.DataFrame, source: Source) -> tupl
                 "no class. Correct them, or pass --blank-labels no-class or --blank-labels unlabelled."
             )
             sheet.refuse(several, None if question.ticked else column, "other than one class", remedy)
-        said = said.fill_null(pl.lit([], CLASSES))
+        said = _blanks_as_no_class(said, parts)
     return Layer(name=name, classes=tuple(classes), multi_label=several.any()), said, blank_is_no_class
 
 
-def read_predictions(sheet: Sheet, column: str, layer: Layer, source: Source) -> pl.Series:
+def _blanks_as_no_class(said: pl.Series, parts: pl.Series | None) -> pl.Series:
+    """But for a part of the user's split that is blank throughout, as a blind test set is."""
+    table, cell = pl.DataFrame({"said": said, "part": parts}), pl.col("said")
+    return table.select(
+        pl.when(cell.is_not_null().any().over("part")).then(cell.fill_null(pl.lit([], CLASSES)))
+    ).to_series()
+
+
+def read_predictions(sheet: Sheet, column: str, layer: Layer, source: Source, parts: pl.Series | None) -> pl.Series:
     said = _from_cells(sheet, column, source, layer.classes)
     if not said.explode().is_in(layer.classes).any():
         raise EmobiasError(
@@ -140,7 +150,7 @@ def read_predictions(sheet: Sheet, column: str, layer: Layer, source: Source) ->
             "Write its predictions with the same class names."
         )
     if layer.multi_label:
-        return said.fill_null(pl.lit([], CLASSES))
+        return _blanks_as_no_class(said, parts)
     sheet.refuse(said.list.len() > 1, column, "several classes", f"'{layer.name}' has one for each text, so give one.")
     return said
 

@@ -7,7 +7,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-import numpy as np
 import polars as pl
 from pydantic import ValidationError
 
@@ -25,7 +24,7 @@ from emobias.files.formats.frames import as_frame
 from emobias.files.formats.members import COMPRESSED, container_of
 from emobias.files.read import Frames, read_source
 from emobias.files.reading import Reading
-from emobias.files.vectors import VECTOR, read_vectors
+from emobias.files.vectors import as_table, read_vectors
 
 FILE_FIELDS = ("file", "texts_file", "readers_file", "vectors")
 OPEN_IN_THE_CATALOG = {"language", "split", "group", "vectors"}
@@ -50,11 +49,7 @@ class Input:
                 fields[key] = str(fields[key])
             elif key == "file" or fields.get(key) is not None:
                 name = f"the {key.removesuffix('file').replace('_', ' ')}frame".replace("vectors", "vectors ")
-                is_array = key == "vectors" and isinstance(fields[key], np.ndarray)
-                frames[name], fields[key] = (
-                    as_frame(pl.DataFrame({VECTOR: fields[key]}) if is_array else fields[key]),
-                    name,
-                )
+                frames[name], fields[key] = (as_table if key == "vectors" else as_frame)(fields[key]), name
         if fields.get("vectors") not in (None, *frames):  # A corpus of the catalog is read from another folder.
             fields["vectors"] = str(Path(fields["vectors"]).absolute())
         if not isinstance(given, str | Path):
@@ -103,7 +98,7 @@ def _with_vectors(corpus: Corpus, given: Path | pl.DataFrame) -> Corpus:
     if corpus.readers.is_empty():
         raise EmobiasError("--vectors are for the reader study, and this corpus names no readers. Leave them out.")
     vectors, texts = read_vectors(given, corpus.schema), corpus.texts.sort("row")
-    if vectors.texts is None and vectors.ids is None and texts["row"].is_duplicated().any():
+    if not vectors.keys and texts["row"].is_duplicated().any():
         raise EmobiasError(
             f"{vectors.name} must have the texts or their ids, since this corpus's texts have no one order."
         )

@@ -14,9 +14,11 @@ from emobias.files import cells, labels, names
 from emobias.files.answers import Rows
 from emobias.files.questions import Question
 from emobias.files.sheet import Sheet
+from emobias.files.splits import parts_of
 
 # Probabilities are often saved with two decimals.
 ROUNDING = 0.05
+BEFORE_A_CLASS = ("p", "prob", "proba", "probs", "probability", "class", "label", "score")
 
 
 def predicted_columns(sheets: Sequence[Sheet], given: str) -> tuple[Sheet, list[str]]:
@@ -38,7 +40,7 @@ def read_predictions(
             own = sheet if question.at is None or sheet is not sheets[0] else sheet.take(question.at)
             places = rows.places(Question(question.name, own, columns, at=None if own is sheet else question.at))
             if layer := by_name.get(question.name):
-                said, values = _of_layer(own, columns, layer, source)
+                said, values = _of_layer(own, columns, layer, source, parts_of(own, source))
                 classes.append(labels.last_votes(places.with_columns(classes=said)))
                 named = [scale.name for scale in Columns((), (layer,)).scales]
             else:
@@ -68,11 +70,14 @@ def _numbers(sheet: Sheet, columns: Sequence[str]) -> np.ndarray:
     return np.column_stack([parser.numbers(sheet, column, remedy).to_numpy() for column in columns])
 
 
-def _of_layer(sheet: Sheet, columns: Sequence[str], layer: Layer, source: Source) -> tuple[pl.Series, np.ndarray]:
+def _of_layer(
+    sheet: Sheet, columns: Sequence[str], layer: Layer, source: Source, parts: pl.Series | None
+) -> tuple[pl.Series, np.ndarray]:
     """Each row's classes, and the layer's columns: probabilities, or else 0 and 1."""
     if len(columns) == 1 and not _holds_probabilities(sheet[columns[0]]):
-        said = labels.read_predictions(sheet, columns[0], layer, source)
-        return said, labels.as_indicators(said, layer)
+        said = labels.read_predictions(sheet, columns[0], layer, source, parts)
+        unknown = said.list.set_difference(list(layer.classes)).list.len().fill_null(0).to_numpy() > 0
+        return said, np.where(unknown[:, None], np.nan, labels.as_indicators(said, layer))
     wanted: tuple[str | None, ...] = layer.classes
     of_column = [_class_of(column, layer) for column in columns]
     if len(columns) == 1 and len(indicators(layer)) == 1:
@@ -102,10 +107,25 @@ def _holds_probabilities(column: pl.Series) -> bool:
 
 
 def _class_of(column: str, layer: Layer) -> str | None:
-    words = names.words(column)
-    endings = (name for name in layer.classes if words[-len(names.words(name)) :] == names.words(name))
-    exact = [name for name in layer.classes if column.casefold().endswith(f"_{name.casefold()}")]
-    return max(exact or endings, key=len, default=None)
+    """The longest class that the header ends in. A number counts only after a word such as prob, unlike gpt-4.0's."""
+    words, folded = names.words(column), column.casefold()
+
+    def fits(name: str) -> bool:
+        own = names.words(name)
+        if cells.code_number(name) is None:
+            return words[-len(own) :] == own if own else folded.endswith(name)
+        before = names.words(folded.removesuffix(name))
+        return (
+            folded.endswith(name)
+            and words[-len(own) :] == own
+            and (not before or before[-1] in (*BEFORE_A_CLASS, *names.words(layer.name)))
+        )
+
+    return max(
+        filter(fits, layer.classes),
+        key=lambda name: (len(names.words(name)), folded.endswith(name.casefold()), len(name)),
+        default=None,
+    )
 
 
 def _yes_class(layer: Layer) -> str | None:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping
 from contextlib import suppress
+from copy import deepcopy
 from dataclasses import replace
 from pathlib import Path
 
@@ -37,10 +38,14 @@ def read_source(source: Source, folder: Path = Path(), frames: Frames | None = N
     if not len(main := long_form(main, source, listed)):
         left_out = "".join(f" Left out as {reason}: {count:,}." for reason, count in (+main.dropped).items())
         raise EmobiasError(f"{main.name} has a header but no rows of data.{left_out}")
-    sheets, labelled = list((opened | {"file": main}).values()), [main, *([] if listing is None else [listing])]
     # The user's options win over those that the table's shape settles.
     source = Source(**source.model_dump() | {key: main.roles[key] for key in main.roles if not getattr(source, key)})
     _claim_named_columns(main, listing, people, source, roles, strict=True)
+    if main.find(source.split):
+        labels.named_layers([main, *([] if listing is None else [listing])], source.labels, trial := deepcopy(roles))
+        repeated = splits.repeated_in_a_later_part(main, answers.identify_rows(main, listed, source, trial), source)
+        main = main.without(repeated, splits.REPEATED_LATER)
+    sheets, labelled = list((opened | {"file": main}).values()), [main, *([] if listing is None else [listing])]
     layers, absent = labels.named_layers(labelled, source.labels, roles)
     rows = answers.identify_rows(main, listed, source, roles)
     rated, found = QuestionFinder(main, source, roles, rows.readers, rows.keys, absent).find()
@@ -54,15 +59,19 @@ def read_source(source: Source, folder: Path = Path(), frames: Frames | None = N
         if count > 1:
             raise EmobiasError(f"'{name}' is given {count} times as a --rating or --label. Give it once.")
 
-    scales, votes = read_ratings(rated, source), [labels.read_layer(one, rows.places(one), source) for one in layers]
+    scales, votes = (
+        read_ratings(rated, source),
+        [labels.read_layer(one, rows.places(one), source, splits.parts_of(one.sheet, source)) for one in layers],
+    )
     blank_is_no_class = tuple(layer.name for layer, _, blank in votes if blank)
+    ticked = tuple(one.name for one in layers if one.ticked)
     schema = Schema(
         language=source.language or infer_language(rows.texts.content),
         text_column=rows.texts.column,
         reader_column=rows.reader_column,
         dimensions=tuple(dimension for dimension, _ in scales),
         layers=tuple(layer for layer, *_ in votes),
-        training_file=trained.remember(main, listing, rows.texts, source, roles, blank_is_no_class),
+        training_file=trained.remember(main, listing, rows.texts, source, roles, blank_is_no_class, ticked),
     )
     given = [(question, cells) for question, (_, cells) in zip(rated, scales, strict=True)]
     said = [(question, cells) for question, (_, cells, _) in zip(layers, votes, strict=True)]

@@ -138,15 +138,18 @@ def _read_answers(sheet: Sheet, schema: Schema, values: np.ndarray, only_known: 
             used.append(column)
         if part := asked.get(cells.category(dimension.name)):
             values[part.at, place] = _ratings(part.sheet, part.columns[0], dimension)
+    training, blank_votes = schema.training_file, np.zeros(values.shape, dtype=bool)
     for layer, own in Columns.of(schema).of_layers:
-        found = votes.vote_columns(sheet, layer) or list(filter(None, [spare]))
-        if found and found[0] not in (stacked or ()):
-            values[:, own] = votes.read_votes(sheet, found, layer, schema.training_file, not only_known)
+        found, ticked = votes.vote_columns(sheet, layer, schema)
+        if (found := found or list(filter(None, [spare]))) and found[0] not in (stacked or ()):
+            values[:, own] = votes.read_votes(sheet, found, ticked, layer, training.label_separator)
+            blank_votes[:, own] = layer.name in training.blank_is_no_class
             used += found
         if part := asked.get(cells.category(layer.name)):
-            values[part.at, own] = votes.read_votes(
-                part.sheet, part.columns, layer, schema.training_file, not only_known
-            )
+            values[part.at, own] = votes.read_votes(part.sheet, part.columns, False, layer, training.label_separator)
+            blank_votes[part.at, own] = layer.name in training.blank_is_no_class
+    # Where rows to predict are among the history, only a row with another answer can vote by a blank.
+    values[blank_votes & np.isnan(values) & ~(only_known & np.isnan(values).all(axis=1, keepdims=True))] = 0
     if stacked:
         known, named = set(map(cells.category, schema.of_readers)), blanks.answers(sheet, stacked[0])
         odd = [

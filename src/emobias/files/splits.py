@@ -3,17 +3,35 @@
 import polars as pl
 
 from emobias.core.errors import EmobiasError
+from emobias.corpus.source import Source
 from emobias.files import blanks, cells, names, texts
 from emobias.files.answers import Rows
 from emobias.files.questions import Question
 from emobias.files.roles import Roles
 from emobias.files.sheet import Sheet
 
+REPEATED_LATER = "same reader and text as in a later part of the split"
 PARTS = {
     **dict.fromkeys(["train", "training", "trn"], "train"),
     **dict.fromkeys(["dev", "devel", "development", "val", "valid", "validation"], "dev"),
     **dict.fromkeys(["test", "testing", "tst", "holdout", "heldout"], "test"),
 }
+
+
+def parts_of(sheet: Sheet, source: Source) -> pl.Series | None:
+    """Each row's part, if this file has the split."""
+    column = sheet.find(source.split)
+    return cells.convert(sheet[column], _part) if column else None
+
+
+def repeated_in_a_later_part(main: Sheet, rows: Rows, source: Source) -> pl.Series:
+    """The rows whose reader and text come again in dev or test. Trained on, they would give away the answer."""
+    own, parts = rows.texts.sheet is main, cells.convert(main[main.require(source.split or "", "--split")], _part)
+    table = pl.DataFrame({"reader": rows.readers, "text": rows.texts.content if own else rows.keys})
+    table = table.with_columns(turn=parts.replace_strict({"train": 0, "dev": 1, "test": 2}, default=None))
+    return table.select(
+        (pl.col("turn") < pl.col("turn").max().over("reader", "text")) & pl.col("text").is_not_null()
+    ).to_series()
 
 
 def split_table(sheets: list[Sheet], rows: Rows, wanted: str | None) -> pl.DataFrame | None:

@@ -18,7 +18,7 @@ from emobias.files.shapes.long_form import as_plain_table, long_form
 from emobias.files.shapes.nesting import may_list_readers
 from emobias.files.sheet import Sheet
 
-TRAINING_ONLY = {"demographic", "split", "group", "predicted"}
+TRAINING_ONLY = {"demographic", "topic", "split", "group", "predicted"}
 DIALECT = {"sheet", "encoding", "separator", "quotes"}
 
 
@@ -29,6 +29,7 @@ def remember(
     source: Source,
     roles: Roles,
     blank_is_no_class: tuple[str, ...],
+    ticked: tuple[str, ...],
 ) -> TrainingFile:
     def column(sheet: Sheet | None, role: str) -> str | None:
         held = (name for (file, name), given in roles.given.items() if sheet and (file, given) == (sheet.name, role))
@@ -47,6 +48,7 @@ def remember(
         literal=source.literal,
         label_separator=source.label_separator,
         blank_is_no_class=blank_is_no_class,
+        ticked=ticked,
         melted="reader_columns" if source.reader_columns else "text_columns" if source.text_columns else None,
         unused=tuple(sorted(_digest([name]) for name in {*main.columns, *main.bookkeeping} - used)),
         questions=(_digest([cells.category(main.nameless)]),) if main.nameless else (),

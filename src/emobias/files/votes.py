@@ -6,40 +6,35 @@ from collections.abc import Sequence
 import numpy as np
 import polars as pl
 
-from emobias.corpus.schema import Layer, TrainingFile
+from emobias.corpus.schema import Layer, Schema
 from emobias.files import blanks, cells, labels
 from emobias.files.sheet import Sheet
 
 MARKS = (";|", ";|,#", ";|,#+/&", ";|,#+/& ")
 
 
-def vote_columns(sheet: Sheet, layer: Layer) -> list[str]:
-    """The layer's own column, or else those of its classes."""
-    if column := sheet.find(layer.name):
-        return [column]
-    return found if len(found := list(filter(None, map(sheet.find, layer.classes)))) == len(layer.classes) else []
+def vote_columns(sheet: Sheet, layer: Layer, schema: Schema) -> tuple[list[str], bool]:
+    """The layer's own column or those of its classes, and whether they are the latter."""
+    own, ticked = list(filter(None, [sheet.find(layer.name)])), layer.name in schema.training_file.ticked
+    rated = {sheet.find(dimension.name) for dimension in schema.dimensions}
+    boxes = [column for column in map(sheet.find, layer.classes) if column and (ticked or column not in rated)]
+    return (boxes, True) if len(boxes) == len(layer.classes) and (ticked or not own) else (own, False)
 
 
-def read_votes(
-    sheet: Sheet, columns: Sequence[str], layer: Layer, training: TrainingFile, blank_is_a_vote: bool
-) -> np.ndarray:
-    """Rows × the layer's columns, with NaN where there is no vote."""
+def read_votes(sheet: Sheet, columns: Sequence[str], ticked: bool, layer: Layer, separator: str | None) -> np.ndarray:
+    """Rows × the layer's columns, with NaN for a blank."""
     sheet = cells.all_as_strings(sheet, columns)
-    if len(columns) > 1:
+    if ticked:
         spelt = dict(zip(columns, layer.classes, strict=True))
         said = labels.from_columns(sheet, columns)[0].list.eval(pl.element().replace_strict(spelt))
     else:
         written = blanks.answers(sheet, columns[0])
-        said = cells.convert(written, lambda cell: _classes(cell, layer, training.label_separator), labels.CLASSES)
+        said = cells.convert(written, lambda cell: _classes(cell, layer, separator), labels.CLASSES)
         remedy = f"The classes of '{layer.name}' are {', '.join(layer.classes)}."
         sheet.refuse(said.is_null() & written.is_not_null(), columns[0], "a class that the model doesn't know", remedy)
     if not layer.multi_label:
         sheet.refuse(said.list.len() > 1, columns[0], "several classes", f"A vote on '{layer.name}' has one.")
-        return labels.as_indicators(
-            said.to_frame("said").select(pl.when(said.list.len() == 1).then("said"))[:, 0], layer
-        )
-    if blank_is_a_vote and layer.name in training.blank_is_no_class:
-        said = said.fill_null(pl.lit([], labels.CLASSES))
+        said = said.to_frame("said").select(pl.when(said.list.len() == 1).then("said")).to_series()
     return labels.as_indicators(said, layer)
 
 

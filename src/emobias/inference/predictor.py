@@ -22,7 +22,7 @@ from emobias.files import cells
 from emobias.files.formats.frames import as_frame
 from emobias.files.misnamed import refuse_other_reader_column
 from emobias.files.requests import Request, Role, one_reader, read_request
-from emobias.files.vectors import VECTOR, Vectors, read_vectors
+from emobias.files.vectors import VECTOR, Vectors, as_table, read_vectors
 from emobias.inference.card import Card
 from emobias.inference.checksums import STATE, write_checksums
 from emobias.inference.reader_model import ReaderModel
@@ -64,9 +64,7 @@ class Predictor:
         """For a model that was trained on your own vectors: a file or a frame with those of the texts to come."""
         if self.reader_model.encoder != OWN_VECTORS:
             raise EmobiasError("This model encodes its texts itself. Leave out --vectors.")
-        if isinstance(vectors, np.ndarray):
-            vectors = pl.DataFrame({VECTOR: vectors})
-        table = Path(vectors) if isinstance(vectors, str | Path) else as_frame(vectors)
+        table = Path(vectors) if isinstance(vectors, str | Path) else as_table(vectors)
         return replace(self, vectors=read_vectors(table, self.model.schema))
 
     def __repr__(self) -> str:
@@ -151,15 +149,16 @@ class Predictor:
         for request in requests:
             rows, vectors = request.rows, self.vectors
             if VECTOR in request.table.columns:
-                named = [schema.text_column, *schema.training_file.text_parts, schema.training_file.text_id, VECTOR]
-                given = request.table.select(name for name in request.table.columns if name in named)
-                vectors = read_vectors(given.drop_nulls(VECTOR), schema)
+                others = [
+                    name for name in request.table.columns if name != VECTOR and request.table[name].dtype.is_nested()
+                ]
+                vectors = read_vectors(request.table.drop(others).drop_nulls(VECTOR), schema)
             if vectors and rows.texts:
                 if vectors.matrix.shape[1] != width:
                     raise EmobiasError(
                         f"{vectors.name} has {vectors.matrix.shape[1]} numbers a text, and this model takes {width}."
                     )
-                if vectors.texts is None and vectors.ids is None and len(requests) > 1:
+                if not vectors.keys and len(requests) > 1:
                     raise EmobiasError(
                         f"With a history, {vectors.name} must have the texts or their ids beside the vectors."
                     )

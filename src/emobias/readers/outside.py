@@ -41,7 +41,10 @@ def why_not_scored(design: HeldOut, task: str, predicted: np.ndarray) -> list[st
         )
         only_classes = design.columns.is_vote[own.start] and np.isin(predicted[asked, own], (0, 1)).all()
         if lacking:
-            reasons.append(f"Your model has no prediction for {lacking:,} of the {everything:,} test answers.")
+            reasons.append(
+                f"Your model has no prediction, or one of an unknown class, for {lacking:,} of the {everything:,} test "
+                "answers."
+            )
         else:
             reasons.append(ONLY_CLASSES if only_classes and task in (R2, LOG_LOSS) else None)
     return reasons

@@ -17,6 +17,7 @@ from emobias.readers.scales import has_classes
 from emobias.readers.support import sample_of_a_split
 
 ROWS_AT_ONCE = 5_000
+SOME_QUESTIONS = "Only some questions have this score, so a mean wouldn't be like the others."
 F1_SAMPLE = 100
 F1_UNCERTAIN = f"With under {F1_SAMPLE} test texts or readers, a rare answer moves macro-F1 more than resampling shows."
 
@@ -129,9 +130,12 @@ def estimate_of(task: str, figure: Resampled) -> Estimate | Unmeasured:
     return found
 
 
-def score_rows(design: HeldOut, task: str, one: Score) -> Iterator[dict[str, Any]]:
+def score_rows(design: HeldOut, task: str, one: Score, beside: Score | None = None) -> Iterator[dict[str, Any]]:
+    """A mean over other questions than those of the score `beside` it is left out."""
     for name, figure, folds in one.by_question(design.columns):
-        given = np.empty(0) if one.reason else folds[np.isfinite(folds)]
+        if name is None and beside and [*map(bool, one.reasons)] != [*map(bool, beside.reasons)]:
+            figure = figure.unless(SOME_QUESTIONS)
+        given = np.empty(0) if figure.reason else folds[np.isfinite(folds)]
         yield {
             "dimension": name,
             **estimated(estimate_of(task, figure)),

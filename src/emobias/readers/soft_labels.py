@@ -1,6 +1,6 @@
 """Scores of a text's predicted distribution of answers, against its readers' own, as LeWiDi has them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -35,13 +35,20 @@ def by_repeat(design: Design, sums: list[np.ndarray]) -> np.ndarray:
     return np.stack([sum(sums[place] for place in own) for own in np.split(np.arange(len(sums)), len(design.splits))])
 
 
-def soft_label_scores(design: Design, predictions: Predictions, names: list[str]) -> pl.DataFrame:
-    """The mean over test texts. Ratings need a model that gives a distribution, and a scale of points."""
+def soft_label_scores(
+    design: Design, predictions: Predictions, names: Sequence[str], hard: Sequence[str] = ()
+) -> pl.DataFrame:
+    """The mean over test texts. Ratings need a model that gives a distribution, and a scale of points.
+
+    The models in `hard` give classes and no probabilities, and so get no cross-entropy.
+    """
     weights, rows = design.bootstrap()[1], list[dict[str, Any]]()
     for name in names:
         found: dict[str, dict[str, list[Resampled]]] = {}
         for repeat in design.repeats:
             for measure, question, distances in _distances(design, predictions, name, repeat):
+                if measure == CROSS_ENTROPY and name in hard:
+                    continue
                 groups = design.groups[given := ~np.isnan(distances)]
                 draws = ratio(distances[given] @ weights[groups], weights[groups].sum(axis=0))
                 found.setdefault(measure, {}).setdefault(question, []).append(Resampled(draws, len(set(groups))))

@@ -2,7 +2,7 @@
 
 import zlib
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from importlib import import_module
 
 import numpy as np
@@ -70,6 +70,9 @@ class SplitSummary:
         )
 
 
+PAPERS_SPLIT = SplitSummary()
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class ReaderStudy(ReaderTables, Result):
     """Whether it matters who reads a text. Scores are on answers that training never saw, and R² and F1 in percent."""
@@ -86,7 +89,7 @@ class ReaderStudy(ReaderTables, Result):
     """Readers and topics together, if the texts have topics."""
     comparison: Comparison | None
     """Other encoders and languages, if the settings ask for them."""
-    split: SplitSummary = field(default_factory=SplitSummary)
+    split: SplitSummary = PAPERS_SPLIT
 
     def why_absent(self, scenario: str, task: str) -> str:
         if task == LOG_LOSS and task not in self.scores["task"]:

@@ -17,7 +17,7 @@ from emobias.readers.design import Design
 from emobias.readers.groups import group_biases
 from emobias.readers.measures import ERROR, F1, LOG_LOSS, MEASURES, R2, Predictions, tasks_for
 from emobias.readers.models.reader_alone import READER
-from emobias.readers.outside import OUTSIDE, why_not_scored
+from emobias.readers.outside import ONLY_CLASSES, OUTSIDE, why_not_scored
 from emobias.readers.predictions import question_table
 from emobias.readers.profile.baselines import CONSENSUS, CONSENSUS_OFFSET, CONSENSUS_PEB
 from emobias.readers.profile.evaluation import FORECAST, HIGH, LOW, NO_HISTORY, PROFILE, SPREAD
@@ -141,6 +141,7 @@ def summarise(design: Design, predictions: Predictions, demographics: pl.DataFra
     alpha, deviations = agreement(design.ratings, design.columns, design.seed), descriptions.deviations(design)
     strongest = {task: _strongest(task, named) for task, named in scores.items()}
     by_row = figures_by_row(design, predictions, strongest[R2], scores[R2][PROFILE].averaged)
+    hard = [OUTSIDE] * (OUTSIDE in names and ONLY_CLASSES in scores[R2][OUTSIDE].reasons)
     past, counts = np.unique(support.past_ratings[design.held_out["is_test"].to_numpy()], return_counts=True)
 
     def gain(task: str, name: str, other: str) -> dict[str, Any]:
@@ -160,7 +161,7 @@ def summarise(design: Design, predictions: Predictions, demographics: pl.DataFra
             {"task": task, "scenario": name, **row}
             for task in scores
             for name, one in scores[task].items()
-            for row in score_rows(design, task, one)
+            for row in score_rows(design, task, one, scores[task][PROFILE])
         ),
         fold_scores=from_rows(
             {"task": task, "scenario": name, "dimension": dimension, "repeat": repeat, "fold": fold, "value": value}
@@ -199,7 +200,9 @@ def summarise(design: Design, predictions: Predictions, demographics: pl.DataFra
         left_out=_left_out(design, scores[R2][PROFILE]),
         questions=question_table(design.columns),
         leads=from_rows(gain(task, PROFILE, other) for task, other in strongest.items()),
-        soft_labels=soft_label_scores(design, predictions, [name for name in names if _is_whole(name, scores[ERROR])]),
+        soft_labels=soft_label_scores(
+            design, predictions, [name for name in names if _is_whole(name, scores[ERROR])], hard
+        ),
         calibration=calibration_check(design, predictions[R2][PROFILE]),
         reader_scores=reader_scores(design, by_row),
         group_scores=group_scores(design, by_row, demographics),

@@ -35,8 +35,8 @@ def corpus_report(
     if isinstance(study, str):
         sections.append(Section("Who read the text", [study], [], READER_QUESTION))
     elif study:
-        sections += [readers_section(study, study.skipped, bool(study.split.tested)), comparison_section(study)]
-        sections += [profile_section(study), groups_section(study.groups, study.answer_word)]
+        sections += [readers_section(study, study.skipped, study.split), comparison_section(study)]
+        sections += [profile_section(study, study.split.shared_texts), groups_section(study.groups, study.answer_word)]
         sections += comparison_sections(study.comparison) if study.comparison else []
         cards["readers"] = study.model.card
     sections.append(topics_section(topics))

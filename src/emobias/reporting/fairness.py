@@ -28,9 +28,9 @@ BASELINES = (
     f"{READER} ignores the text. It bets on the reader's most frequent answer, and expects their mean, shrunk towards "
     f"everyone's. {CONSENSUS} is PROFILE's own model of the text; {CONSENSUS_OFFSET} adds how far the reader's history "
     "lay from the consensus, shrunk for a short history. For votes these go through a logistic regression. Error is "
-    "the share of wrong votes, or a rating's distance over the number of its scale's points, averaged within a text "
-    "and then over texts, as in LeWiDi 2025. Log loss scores the probability given to a reader's vote. For both, "
-    "lower is better."
+    "the share of wrong votes (with several labels, of wrong ticks), or a rating's distance over the number of its "
+    "scale's points. As in LeWiDi 2025, it is averaged within a text and then over texts. Log loss scores the "
+    "probability given to a reader's vote. For both, lower is better."
 )
 DECIMALS = {MEASURE_NAMES[ERROR]: 3, MEASURE_NAMES[LOG_LOSS]: 3, MISTAKES: 3}
 READERS_DRAWN = 20
@@ -53,7 +53,8 @@ def comparison_section(study: ReaderStudy) -> Section:
         BASELINES,
         Table("Every scenario on the same test answers.", ["scenario", *measures], rows, column_decimals=DECIMALS),
         Table(
-            f"PROFILE's score less another's, with the paired interval. The strongest baseline is {strongest}.",
+            "PROFILE's score less another's, on the questions that both predict and with the paired interval. The "
+            f"strongest baseline is {strongest}.",
             ["less", *measures],
             leads,
             column_decimals=DECIMALS,
@@ -97,10 +98,12 @@ def _lead(study: ReaderStudy) -> str:
 def _outside(study: ReaderStudy) -> str:
     for task in (R2, ERROR):
         if isinstance(lead := estimate_in(study.gains, task=task, over=OUTSIDE), Estimate):
-            words = ("ahead of", "behind")[:: -1 if MEASURES[task].lower_is_better else 1]
+            better, worse = ("ahead of", "behind")[:: -1 if MEASURES[task].lower_is_better else 1]
+            scored = where(study.scores, task=task, scenario=OUTSIDE).drop_nulls(["dimension", "value"])["dimension"]
+            which = f" on {listed(f'“{name}”' for name in scored)}" * (len(scored) < len(study.questions))
             return (
-                f"The emobias model is {compared(lead, words[0], words[1], 'not clearly apart from')} your model. On "
-                f"the same test answers, its {MEASURE_NAMES[task]} differs from yours by "
+                f"The emobias model is {compared(lead, better, worse, 'not clearly apart from')} your model. On the "
+                f"same test answers, its {MEASURE_NAMES[task]}{which} differs from yours by "
                 f"{lead:.{1 if task == R2 else 3}f}. That is fair only if your model never trained on them."
             )
     return f"Your model can't be compared. {where(study.gains, task=ERROR, over=OUTSIDE)['reason'].item()}"

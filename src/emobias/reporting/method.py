@@ -12,6 +12,10 @@ INTERVALS = (
     "Intervals come from a bootstrap over texts, and over readers too where a model predicts their answers, and are "
     "widened where those are few. A label's share of a topic has Wilson's binomial interval."
 )
+OWN_SPLIT = (
+    "Your own split is used. No model trains on its test part, or on its dev part if it has no test. A topic audit "
+    "holds out topics among the other texts, and scores the saved classifier and yours on that part."
+)
 PAPERS = (
     "Methods: Miłkowski, Gruza, Kanclerz, Kazienko, Grimling and Kocoń (2021), Personal Bias in Prediction of Emotions "
     "Elicited by Textual Opinions; Wegge and Klinger (2024), Topic Bias in Emotion Classification."
@@ -54,6 +58,7 @@ def method_section(made: Sequence[Provenance], ties: Mapping[str, int], checks: 
         ),
         f"All {checks} checks of the data, folds and models passed. " * bool(checks)
         + f"Made by emobias {emobias.__version__} {settings}, on {libraries}.",
+        *[OWN_SPLIT] * first.own_split,
         INTERVALS,
         PAPERS,
     ]

@@ -18,9 +18,11 @@ STEPS = {
     PROFILE: "The reader's profile in place of PEB",
 }
 POINTS_SHOWN = 500
+NO_AUDIENCE_CHECK = "The predicted controversy isn't checked, since your split has test texts that are in train too."
 
 
-def profile_section(study: ReaderTables) -> Section:
+def profile_section(study: ReaderTables, shared_texts: int = 0) -> Section:
+    """`shared_texts` is how many test texts are in training too."""
     scores, gains = where(study.scores, task="regression", dimension=None), where(study.gains, task="regression")
     steps = [
         [
@@ -39,7 +41,7 @@ def profile_section(study: ReaderTables) -> Section:
     )
     others = [name for name in scores["scenario"] if name not in (*HEADLINE, CONSENSUS_PEB, OUTSIDE)]
     intervals = Table(
-        "The 80% intervals on held-out readers. Their ends are points of the scale, and count as inside.",
+        "The 80% intervals on the test ratings. Their ends are points of the scale, and count as inside.",
         ["dimension", "ratings inside (%)", "mean width"],
         [[name or "all", *rest] for name, *rest in study.intervals.rows()],
         folded=True,
@@ -59,7 +61,7 @@ def profile_section(study: ReaderTables) -> Section:
         ),
         *[intervals] * (study.answer_word != "vote"),
         *_calibration_blocks(study.calibration),
-        *_audience_blocks(study.audience, study.answer_word),
+        *([NO_AUDIENCE_CHECK] if shared_texts else _audience_blocks(study.audience, study.answer_word)),
     ]
     return Section("The saved reader model", [], blocks)
 

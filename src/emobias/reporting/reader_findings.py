@@ -7,6 +7,7 @@ from emobias.core.estimates import Estimate, Unmeasured
 from emobias.core.frames import estimate_in, measured, where
 from emobias.readers.profile.baselines import CONSENSUS, CONSENSUS_PEB
 from emobias.readers.profile.evaluation import NO_HISTORY, PROFILE
+from emobias.readers.study import PAPERS_SPLIT, SplitSummary
 from emobias.readers.summary import ReaderTables
 from emobias.reporting.blocks import READER_PAPER, compared, listed, number, signed
 
@@ -17,7 +18,7 @@ OUR_TEXT_MODEL = "the emobias model of the text"
 PEB = f"how far above or below others a reader rates ({READER_PAPER})"
 
 
-def reader_findings(study: ReaderTables, own_split: bool = False) -> list[str]:
+def reader_findings(study: ReaderTables, split: SplitSummary = PAPERS_SPLIT) -> list[str]:
     findings = [_agreement(estimate_in(study.agreement, dimension=None))]
     overall, answers = where(study.scores, task="regression", dimension=None), f"{study.answer_word}s"
     if isinstance(score := estimate_in(overall, scenario=PROFILE), Unmeasured):
@@ -25,7 +26,7 @@ def reader_findings(study: ReaderTables, own_split: bool = False) -> list[str]:
     else:
         # Every scenario is scored on the same rows, so one that has no score has a reason of its own.
         r2 = dict(overall.select("scenario", "value").rows())
-        findings += [_history(study, r2, own_split), _published_method(study, r2)]
+        findings += [_history(study, r2, split), _published_method(study, r2)]
     return findings + _left_out(study.left_out)
 
 
@@ -50,11 +51,12 @@ def _agreement(alpha: Estimate | Unmeasured) -> str:
     )
 
 
-def _history(study: ReaderTables, r2: dict[str, float], own_split: bool) -> str:
+def _history(study: ReaderTables, r2: dict[str, float], split: SplitSummary) -> str:
     gain, stranger, answer = _gain(study, PROFILE, NO_HISTORY), r2[NO_HISTORY], study.answer_word
+    source = "the text and other readers' answers" if split.shared_texts else "the text alone"
     from_text = (
-        f"From the text alone, the emobias model explains {number(stranger)}% of the variation in "
-        f"a{' new' * (not own_split)} reader's {answer}s (R²)."
+        f"From {source}, the emobias model explains {number(stranger)}% of the variation in "
+        f"a{' new' * (not split.known_readers)} reader's {answer}s (R²)."
     )
     if isinstance(gain, Unmeasured):
         sentences = [f"Whether knowing the reader helps can't be measured. {gain.reason}", from_text]

@@ -8,6 +8,7 @@ from emobias.core.frames import estimate_in, measured, where
 from emobias.readers.measures import ERROR, F1, LOG_LOSS, R2
 from emobias.readers.outside import OUTSIDE
 from emobias.readers.profile.evaluation import PROFILE
+from emobias.readers.study import PAPERS_SPLIT, SplitSummary
 from emobias.readers.summary import HEADLINE, PAPERS, ReaderTables
 from emobias.reporting import figures
 from emobias.reporting.blocks import READER_PAPER, READER_QUESTION, Block, Figure, PValue, Section, Table
@@ -31,7 +32,7 @@ PAPERS_TESTS = (
 RULES = {"random": "random texts", "controversial": "most controversial texts", "ask": "texts that PROFILE asks for"}
 
 
-def readers_section(study: ReaderTables, skipped: Mapping[str, str], own_split: bool = False) -> Section:
+def readers_section(study: ReaderTables, skipped: Mapping[str, str], split: SplitSummary = PAPERS_SPLIT) -> Section:
     tasks, answer = [task for task in (R2, F1) if task in study.scores["task"]], study.answer_word
     names = [name for name in (*PAPERS, PROFILE) if name in study.scores["scenario"]]
     overall = where(study.scores, dimension=None).filter(pl.col("scenario").is_in([*HEADLINE, OUTSIDE]))
@@ -45,7 +46,7 @@ def readers_section(study: ReaderTables, skipped: Mapping[str, str], own_split: 
             f"{READER_PAPER}).",
             figures.histograms(shares, answer, f"% of {answer}s"),
         ),
-        SCENARIOS.format(answer=answer, unseen=f"{answer}s" if own_split else "readers and texts")
+        SCENARIOS.format(answer=answer, unseen=f"{answer}s" if split.tested else "readers and texts")
         + FOR_VOTES * (answer != "rating"),
         *(f"Skipped: {name}. {reason}" for name, reason in skipped.items()),
         figures.of_measured(
@@ -77,7 +78,7 @@ def readers_section(study: ReaderTables, skipped: Mapping[str, str], own_split: 
             folded=True,
         ),
     ]
-    return Section("Who read the text", reader_findings(study, own_split), blocks, READER_QUESTION)
+    return Section("Who read the text", reader_findings(study, split), blocks, READER_QUESTION)
 
 
 def _by_dimension(study: ReaderTables, task: str, names: list[str]) -> Table:

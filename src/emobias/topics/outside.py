@@ -13,8 +13,8 @@ from emobias.corpus.schema import Layer
 from emobias.corpus.tables import Corpus
 from emobias.curation.majority import label_matrix, labelled_layers
 from emobias.encoders import hub
-from emobias.encoders.spec import EncoderSpec
-from emobias.inference.label_model import class_lists
+from emobias.encoders.spec import Encoder, EncoderSpec
+from emobias.inference.label_model import LayerModel, class_lists
 from emobias.inference.topic_rule import OUTLIER
 from emobias.settings import OutsideSettings
 from emobias.topics.association import against_topic, npmi
@@ -33,8 +33,8 @@ class OutsideAudit(Tables):
     examples: pl.DataFrame
 
 
-def audit_outside(corpus: Corpus, topics: Topics, settings: OutsideSettings, seed: int) -> OutsideAudit | None:
-    """Of each column of predictions, and of the model that the settings name. None if there is neither."""
+def audit_outside(corpus: Corpus, topics: Topics, settings: OutsideSettings, seed: int) -> dict[str, OutsideAudit]:
+    """Of each column of predictions, and of the model that the settings name."""
     names, audits = [layer.name for layer in corpus.schema.layers], {}
     if settings.layer not in (None, *names):
         raise EmobiasError(f"outside.layer is '{settings.layer}', but {corpus.name} has the layers {', '.join(names)}.")
@@ -46,7 +46,19 @@ def audit_outside(corpus: Corpus, topics: Topics, settings: OutsideSettings, see
                 labelled_texts(corpus, layer, topics, seed), settings.model, settings.classes
             )
             audits[f"{settings.model} on {layer.name}"] = audit_predictions(*predicted, seed)
-    return OutsideAudit.stacked(audits, "classifier") if audits else None
+    return audits
+
+
+def audit_model(tested: Corpus, model: LayerModel, topics: Topics, encoder: Encoder, seed: int) -> OutsideAudit | None:
+    """Of our own classifier, on labels that it never saw."""
+    layer = next(one for one in tested.schema.layers if one.name == model.layer.name)
+    if not len(data := labelled_texts(tested, layer, topics, seed)):
+        return None
+    predicted = np.zeros_like(data.targets)
+    predicted[:, [*map(layer.classes.index, model.layer.classes)]] = model(
+        data.texts.tolist(), data.topics_by_rule, encoder
+    )[1]
+    return audit_predictions(data, predicted, seed)
 
 
 def audit_column(corpus: Corpus, layer: Layer, topics: Topics, seed: int) -> OutsideAudit | None:

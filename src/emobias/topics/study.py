@@ -26,7 +26,7 @@ from emobias.topics.fitting import fit_familiar_texts, fit_layer, why_no_classif
 from emobias.topics.labelled import labelled_texts
 from emobias.topics.metrics import topic_metrics
 from emobias.topics.mitigation import BASELINE
-from emobias.topics.outside import OutsideAudit, audit_outside
+from emobias.topics.outside import OutsideAudit, audit_model, audit_outside
 from emobias.topics.topics import Topics
 from emobias.topics.verdict import VERDICTS
 
@@ -104,9 +104,9 @@ def why_no_labels(corpus: Corpus) -> str | None:
 
 
 def audit_topics(corpus: Corpus, topics: Topics, settings: StudySettings, runtime: Runtime) -> TopicAudit:
-    corpus = corpus.without_tests()
+    whole, (corpus, tested) = corpus, corpus.parted()
     classifier, seed = classifier_for(corpus.schema, settings.audit, runtime), settings.seed
-    outside = audit_outside(corpus, topics, settings.outside, seed)
+    outside = audit_outside(tested, topics, settings.outside, seed)
     audits, models, validation, skipped = {}, [], {}, {}
     for layer in labelled_layers(corpus):
         data = labelled_texts(corpus, layer, topics, seed)
@@ -118,6 +118,8 @@ def audit_topics(corpus: Corpus, topics: Topics, settings: StudySettings, runtim
             mitigation = audits[layer.name].chosen if layer.name in audits else BASELINE
             model, validation[layer.name] = fit_layer(data, topics, classifier, mitigation, seed)
             models.append(model)
+            if tested is not corpus and (on_test := audit_model(tested, model, topics, runtime.encoder, seed)):
+                outside[f"the saved model of {layer.name}, on your split's test texts"] = on_test
     fitted = None
     if models:
         card = Card(
@@ -133,7 +135,7 @@ def audit_topics(corpus: Corpus, topics: Topics, settings: StudySettings, runtim
         fitted = Predictor(LabelModel(corpus.schema, tuple(models), topics.rule, familiar), card, runtime.encoder)
     return TopicAudit(
         **vars(Audit.stacked(audits, "layer")),
-        provenance=Provenance.of(corpus, settings, {"topics": topics.encoder, "classifier": classifier.spec}),
+        provenance=Provenance.of(whole, settings, {"topics": topics.encoder, "classifier": classifier.spec}),
         topics=topics,
         assignments=topic_assignments(corpus, topics),
         layers=tuple(layer.name for layer in corpus.schema.layers),
@@ -141,7 +143,7 @@ def audit_topics(corpus: Corpus, topics: Topics, settings: StudySettings, runtim
         ties=count_ties(corpus),
         classifier=classifier.description,
         fitted=fitted,
-        outside=outside,
+        outside=OutsideAudit.stacked(outside, "classifier") if outside else None,
     )
 
 

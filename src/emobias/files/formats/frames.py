@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from emobias.core.errors import EmobiasError
@@ -33,6 +34,11 @@ def _from_pandas(table: Any) -> pl.DataFrame:
     columns = []
     listed = table.to_numpy(dtype=object, na_value=None).T.tolist()
     for name, kind, cells in zip(map(str, table.columns), table.dtypes, listed, strict=True):
+        cells = (
+            [cell.tolist() if isinstance(cell, np.ndarray) else cell for cell in cells]
+            if str(kind) == "object"
+            else cells
+        )
         # A narrow float keeps its type, which tells how many digits of an id it can hold.
         column = pl.Series(name, cells, _NARROW_FLOATS.get(str(kind).lower()), strict=False)
         # polars turns what doesn't fit a column's type into null.

@@ -13,7 +13,7 @@ import numpy as np
 from emobias.core.grouping import group_sums, sums_in_cells
 from emobias.inference.profile.axis import Scales
 from emobias.inference.profile.effects import Histories, Profiles, ReaderEffects
-from emobias.inference.profile.taste import reader_factors
+from emobias.inference.profile.taste import Tastes
 from emobias.inference.profile.texts import Texts
 
 # Few enough to stay in the processor's cache.
@@ -49,12 +49,12 @@ class Evidence:
     neighbours, and beyond what the texts' consensus would lead to."""
     levels: np.ndarray
     """Each reader's mean answer, whatever the texts."""
-    factors: np.ndarray
-    """Each reader's taste, times the noise of each column."""
+    tastes: Tastes | None
+    """If a text of the histories has loadings."""
 
     @classmethod
     def of(cls, histories: Histories, effects: ReaderEffects, scales: Scales) -> "Evidence":
-        profiles, noise = effects.condition(histories), np.sqrt(effects.noise)
+        profiles = effects.condition(histories)
         past, axis = histories[np.argsort(histories.readers, kind="stable")], scales.axis
         given, chosen = ~np.isnan(past.values), scales.places(past.values)
         left = np.where(given, past.values - past.texts.consensus - profiles.shift(past.readers, past.texts), 0)
@@ -72,15 +72,16 @@ class Evidence:
             ]
         )
         levels = np.add.reduceat(used * axis.points / (total + 2), axis.bounds[:-1], axis=1)
-        factors = reader_factors(past.readers, past.texts.loadings * given[..., None], left / noise, past.count)
+        tastes = Tastes.of(past, effects, profiles) if past.texts.loadings.any() else None
         starts = np.searchsorted(past.readers, np.arange(past.count + 1))
-        return cls(
-            scales, profiles, starts, past.texts, given, chosen, left, habits, levels, factors[:, None] * noise[:, None]
-        )
+        return cls(scales, profiles, starts, past.texts, given, chosen, left, habits, levels, tastes)
 
-    def taste(self, readers: np.ndarray, texts: Texts) -> np.ndarray:
-        """How much higher than their profiles say these readers are expected to answer on these texts."""
-        return np.asarray(np.einsum("rcf,rcf->rc", self.factors[readers], texts.loadings))
+    def means(self, readers: np.ndarray, texts: Texts) -> tuple[np.ndarray, np.ndarray]:
+        """The Gaussian's mean answer, and what taste adds to it for a text that has loadings."""
+        shift = self.profiles.shift(readers, texts)
+        if self.tastes is None:
+            return texts.consensus + shift, 0 * shift
+        return texts.consensus + shift, (self.tastes.shift(readers, texts) - shift) * texts.loadings.any(axis=2)
 
     def pieces(self, readers: np.ndarray) -> Iterator[slice]:
         """Slices of the rows to predict, each small enough to pair with its readers' whole histories."""

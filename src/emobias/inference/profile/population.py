@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from emobias.core.logit import Head
+from emobias.core.logit import Head, tilted
 from emobias.core.stored import Array
 from emobias.encoders.familiarity import Familiarity
 from emobias.inference.profile.axis import Scales
@@ -13,7 +13,6 @@ from emobias.inference.profile.basis import TextFeatures
 from emobias.inference.profile.bins import Bins
 from emobias.inference.profile.effects import Histories, ReaderEffects
 from emobias.inference.profile.evidence import Evidence
-from emobias.inference.profile.taste import moved
 from emobias.inference.profile.texts import TextModel, Texts
 
 AUDIENCE_ROWS = 200_000
@@ -87,6 +86,9 @@ class Population:
     """None in format 1."""
     loadings: Array | None = None
     """Of the same texts as `known_consensus`, if enough readers read the same texts to learn their tastes."""
+    gaussian_weight: Array | None = None
+    """For each column, how far a forecast's mean is moved to the Gaussian's. A head that is fitted for the likelihood
+    can buy that with a worse mean. None before format 3."""
 
     def describe(self, features: TextFeatures, known: np.ndarray) -> Texts:
         """`known` is each text's row in the stored consensus, or -1."""
@@ -120,18 +122,22 @@ class Population:
 
     def _probabilities(self, evidence: Evidence, readers: np.ndarray, texts: Texts) -> tuple[np.ndarray, ...]:
         tables, axis = tuple(np.empty((len(readers), len(bins.means))) for bins in self.scales.bins), self.scales.axis
+        weights = np.zeros(len(tables)) if self.gaussian_weight is None else self.gaussian_weight
         for rows in evidence.pieces(readers):
-            features, taste = evidence.features(readers[rows], texts[rows]), evidence.taste(readers[rows], texts[rows])
+            features = evidence.features(readers[rows], texts[rows])
+            means, taste = evidence.means(readers[rows], texts[rows])
             for head, (columns, outcomes) in zip(self.heads, self.scales.likelihoods, strict=True):
                 said = head(features[: len(head.weights), :, outcomes])
                 # A choice among several columns gives each its probability of 1.
                 each = [np.column_stack([1 - one, one]) for one in said.T] if outcomes.step > 1 else [said]
-                if taste.any():
-                    shifts = zip(each, axis.blocks[columns], taste.T[columns], strict=True)
-                    each = [moved(own, axis.points[block], shift) for own, block, shift in shifts]
-                    if outcomes.step > 1:
-                        total = np.sum([own[:, 1] for own in each], axis=0)
-                        each = [np.column_stack([1 - own[:, 1] / total, own[:, 1] / total]) for own in each]
+                for place, column in enumerate(range(columns.start, columns.stop)):
+                    if weights[column] or taste[:, column].any():
+                        points = axis.points[axis.blocks[column]]
+                        gap = means[:, column].clip(points[0], points[-1]) - each[place] @ points
+                        each[place] = tilted(each[place], points, weights[column] * gap + taste[:, column])
+                if outcomes.step > 1:
+                    total = np.sum([own[:, 1] for own in each], axis=0)
+                    each = [np.column_stack([1 - own[:, 1] / total, own[:, 1] / total]) for own in each]
                 for table, own in zip(tables[columns], each, strict=True):
                     table[rows] = own
         return tables

@@ -51,7 +51,7 @@ def fit_population(
     consensus = fit_consensus(training, features, groups, random)
     sample = _histories(training[_sample_for_effects(training, random)], consensus)
     effects = fit_effects(sample, scales.axis.variances[scales.axis.bounds[:-1]])
-    heads, masses = fit_heads(scales, effects, training, consensus, random)
+    heads, masses, gaussian_weight = fit_heads(scales, effects, training, consensus, random)
 
     pairs = np.unique(ratings.texts * ratings.reader_count + ratings.readers)
     readers_of_text = np.bincount(pairs // ratings.reader_count, minlength=ratings.text_count)
@@ -68,6 +68,7 @@ def fit_population(
         effects=effects,
         heads=heads,
         interval_mass=masses,
+        gaussian_weight=gaussian_weight,
         unfamiliar=Unfamiliar(familiarity, quantiles) if familiarity else None,
         loadings=_loadings(training, shared, consensus, effects, random)[stored] if taste and shared.any() else None,
     )

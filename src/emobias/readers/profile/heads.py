@@ -27,13 +27,14 @@ EPISODE_LENGTHS = (0, 1, 2, 3, 5, 8, 12, 20, 35, 60)
 KNOWN_HISTORY_SHARE = 0.75
 # From few texts to many. With few known targets, a head would learn the luck of a few dozen texts' predictions.
 KNOWN_TARGET_SHARES = 0.6, 0.1
+USUAL_GAUSSIAN_WEIGHT = 0.15
 ROWS_FOR_COVERAGE = 3000
 
 
 def fit_heads(
     scales: Scales, effects: ReaderEffects, training: Ratings, consensus: Consensus, random: np.random.Generator
-) -> tuple[tuple[Head, ...], np.ndarray]:
-    """With each column's probability for intervals to aim at. `training` is standardised."""
+) -> tuple[tuple[Head, ...], np.ndarray, np.ndarray]:
+    """With the `interval_mass` and `gaussian_weight` of a `Population`. `training` is standardised."""
     count = int(np.clip(len(training) // TARGETS_EACH // len(scales.likelihoods), *EPISODES))
     episodes, rows, is_target = _draw_episodes(training.readers, count, random)
     known_share = np.interp(detail_for(int(consensus.counts.any(axis=1).sum())), (0, 1), KNOWN_TARGET_SHARES)
@@ -55,6 +56,7 @@ def fit_heads(
         axis=1,
     )
     heads, masses, answers = [], np.full(len(scales.bins), COVERAGE), scales.restored(targets.values)
+    means, weights = evidence.means(targets.readers, targets.texts)[0], np.zeros(len(scales.bins))
     for columns, outcomes in scales.likelihoods:
         given, bins = ~np.isnan(answers[:, columns.start]), scales.bins[columns.start]
         own, said = np.ascontiguousarray(features[:, given, outcomes]), answers[given, columns]
@@ -63,9 +65,17 @@ def fit_heads(
         prior = Head(np.array([usual.get(name, 0) for name in FEATURES]), np.log(scales.axis.shares[outcomes]))
         heads.append(fit_head(own, chosen, prior, (strength * repeats, repeats)))
         if len(chosen) and not is_vote:
-            probabilities = heads[-1](own[:, :ROWS_FOR_COVERAGE])
-            masses[columns] = _calibrated_mass(bins, probabilities, bins.means[chosen[:ROWS_FOR_COVERAGE]])
-    return tuple(heads), masses
+            probabilities, points = heads[-1](own), scales.axis.points[outcomes]
+            gap = means[given, columns.start].clip(points[0], points[-1]) - probabilities @ points
+            left = targets.values[given, columns.start] - probabilities @ points
+            prior_rows = strength * repeats / 4
+            weights[columns] = np.clip(
+                (gap @ left + prior_rows * USUAL_GAUSSIAN_WEIGHT) / (gap @ gap + prior_rows), 0, 1
+            )
+            masses[columns] = _calibrated_mass(
+                bins, probabilities[:ROWS_FOR_COVERAGE], bins.means[chosen[:ROWS_FOR_COVERAGE]]
+            )
+    return tuple(heads), masses, weights
 
 
 def _draw_episodes(

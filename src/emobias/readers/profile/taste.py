@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import sparse
 
-FACTORS, STEPS = 8, 12
+FACTORS, STEPS = 12, 12
 # With fewer, loadings would be noise, and near to giving away single answers.
 MIN_READERS = 20
 
