@@ -50,7 +50,10 @@ def five_corpora():
     table(
         "r2",
         [*HEADLINE, "lead over the strongest"],
-        lambda run: [*map(run.readers["r2"].get, HEADLINE), estimate_in(run.table("readers/leads"), task="regression")],
+        lambda run: [
+            *map((run.readers["r2"] | run.readers["baselines"]["r2"]).get, HEADLINE),
+            estimate_in(run.table("readers/leads"), task="regression"),
+        ],
     )
     table(
         "pooling",
@@ -59,7 +62,7 @@ def five_corpora():
             one for name in ("TXT", "TXT+PEB", "PROFILE") for one in (run.readers["r2"][name], by_fold(run, name))
         ],
     )
-    table("f1", HEADLINE, lambda run: map(run.readers["f1"].get, HEADLINE))
+    table("f1", HEADLINE, lambda run: map((run.readers["f1"] | run.readers["baselines"]["f1"]).get, HEADLINE))
     table(
         "comparisons",
         [*COMPARISONS.values(), "PROFILE"],

@@ -108,7 +108,7 @@ def test_labels_in_the_texts_file_beside_ratings(load, write):
         ("text,joy,fear\na,1,0\nb,3,1\n", {"labels": ("emotion=joy,fear",)}, r"column 'joy'.*row 3"),
         ("text,label\na,\n", {"labels": ("label",)}, "no text a label"),
         ("text,label,guess\na,joy,0\nb,fear,1\n", {"predicted": ("guess",)}, "none of the classes"),
-        ("text,label,emotion,guess\na,x,y,x\n", {"predicted": ("guess",)}, "LAYER=COL"),
+        ("text,label,emotion,guess\na,x,y,x\n", {"predicted": ("guess",)}, "NAME=COL"),
         ("text,one,two\na,x,p\nb,x,p\nc,y,q\n", {}, "--label COL; the candidates are 'one', 'two'"),
     ],
 )

@@ -42,7 +42,7 @@ CASES = {
 }
 EXPECTED = {
     "one rating each": ["How far readers agree can't be measured", "knowing the reader helps can't be measured"],
-    "one reader a text": ["No text was rated by two readers", "Emotional Bias can't be measured"],
+    "one reader a text": ["No text has answers from two readers", "Emotional Bias can't be measured"],
     "one rating a reader, in topics": ["helps on a new topic can't be measured"],
     "ten texts of noise": ["can't judge any model", "not fit to be promoted"],
     "constant and sparse": ["The means leave out “fear” and “valence”"],

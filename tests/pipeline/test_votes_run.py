@@ -42,8 +42,8 @@ def folder(tmp_path_factory, encoder):
 
 def test_votes_get_both_studies_and_both_models(folder):
     scores = json.loads((folder / "b/results/votes/readers.json").read_bytes())
-    assert scores["log_loss"]["PROFILE"] < scores["log_loss"]["READER"] < scores["log_loss"]["AVG"]
-    assert scores["error"]["PROFILE"] < scores["error"]["YOUR MODEL"]
+    assert scores["log_loss"]["PROFILE"] < scores["baselines"]["log_loss"]["READER"] < scores["log_loss"]["AVG"]
+    assert scores["error"]["PROFILE"] < scores["baselines"]["error"]["YOUR MODEL"]
     assert "mood" in repr(emobias.load("models:/votes-readers@champion", folder / "b"))
     assert (folder / "b/models/votes/labels").is_dir()
     assert (folder / "b/data/votes/vectors.parquet").exists()

@@ -9,7 +9,7 @@ from emobias.core.frames import rounded, where
 from emobias.readers.measures import KEYS, R2
 from emobias.readers.outside import OUTSIDE
 from emobias.readers.profile.evaluation import PROFILE
-from emobias.readers.summary import HEADLINE, ReaderTables
+from emobias.readers.summary import BASELINES, PAPERS, ReaderTables
 
 
 def reader_metrics(study: ReaderTables, skipped: dict[str, str]) -> dict[str, Any]:
@@ -17,15 +17,17 @@ def reader_metrics(study: ReaderTables, skipped: dict[str, str]) -> dict[str, An
         return {str(name): rounded(figure) for name, figure in table.select(key, "value").rows()}
 
     overall = study.scores.filter(pl.col("dimension").is_null())
-    in_headline = pl.col("scenario").is_in([*HEADLINE, OUTSIDE])
+    in_headline = pl.col("scenario").is_in([*PAPERS, PROFILE])
     headline, others, soft = (
         overall.filter(in_headline),
         overall.filter(~in_headline),
         where(study.soft_labels, dimension=None),
     )
+    simple = others.filter(pl.col("scenario").is_in([*BASELINES, OUTSIDE]))
     at_random = study.sizes.filter(pl.col("dimension").is_null(), rule="random")
     return {
         **{key: by(headline.filter(task=task), "scenario") for task, key in KEYS.items()},
+        "baselines": {key: by(simple.filter(task=task), "scenario") for task, key in KEYS.items()},
         "lead": {
             KEYS[row["task"]]: {"over": row["over"]} | {end: rounded(row[end]) for end in ("value", "low", "high")}
             for row in study.leads.to_dicts()
