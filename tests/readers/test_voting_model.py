@@ -111,8 +111,12 @@ def test_a_vote_that_does_not_fit_is_refused(model, vote, fault):
         model.predict(ASKED, TOLD.with_columns(mood=pl.lit(vote)))
 
 
-def test_ask_and_audience_take_votes(model):
+def test_ask_and_audience_take_votes(model, vectors, encoder):
+    upset_alone = Predictor(model_of(corpus_of(TABLE, labels=("upset",)), vectors), encoder=encoder)
     assert model.ask(TABLE.select("text"), TOLD)["text"].is_in(TOLD["text"].implode()).to_list() == [False] * 3
+    texts = TABLE.select("text").unique(maintain_order=True)
+    chance = upset_alone.predict(upset_alone.ask(texts, count=5))["upset_probability_yes"]
+    assert chance.is_between(0.25, 0.75).all()
     yes, no = (TOLD.select("text", reader=pl.lit(vote), upset=pl.lit(vote)) for vote in ("yes", "no"))
     alike, opposed = (model.audience(ASKED, told) for told in (no, pl.concat([yes, no])))
     assert (opposed["upset_spread"] > alike["upset_spread"]).all()

@@ -71,7 +71,7 @@ class ReaderModel:
         fresh = [at for at in np.unique(first_of_identical(candidates.texts)).tolist() if parts[at][0] not in rated]
         histories = self._histories(history, np.zeros(len(history.texts), dtype=int), 1, encoder)
         texts = self.describe([parts[place] for place in fresh], encoder)
-        turns = rank_questions(self.population.effects, histories, np.zeros(len(fresh), dtype=int), texts, count)
+        turns = rank_questions(self.population, histories, np.zeros(len(fresh), dtype=int), texts, count)
         return [fresh[place] for place in np.argsort(turns, kind="stable")[:count]]
 
     def audience(self, rows: Rows, history: Rows | None, encoder: Encoder, distribution: bool = False) -> pl.DataFrame:

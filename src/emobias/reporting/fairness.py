@@ -47,7 +47,8 @@ def comparison_section(study: ReaderStudy) -> Section:
         **({OUTSIDE: where(study.gains, over=OUTSIDE)} if OUTSIDE in names else {}),
     }
     leads = [[name, *(estimate_in(table, task=task) for task in tasks)] for name, table in against.items()]
-    strongest = listed(f"{other} for {measure}" for measure, other in zip(measures, study.leads["over"], strict=True))
+    by_baseline = study.leads.group_by("over", maintain_order=True).agg(pl.col("task").replace(MEASURE_NAMES))
+    strongest = "; ".join(f"{other} for {listed(own)}" for other, own in by_baseline.rows())
     blocks: list[Block] = [
         *filter(None, [_split(study.split)]),
         BASELINES,

@@ -5,12 +5,12 @@ from itertools import pairwise
 import polars as pl
 
 from emobias.core.frames import estimate_in, where
-from emobias.readers.outside import OUTSIDE
-from emobias.readers.profile.baselines import CONSENSUS, CONSENSUS_PEB
+from emobias.readers.profile.baselines import CONSENSUS_PEB
 from emobias.readers.profile.evaluation import PROFILE
-from emobias.readers.summary import HEADLINE, ReaderTables
+from emobias.readers.summary import ReaderTables
 from emobias.reporting import figures
 from emobias.reporting.blocks import READER_PAPER, Block, Figure, Section, Table, number
+from emobias.reporting.fairness import SHOWN
 
 STEPS = {
     "TXT+PEB": f"The network of {READER_PAPER}",
@@ -39,7 +39,7 @@ def profile_section(study: ReaderTables, shared_texts: int = 0) -> Section:
         f" Each predicted rating comes with an 80% interval, and these hold {coverage or 0:.0f}% of the ratings that "
         "training never saw."
     )
-    others = [name for name in scores["scenario"] if name not in (*HEADLINE, CONSENSUS_PEB, OUTSIDE)]
+    others = [[name, estimate_in(scores, scenario=name)] for name in scores["scenario"] if name not in SHOWN]
     intervals = Table(
         "The 80% intervals on the test ratings. Their ends are points of the scale, and count as inside.",
         ["dimension", "ratings inside (%)", "mean width"],
@@ -54,11 +54,7 @@ def profile_section(study: ReaderTables, shared_texts: int = 0) -> Section:
             ["scenario", "what it is", "R²", "gain"],
             steps,
         ),
-        Table(
-            f"Other models and variants, on the same folds. {CONSENSUS} is PROFILE's text model alone.",
-            ["scenario", "R²"],
-            [[name, estimate_in(scores, scenario=name)] for name in others],
-        ),
+        *[Table("Other models and variants, on the same folds.", ["scenario", "R²"], others)] * bool(others),
         *[intervals] * (study.answer_word != "vote"),
         *_calibration_blocks(study.calibration),
         *([NO_AUDIENCE_CHECK] if shared_texts else _audience_blocks(study.audience, study.answer_word)),

@@ -89,9 +89,7 @@ def evaluate_fold(task: Evaluation) -> Predictions:
     if task.lengths:
         orders = {rule: history_order(design, fold, rule)[fitted.theirs] for rule in PAPER_RULES}
         nothing = fitted.histories(slice(0))
-        orders["ask"] = rank_questions(
-            fitted.population.effects, nothing, whole.readers, whole.texts, max(task.lengths)
-        )
+        orders["ask"] = rank_questions(fitted.population, nothing, whole.readers, whole.texts, max(task.lengths))
         for (rule, order), length in product(orders.items(), task.lengths):
             own = fitted.forecast(fitted.histories(order < length)) if (order >= length).any() else forecast
             expected[size_name(PROFILE, rule, length)] = own.expected.astype(np.float32)
