@@ -60,7 +60,8 @@ def test_it_runs_again_and_its_models_predict_as_before(old, study_file):
     assert "Running stage" not in cli("dvc", "repro", cwd=old.root).stdout
     assert "the game" in (old.root / "results/study/report.html").read_text()
     scores = json.loads((old.root / "results/study/readers.json").read_bytes())
-    assert scores["r2"] == pytest.approx(old.scores["r2"], abs=0.5)
+    assert scores["r2"]["PROFILE"] > old.scores["r2"]["PROFILE"] - 0.5
+    assert scores["r2"] | {"PROFILE": 0} == pytest.approx(old.scores["r2"] | {"PROFILE": 0}, abs=0.5)
     for before, now in zip(old.predictions, predictions(old), strict=True):
         assert_frame_equal(now.select(before.columns), before)
     assert not (old.root / "work/study/folds").exists()

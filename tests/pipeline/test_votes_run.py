@@ -3,7 +3,6 @@
 import io
 import json
 
-import mlflow.pyfunc
 import numpy as np
 import polars as pl
 import pytest
@@ -24,6 +23,12 @@ TABLE = voted_table().select(
 )
 OPTIONS = ["--label", "mood", "--topic", "planted_topic", "--split", "part", "--predicted", "guess"]
 OPTIONS += ["--effort", "quick", "--set", f"audit.encoder={MINILM}"]
+# In a process of its own, since MLflow puts the model's code first on the path.
+SERVED = """
+import sys, mlflow.pyfunc, pandas
+table = mlflow.pyfunc.load_model(sys.argv[1]).predict(pandas.read_json(sys.argv[2]))
+table.drop(columns="vector").to_csv(sys.stdout, index=False)
+"""
 
 pytestmark = pytest.mark.slow
 
@@ -62,8 +67,9 @@ def test_the_command_and_mlflow_predict_votes_alike(folder):
     both = pl.concat([told, asked], how="diagonal").join(
         pl.read_parquet(folder / "vectors.parquet"), "text", maintain_order="left"
     )
-    served = mlflow.pyfunc.load_model(str(model)).predict(both.to_pandas())
-    assert_frame_equal(pl.from_pandas(served.drop(columns="vector")), printed, check_dtypes=False)
+    both.write_json(folder / "request.json")
+    served = pl.read_csv(io.StringIO(cli("python", "-c", SERVED, model, "request.json", cwd=folder).stdout))
+    assert_frame_equal(served, printed)
 
 
 def test_compare_finds_the_better_vectors_and_nothing_else(folder):
