@@ -73,7 +73,7 @@ def assemble(keyed: Keyed, schema: Schema, origin: Origin) -> Corpus:
     def numbered(table: pl.DataFrame | None, columns: pl.Schema) -> pl.DataFrame:
         if table is None:
             return columns.to_frame()
-        order = [name for name in columns if name not in ("classes", "value", "text", "part")]
+        order = [name for name in columns if name not in ("classes", "value", "text")]
         return _as(with_ids(table).drop_nulls(order[0]), columns).sort(order)
 
     answers = [vote_answers(with_ids(votes), schema)] if schema.layers else []

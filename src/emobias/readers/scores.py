@@ -94,9 +94,10 @@ def score(
                 for name in names
             ]
             totals = totals + ((sparse.hstack(terms, "csr") if task == F1 else np.hstack(terms)).T @ weights).T
-            spread = spread + weights.T @ r2_terms(rows.values, rows.values)
+            if task == F1:
+                spread = spread + weights.T @ r2_terms(rows.values, rows.values)
         # As for R², answers that don't vary give no score.
-        constant = np.isnan(r2_from(columns, spread)) & (task == F1)
+        constant = task == F1 and np.isnan(r2_from(columns, spread))
         for name, total in zip(names, np.split(totals, len(names), axis=1), strict=True):
             by_repeat[name].append(np.where(constant, np.nan, measure.from_totals(columns, total)))
     held_rows, firsts = design.held_out["row"].to_numpy(), np.cumsum([0, *columns.widths[:-1]])

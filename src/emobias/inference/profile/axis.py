@@ -85,8 +85,10 @@ class Scales:
             for own, several in zip(slices(widths), (width > 1 for width in widths), strict=True)
         ]
 
-    def is_vote(self, columns: slice) -> bool:
-        return bool(columns.stop > len(self.bins) - sum(self.choices))
+    @cached_property
+    def is_vote(self) -> np.ndarray:
+        """For each column."""
+        return np.arange(len(self.bins)) >= len(self.bins) - sum(self.choices)
 
     def restored(self, standardised: np.ndarray) -> np.ndarray:
         return np.asarray(standardised * self.deviations + self.means)
@@ -109,6 +111,5 @@ class Scales:
         ]
         means, shares = (np.concatenate([getattr(bins, name) for bins in self.bins]) for name in ("means", "shares"))
         points = (means - self.means[dimensions]) / self.deviations[dimensions]
-        is_vote = np.arange(len(sizes)) >= len(sizes) - sum(self.choices)
-        variances = np.where(is_vote, np.minimum(np.bincount(dimensions, shares * points**2), 1), 1)
+        variances = np.where(self.is_vote, np.minimum(np.bincount(dimensions, shares * points**2), 1), 1)
         return Axis(np.cumsum([0, *sizes]), dimensions, points, shares, np.block(twins), variances[dimensions])

@@ -24,8 +24,7 @@ def rank_questions(
     effects, scales = population.effects, population.scales
     # A vote that nearly everybody would cast says little about a reader, however far the text is from the average.
     shares, dimensions = scales.restored(texts.consensus).clip(0.01, 0.99), len(effects.noise)
-    is_vote = np.arange(dimensions) >= dimensions - sum(scales.choices)
-    telling = np.where(is_vote, (4 * shares * (1 - shares)) ** 2, 1)
+    telling = np.where(scales.is_vote, (4 * shares * (1 - shares)) ** 2, 1)
     weights, turns = np.repeat([1, SLOPE_WEIGHT], dimensions), np.full(len(readers), count)
     for turn in range(count):
         waiting = np.flatnonzero(turns == count)

@@ -94,7 +94,7 @@ def _as_answers(
         logs = (np.log(axis.odds(one)) for one in (side.consensus + own, side.consensus))
         return np.stack([one[:, outcomes] for one in (*logs, *linear)], dtype=np.float32)
 
-    for columns, outcomes in filter(lambda own: scales.is_vote(own[0]), scales.likelihoods):
+    for columns, outcomes in filter(lambda own: scales.is_vote[own[0].start], scales.likelihoods):
         votes = scales.restored(training.answers.values)[:, columns].round()
         given, prior = ~np.isnan(votes[:, 0]), Head(np.eye(4)[0], np.log(axis.shares[outcomes]))
         chosen = votes[given].argmax(axis=1) if votes.shape[1] > 1 else votes[given, 0].astype(int)

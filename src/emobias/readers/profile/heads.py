@@ -60,7 +60,10 @@ def fit_heads(
     for columns, outcomes in scales.likelihoods:
         given, bins = ~np.isnan(answers[:, columns.start]), scales.bins[columns.start]
         own, said = np.ascontiguousarray(features[:, given, outcomes]), answers[given, columns]
-        chosen, is_vote = said.argmax(axis=1) if said.shape[1] > 1 else bins.index(said[:, 0]), scales.is_vote(columns)
+        chosen, is_vote = (
+            said.argmax(axis=1) if said.shape[1] > 1 else bins.index(said[:, 0]),
+            scales.is_vote[columns.start],
+        )
         usual = USUAL_FOR_VOTES if is_vote else USUAL_FOR_RATINGS
         prior = Head(np.array([usual.get(name, 0) for name in FEATURES]), np.log(scales.axis.shares[outcomes]))
         heads.append(fit_head(own, chosen, prior, (strength * repeats, repeats)))
