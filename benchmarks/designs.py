@@ -12,11 +12,12 @@ from emobias.readers.inputs import Inputs
 from emobias.readers.measures import MEASURES
 from emobias.readers.models import profile
 from emobias.readers.peb import peb_by_fold
-from emobias.readers.profile.basis import Encoded, fit_bases
+from emobias.readers.profile.bases import fit_bases
 from emobias.readers.profile.evaluation import FORECAST
 from emobias.readers.profile.final import fit_reader_model
 from emobias.readers.splits import split_corpus
 from emobias.settings import StudySettings
+from emobias.text_model.basis import Encoded
 
 
 def design_study(corpus, seed=0, folds=10, repeats=None):

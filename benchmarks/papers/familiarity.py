@@ -14,11 +14,12 @@ from emobias.encoders.encoder import CachedEncoder
 from emobias.encoders.spec import View
 from emobias.inference.profile.basis import TextFeatures
 from emobias.inference.profile.texts import Texts
-from emobias.readers.profile.basis import Encoded, fit_bases
+from emobias.readers.profile.bases import fit_bases
 from emobias.readers.profile.evaluation import Evaluation, FittedFold
 from emobias.readers.splits import DEV, TEST
-from emobias.readers.vectors import other_views
 from emobias.settings import ReaderSettings
+from emobias.text_model.basis import Encoded
+from emobias.text_model.vectors import other_views
 
 PAGE = "results.md"
 CORPORA = ("cawi2-sample", "climate-brain", "emobank-pilot", "popquorn")

@@ -8,13 +8,13 @@ from benchmarks.common import OUT
 from benchmarks.designs import measured_on
 from benchmarks.speed.measuring import call, command, prepared, report, timed
 from emobias.corpus.demo.simulation import simulate_ratings, simulate_texts
+from emobias.corpus.scales import class_counts, class_indices
 from emobias.pipeline.job import Job
 from emobias.pipeline.params import Params
 from emobias.readers.features import Features
 from emobias.readers.grid import ScenarioGrid
 from emobias.readers.models.scenarios import SCENARIOS
-from emobias.readers.scales import class_counts, class_indices
-from emobias.readers.vectors import mean_pooled
+from emobias.text_model.vectors import mean_pooled
 
 NAME = "paper-size"
 # In points, on one fold.

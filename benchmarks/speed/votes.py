@@ -10,10 +10,10 @@ from benchmarks.speed.measuring import PAGE, call, cost, timed
 from emobias.core.parallel import one_blas_thread
 from emobias.encoders.defaults import emotion_spec
 from emobias.encoders.encoder import CachedEncoder
-from emobias.readers.profile.basis import Encoded
 from emobias.readers.profile.final import fit_reader_model
-from emobias.readers.vectors import other_views
 from emobias.settings import ReaderSettings
+from emobias.text_model.basis import Encoded
+from emobias.text_model.vectors import other_views
 
 
 def run():

@@ -10,7 +10,7 @@ from emobias.core.parallel import map_on_cores
 from emobias.corpus.columns import Columns
 from emobias.corpus.ratings import Ratings
 from emobias.corpus.schema import Dimension
-from emobias.readers.agreement import agreement, alpha
+from emobias.curation.agreement import agreement, alpha
 from emobias.readers.design import Design
 from emobias.readers.measures import F1, R2
 from emobias.readers.scores import estimate_of, score

@@ -15,8 +15,8 @@ from emobias.corpus.catalog.load import load
 from emobias.corpus.columns import Columns
 from emobias.corpus.ratings import Ratings
 from emobias.corpus.schema import Dimension
-from emobias.readers.agreement import alpha
-from emobias.readers.demographics import one_hot_demographics
+from emobias.curation.agreement import alpha
+from emobias.curation.demographics import one_hot_demographics
 from emobias.readers.groups import group_biases
 from emobias.readers.peb import personal_emotional_bias, text_statistics
 from emobias.readers.profile.bins import fit_bins

@@ -7,9 +7,9 @@ import pytest
 from support import rated_corpus, rated_table
 
 from benchmarks.designs import design_study, inputs_of, profile_outputs
+from emobias.curation.demographics import one_hot_demographics
 from emobias.encoders.defaults import sentence_spec
 from emobias.encoders.runtime import Runtime
-from emobias.readers.demographics import one_hot_demographics
 from emobias.readers.joined import join_studies
 from emobias.readers.models import scenarios, sizes, unknown_history
 from emobias.readers.networks.training import fit

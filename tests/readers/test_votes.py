@@ -13,7 +13,7 @@ from support import MINILM, corpus_of, voted_table
 import emobias
 from benchmarks.designs import design_study
 from emobias.core.frames import estimate_in, where
-from emobias.readers.agreement import alpha
+from emobias.curation.agreement import alpha
 from emobias.readers.metrics import reader_metrics
 from emobias.readers.scores import score
 from emobias.readers.soft_labels import soft_label_scores

@@ -6,16 +6,16 @@ from emobias.core.errors import EmobiasError
 from emobias.core.saved import Saved
 from emobias.core.stored import Array
 from emobias.corpus.tables import Corpus
+from emobias.curation.demographics import one_hot_demographics
 from emobias.encoders.given import OWN_VECTORS, encoder_of
 from emobias.encoders.runtime import Runtime
 from emobias.encoders.spec import EncoderSpec
-from emobias.readers.demographics import one_hot_demographics
 from emobias.readers.design import Design
 from emobias.readers.peb import peb_by_fold
 from emobias.readers.splits import OwnSplit, Split, split_corpus
 from emobias.readers.studied import why_no_study
-from emobias.readers.vectors import reader_spec
 from emobias.settings import StudySettings
+from emobias.text_model.vectors import reader_spec
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -8,7 +8,7 @@ import polars as pl
 from emobias.core.estimates import LEVEL, Estimate
 from emobias.core.frames import estimated, from_rows
 from emobias.core.grouping import group_totals, mean_of_given, ratio
-from emobias.readers.demographics import grouped_answers
+from emobias.curation.demographics import grouped_answers
 from emobias.readers.design import Design
 from emobias.readers.peb import text_statistics
 

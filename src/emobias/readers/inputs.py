@@ -11,11 +11,11 @@ from emobias.encoders.runtime import Runtime
 from emobias.readers.design import Design
 from emobias.readers.features import Features
 from emobias.readers.trials import Trial, run_trials
-from emobias.readers.vectors import mean_pooled
 from emobias.settings import StudySettings
+from emobias.text_model.vectors import mean_pooled
 
 if TYPE_CHECKING:  # The paper's grid mustn't depend on PROFILE's code.
-    from emobias.readers.profile.basis import FittedBasis
+    from emobias.text_model.basis import FittedBasis
 
 
 @dataclass(frozen=True)

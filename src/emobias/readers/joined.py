@@ -14,10 +14,10 @@ from emobias.corpus.ratings import Ratings
 from emobias.readers.design import Design
 from emobias.readers.measures import MEASURES, R2, r2_from, r2_terms
 from emobias.readers.peb import text_statistics
-from emobias.readers.profile.basis import FittedBasis
 from emobias.readers.profile.evaluation import Evaluation, FittedFold
 from emobias.readers.splits import Fold, Split
 from emobias.readers.support import sample_size
+from emobias.text_model.basis import FittedBasis
 
 SAMPLE_RATINGS = 400_000
 # Ordered pairs. They give a share to within some 10 points.

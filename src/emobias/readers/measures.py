@@ -11,7 +11,7 @@ from emobias.core.estimates import PERCENT
 from emobias.core.grouping import ratio
 from emobias.core.stored import Array
 from emobias.corpus.columns import Columns, indicators, likeliest_classes
-from emobias.readers.scales import any_classes, class_counts, class_indices, class_steps
+from emobias.corpus.scales import any_classes, class_counts, class_indices, class_steps
 
 R2, F1, ERROR, LOG_LOSS = "regression", "classification", "error", "log_loss"
 KEYS = {R2: "r2", F1: "f1", ERROR: "error", LOG_LOSS: "log_loss"}

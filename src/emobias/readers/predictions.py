@@ -7,10 +7,10 @@ import polars as pl
 
 from emobias.corpus.columns import Columns
 from emobias.corpus.ratings import Ratings
+from emobias.corpus.scales import class_indices, class_steps
 from emobias.corpus.schema import Dimension, Layer
 from emobias.readers.design import Design, HeldOut
 from emobias.readers.measures import ERROR, F1, R2, Predictions
-from emobias.readers.scales import class_indices, class_steps
 
 PER_COLUMN = "dimension", "rating", "predicted"
 PLACE = "repeat", "fold", "part", "reader_id", "text_id"

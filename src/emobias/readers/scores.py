@@ -11,9 +11,9 @@ from emobias.core.estimates import MIN_SAMPLE, Estimate, Resampled, Unmeasured
 from emobias.core.frames import estimated
 from emobias.core.grouping import group_sums, mean_of_given
 from emobias.corpus.columns import Columns
+from emobias.corpus.scales import has_classes
 from emobias.readers.design import HeldOut, Part
 from emobias.readers.measures import F1, LOG_LOSS, MEASURES, R2, Predictions, bets, r2_from, r2_terms
-from emobias.readers.scales import has_classes
 from emobias.readers.support import sample_of_a_split
 
 ROWS_AT_ONCE = 5_000

@@ -10,9 +10,9 @@ from emobias.core.estimates import Resampled
 from emobias.core.frames import estimated, from_rows
 from emobias.core.grouping import group_sums, group_totals, mean_of_given, ratio
 from emobias.corpus.columns import slices
+from emobias.corpus.scales import class_counts, class_indices, has_classes
 from emobias.readers.design import Design
 from emobias.readers.measures import R2, Predictions, log_losses
-from emobias.readers.scales import class_counts, class_indices, has_classes
 from emobias.readers.splits import Fold
 
 DISTRIBUTIONS = "distributions"

@@ -11,10 +11,10 @@ from emobias.core.estimates import MIN_SAMPLE
 from emobias.core.grouping import group_sums
 from emobias.corpus.columns import Columns, indicators
 from emobias.corpus.ratings import Ratings
+from emobias.corpus.scales import has_classes
 from emobias.corpus.schema import Layer, Schema
 from emobias.corpus.tables import Corpus
 from emobias.files.limits import DIMENSIONS
-from emobias.readers.scales import has_classes
 
 MIN_TEXTS, MIN_READERS = 10, 3
 

@@ -28,15 +28,16 @@ from emobias.readers.measures import F1, LOG_LOSS, R2, Predictions
 from emobias.readers.metrics import reader_metrics
 from emobias.readers.outside import OUTSIDE, outside_predictions
 from emobias.readers.predictions import prediction_table
-from emobias.readers.profile.basis import Encoded, fit_bases
+from emobias.readers.profile.bases import fit_bases
 from emobias.readers.profile.evaluation import PROFILE
 from emobias.readers.profile.final import fit_reader_model
 from emobias.readers.splits import LEFT_OUT, TEST
 from emobias.readers.studied import studied, why_skipped
 from emobias.readers.summary import ReaderTables, summarise, validate
 from emobias.readers.variants import Comparison, compare_variants
-from emobias.readers.vectors import other_views
 from emobias.settings import StudySettings
+from emobias.text_model.basis import Encoded
+from emobias.text_model.vectors import other_views
 from emobias.topics.topics import Topics
 
 NO_GRID = "The paper's networks aren't trained at quick effort, or with readers.grid false."

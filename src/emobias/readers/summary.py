@@ -10,8 +10,8 @@ import polars as pl
 from emobias.core.estimates import Estimate, Resampled, Unmeasured
 from emobias.core.frames import Tables, estimate_in, estimated, from_rows, stacked, where
 from emobias.core.validation import Validation
+from emobias.curation.agreement import agreement
 from emobias.readers import descriptions
-from emobias.readers.agreement import agreement
 from emobias.readers.checks import audience_check, calibration_check, interval_check
 from emobias.readers.design import Design
 from emobias.readers.groups import group_biases

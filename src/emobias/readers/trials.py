@@ -8,12 +8,12 @@ import numpy as np
 
 from emobias.core.parallel import Map, map_on_cores
 from emobias.corpus.columns import Columns, slices
+from emobias.corpus.scales import class_counts, class_indices
 from emobias.encoders.sequences import WordSequences
 from emobias.readers.design import Design
 from emobias.readers.measures import F1, R2
 from emobias.readers.networks.plan import Training
 from emobias.readers.peb import peb_rows
-from emobias.readers.scales import class_counts, class_indices
 from emobias.settings import Recipe
 
 TextInputs = np.ndarray | WordSequences

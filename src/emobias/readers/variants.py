@@ -27,8 +27,8 @@ from emobias.readers.models import scenarios
 from emobias.readers.scores import score, score_rows
 from emobias.readers.significance import pairwise_tests
 from emobias.readers.studied import studied
-from emobias.readers.vectors import mean_pooled, normalised, reader_spec
 from emobias.settings import ReaderSettings, TranslationSettings
+from emobias.text_model.vectors import mean_pooled, normalised, reader_spec
 
 
 @dataclass(frozen=True)

@@ -3,9 +3,9 @@
 import numpy as np
 
 from emobias.core.grouping import mean_of_given
+from emobias.corpus.scales import any_classes, class_indices
 from emobias.readers.inputs import Inputs
 from emobias.readers.measures import F1, R2, Predictions
-from emobias.readers.scales import any_classes, class_indices
 
 
 def predict(inputs: Inputs) -> Predictions:

@@ -4,10 +4,10 @@ import numpy as np
 
 from emobias.core.grouping import group_sums, group_totals, mean_of_given, ratio
 from emobias.corpus.columns import indicators, likeliest_classes
+from emobias.corpus.scales import class_counts, class_indices, class_steps
 from emobias.readers.design import Design
 from emobias.readers.inputs import Inputs
 from emobias.readers.measures import ERROR, F1, R2, Predictions
-from emobias.readers.scales import class_counts, class_indices, class_steps
 from emobias.readers.soft_labels import DISTRIBUTIONS, by_repeat, distribution_sums
 from emobias.readers.splits import Fold
 

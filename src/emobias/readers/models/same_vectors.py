@@ -3,7 +3,7 @@
 from emobias.readers.inputs import Inputs
 from emobias.readers.measures import Predictions
 from emobias.readers.trials import Trial
-from emobias.readers.vectors import normalised
+from emobias.text_model.vectors import normalised
 
 
 def predict(inputs: Inputs) -> Predictions:

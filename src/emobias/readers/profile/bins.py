@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from emobias.corpus.scales import has_classes
 from emobias.corpus.schema import Dimension
 from emobias.inference.profile.bins import Bins
-from emobias.readers.scales import has_classes
 
 RANGES = 16
 FAVOURITE_SHARE = 0.04

@@ -11,7 +11,7 @@ from emobias.core.grouping import group_totals, ratio
 from emobias.corpus.ratings import Ratings
 from emobias.inference.profile.basis import TextFeatures
 from emobias.inference.profile.texts import TextModel, Texts
-from emobias.readers.profile.ridge import fit_ridge
+from emobias.text_model.ridge import fit_ridge
 
 POSITION_AXES = 32
 MIN_VARIANCE = 1e-3

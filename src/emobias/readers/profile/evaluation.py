@@ -6,6 +6,7 @@ from itertools import product
 
 import numpy as np
 
+from emobias.corpus.scales import class_steps
 from emobias.encoders.familiarity import Familiarity
 from emobias.inference.profile.basis import TextFeatures
 from emobias.inference.profile.effects import Histories
@@ -18,7 +19,6 @@ from emobias.readers.inputs import Inputs
 from emobias.readers.measures import ERROR, F1, R2, Predictions
 from emobias.readers.profile.baselines import baselines
 from emobias.readers.profile.fitting import fit_population
-from emobias.readers.scales import class_steps
 from emobias.readers.soft_labels import DISTRIBUTIONS, distribution_sums
 from emobias.readers.splits import Fold
 

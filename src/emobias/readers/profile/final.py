@@ -6,9 +6,9 @@ import numpy as np
 
 from emobias.corpus.tables import Corpus
 from emobias.inference.reader_model import ReaderModel, text_hashes
-from emobias.readers.profile.basis import Encoded, fit_basis
 from emobias.readers.profile.fitting import fit_population
 from emobias.readers.studied import studied
+from emobias.text_model.basis import Encoded, fit_basis
 
 
 def fit_reader_model(corpus: Corpus, encoded: Encoded, seed: int = 0, rows: np.ndarray | None = None) -> ReaderModel:

@@ -8,8 +8,8 @@ from emobias.inference.profile.axis import Scales
 from emobias.inference.profile.bins import Bins
 from emobias.inference.profile.effects import Histories, ReaderEffects
 from emobias.inference.profile.evidence import FEATURES, Evidence
-from emobias.readers.profile.basis import detail_for
 from emobias.readers.profile.consensus import Consensus
+from emobias.text_model.basis import detail_for
 
 COVERAGE = 0.8
 REGULARISATION = 10.0

@@ -13,8 +13,7 @@ from emobias.encoders.familiarity import Familiarity, fit_familiarity, sample_fo
 from emobias.encoders.ngrams import Ngrams
 from emobias.encoders.spec import Encoder, EncoderSpec, View
 from emobias.inference.profile.basis import Basis, TextFeatures, with_similarities
-from emobias.readers.design import Design
-from emobias.readers.vectors import standardising
+from emobias.text_model.vectors import standardising
 
 COMPONENTS, LANDMARKS = 768, 768
 TEXTS_EACH_LANDMARK, MIN_TEXTS_EACH_LANDMARK = 5, 3
@@ -60,12 +59,6 @@ class FittedBasis:
 def detail_for(texts: int) -> float:
     """From 0 to 1: the weight of what needs many texts to learn from, as n-grams and the Gaussian kernel do."""
     return texts / (texts + TEXTS_FOR_DETAIL)
-
-
-def fit_bases(encoded: Encoded, design: Design) -> list[FittedBasis]:
-    """One for each split, from the texts that it trains on."""
-    training = (np.unique(design.originals[split.training_texts(design.ratings)]) for split in design.splits)
-    return [fit_basis(encoded, texts, design.seed) for texts in training]
 
 
 def fit_basis(encoded: Encoded, texts: np.ndarray, seed: int) -> FittedBasis:

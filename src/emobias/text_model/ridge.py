@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.linalg import LinearOperator, cg
 
-from emobias.readers.profile.basis import detail_for
+from emobias.text_model.basis import detail_for
 
 STRENGTHS = np.logspace(-2, 2.5, 28)
 # The centre of a log-normal prior with a standard deviation of 1, at full detail.
