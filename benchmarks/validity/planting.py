@@ -8,7 +8,7 @@ from sklearn.cluster import KMeans
 
 from emobias.core.grouping import first_of_identical
 from emobias.corpus.assemble import vote_answers
-from emobias.curation.majority import label_matrix
+from emobias.curation.labels import gold_labels, label_matrix
 from emobias.encoders.defaults import sentence_spec
 from emobias.inference.label_model import class_lists
 from emobias.inference.topic_rule import unit_vectors
@@ -20,11 +20,11 @@ def one_layer(corpus, name):
     """With only the texts that are labelled on it."""
     (layer,) = (one for one in corpus.schema.layers if one.name == name)
     narrowed = replace(corpus, schema=corpus.schema.model_copy(update={"layers": (layer,), "dimensions": ()}))
-    return _rebuilt(narrowed, *label_matrix(corpus.votes, layer))
+    return _rebuilt(narrowed, *label_matrix(gold_labels(corpus, layer.name), layer))
 
 
 def targets_of(corpus):
-    return label_matrix(corpus.votes, corpus.schema.layers[0])[1]
+    return label_matrix(gold_labels(corpus, (layer := corpus.schema.layers[0]).name), layer)[1]
 
 
 def _rebuilt(corpus, rows, targets, topics=None):

@@ -1,4 +1,4 @@
-"""The options that say how to read a file, which `run` and `inspect` share."""
+"""The options that say how to read a file, which the commands share."""
 
 from collections.abc import Callable, Collection
 from functools import wraps
@@ -30,6 +30,8 @@ OPTIONS: dict[str, tuple[str, Any, str, str]] = {
     "split": ("--split", ONE, "COL", "Your own train, dev and test."),
     "group": ("--group", ONE, "COL", "What related texts share, to keep them on one side of every split."),
     "vectors": ("--vectors", ONE, "FILE", "Your own text vectors, in place of the reader study's encoder."),
+    "time": ("--time", ONE, "COL", "How long each answer took, in any one unit."),
+    "drop_readers": ("--drop-readers", ONE, "FILE", "Readers to leave out: a list, or what `emobias screen` printed."),
     "translations": ("--translation", MANY, "CODE=COL", "A column of translations. Repeatable."),
     "texts_file": ("--texts-file", ONE, "FILE", "The texts, if they have a file of their own."),
     "readers_file": ("--readers-file", ONE, "FILE", "The demographics, if they have a file of their own."),

@@ -44,6 +44,8 @@ class Keyed:
     """key, reader, row, part."""
     groups: pl.DataFrame | None = None
     """key, group."""
+    times: pl.DataFrame | None = None
+    """key, reader, row, value."""
     dropped: Mapping[str, int] = field(default_factory=dict)
 
 
@@ -108,6 +110,7 @@ def assemble(keyed: Keyed, schema: Schema, origin: Origin) -> Corpus:
         last_parts=numbered(keyed.last_parts, tables.LAST_PARTS),
         split=of_kept_rows(keyed.split, tables.SPLIT),
         groups=numbered(keyed.groups, tables.GROUPS),
+        times=of_kept_rows(keyed.times, tables.TIMES).drop_nulls(),
     )
 
 

@@ -84,6 +84,10 @@ class Source(Settings):
     """The column that related texts share."""
     vectors: str | None = None
     """A file of text vectors, which the reader study takes in place of an encoder's."""
+    time: str | None = None
+    """The column of how long each answer took, in any one unit."""
+    drop_readers: str | None = None
+    """A file that lists readers to leave out. If it has a column `flag`, only those who are flagged."""
     translations: dict[Language, str] = {}
     """The column of each language code."""
     language: Language | None = None

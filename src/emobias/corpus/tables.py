@@ -39,6 +39,8 @@ SPLIT = pl.Schema({"text_id": pl.Int32(), "reader_id": pl.Int32(), "part": pl.St
 GROUPS = pl.Schema({"text_id": pl.Int32(), "group": pl.String()})
 VECTORS = pl.Schema({"text_id": pl.Int32(), "vector": pl.Array(pl.Float32, 1)})
 """The user's own, of any width, for every text."""
+TIMES = pl.Schema({"text_id": pl.Int32(), "reader_id": pl.Int32(), "value": pl.Float64()})
+"""How long a reader took over a text, in the file's own unit."""
 
 
 def answer_columns(schema: Schema) -> pl.Schema:
@@ -63,6 +65,7 @@ def contract(schema: Schema) -> dict[str, pl.Schema]:
         "last_parts": LAST_PARTS,
         "split": SPLIT,
         "groups": GROUPS,
+        "times": TIMES,
     }
 
 
@@ -94,6 +97,7 @@ class Corpus(Saved):
     split: pl.DataFrame = field(default_factory=SPLIT.to_frame)
     groups: pl.DataFrame = field(default_factory=GROUPS.to_frame)
     vectors: pl.DataFrame = field(default_factory=VECTORS.to_frame)
+    times: pl.DataFrame = field(default_factory=TIMES.to_frame)
 
     def __repr__(self) -> str:
         counts = ", ".join(f"{count:,} {what}" for what, count in self.counts.items() if count)

@@ -1,5 +1,7 @@
 """How far readers agree."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from emobias.core.estimates import MIN_SAMPLE, Estimate, Resampled, Unmeasured, bootstrap_weights
@@ -32,6 +34,13 @@ def alpha(ratings: Ratings, columns: Columns, text_weights: np.ndarray | None = 
     overall = columns.summed(ratio(total * (weights @ squares) - (weights @ sums) ** 2, total - 1))
     # Where the paired answers don't vary, `overall` is a rounding error.
     return 1 - ratio(within, np.where(overall > 1e-9 * columns.summed(weights @ squares), overall, 0))
+
+
+def mid_ranks(ratings: Ratings) -> Ratings:
+    """Of one column, among the ratings that make a pair. Interval alpha on these is ordinal alpha."""
+    paired = ratings[np.bincount(ratings.texts, minlength=ratings.text_count)[ratings.texts] > 1]
+    _, places, counts = np.unique(paired.values[:, 0], return_inverse=True, return_counts=True)
+    return replace(paired, values=(counts.cumsum() - counts / 2)[places, None])
 
 
 def agreement(ratings: Ratings, columns: Columns, seed: int) -> list[Estimate | Unmeasured]:

@@ -12,7 +12,7 @@ from emobias.curation.crossed import Crossed
 from emobias.curation.evidence import SLOPE_SHARES, SLOPES, Evidence, weigh
 
 RANDOM, SAME, REVERSED = REASONS = "random answers", "one answer throughout", "a reversed scale"
-TOO_FAST, TOO_FEW = "too fast", "too few to tell"
+TOO_FAST = "too fast"
 FLAGGED_FROM = 0.9
 MIN_ANSWERS, MIN_INFORMATION = 10, 0.5
 # The shares of readers who read and of each reason, before the corpus is seen, and how many readers that is worth.
@@ -60,7 +60,7 @@ def screen_readers(
     judged = (worth * answers >= MIN_ANSWERS)
     likelihoods = np.vstack([read, np.array(others) + _log_odds_of_pace(pace) * np.array([[1], [1], [0]])])
     kinds = _posterior(likelihoods, judged)
-    care = kinds[0] * (np.minimum(SLOPES, MOST_CARE) @ softmax(by_slope, axis=0))
+    care = kinds[0] * (np.minimum(SLOPES, 1) @ softmax(by_slope, axis=0))
 
     in_a_camp = _follow_each_other(choices, judged & (care < 0.5) & (kinds[2:].sum(axis=0) < 0.5), fit, total)
     if (opposed := judged & (kinds[3] > 0.5)).sum() >= max(2, OPPOSITE_CAMP * judged.sum()):
@@ -74,9 +74,6 @@ def screen_readers(
     reasons = np.array(REASONS, object)[kinds[1:].argmax(axis=0)] + np.where(pace < FAST, f"; {TOO_FAST}", "").astype(object)
     judged &= flagged | (total(one.information for one in evidence) >= MIN_INFORMATION)
     return Screening(np.where(judged, careless, np.nan), np.where(flagged, reasons, ""), care / _typical(care, answers))
-
-
-MOST_CARE = 1.0
 
 
 def _typical(care: np.ndarray, answers: np.ndarray) -> float:

@@ -80,7 +80,8 @@ def choices_of(corpus: Corpus, question: Dimension | Layer) -> Iterator[Choice]:
 
 def is_the_texts_own(corpus: Corpus, layer: Layer) -> bool:
     """Whether the layer holds each text's own label, given once without a reader or repeated on all of its rows."""
-    votes = corpus.votes.filter(layer=layer.name).with_columns(said=pl.col("classes").hash())
-    texts = votes.group_by("text_id").agg(readers=pl.len(), labels=pl.col("said").n_unique())
-    repeated = (texts["readers"] > 1).sum() >= min(MIN_UNANIMOUS, len(texts) / 2)
-    return bool((texts["labels"] == 1).all() and (repeated or votes["reader_id"].is_null().all()))
+    given = corpus.answers.filter(question=layer.name)
+    readers = given.select("text_id", "reader_id", "row").unique().group_by("text_id").len("readers")
+    chosen = given.group_by("text_id", "value").len().join(readers, "text_id")
+    repeated = (readers["readers"] > 1).sum() >= min(MIN_UNANIMOUS, len(readers) / 2)
+    return bool((chosen["len"] == chosen["readers"]).all() and (repeated or not given["reader_id"].count()))

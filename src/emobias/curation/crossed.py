@@ -14,10 +14,11 @@ from emobias.corpus.ratings import Ratings
 STEPS = 8
 # The usual shares of the answers' variance, which decide where texts or readers are too few to show them.
 TEXT_SHARE, READER_SHARE = 0.3, 0.15
-# The usual share of the texts' variance that a text model leaves.
-LEFT_BY_TEXT_MODEL = 0.4
-# What those are worth, in texts or readers whose effects are known exactly.
+# A text model usually leaves this share, or this much for each part that it explains if that is more.
+LEFT_SHARE, LEFT_FOR_EXPLAINED = 0.12, 1.2
+# What the usual shares are worth, in texts or readers whose effects are known exactly.
 PRIOR_WEIGHT = 6.0
+SMALLEST_SHARE = 1e-3
 
 
 @dataclass(frozen=True)
@@ -38,71 +39,104 @@ class Crossed:
     offsets: np.ndarray
     text_variance: float
     """Around the prior."""
-    reader_variance: float
     noise: float
-    answer_variance: float
-    """Of a typical answer around the consensus, once its reader's offset is allowed for as far as it is known."""
+    """Of an answer around the consensus, once its reader's offset is allowed for as far as it is known."""
 
 
 def fit_crossed(answers: Ratings, care: np.ndarray | None = None, prior: np.ndarray | None = None) -> Crossed:
     """`care` is each reader's weight. `prior` is a text model's consensus for each text, from other texts."""
-    texts, readers = answers.texts, answers.readers
-    weights = np.ones(len(answers)) if care is None else np.maximum(care[readers], 1e-6)
+    weights = np.ones(len(answers)) if care is None else np.maximum(care[answers.readers], 1e-6)
     mean = np.average(answers.values, axis=0, weights=weights)
-    total = max(np.average(((answers.values - mean) ** 2).mean(axis=1), weights=weights), 1e-12)
-    usual_text, usual_reader = total * TEXT_SHARE * (1 if prior is None else LEFT_BY_TEXT_MODEL), total * READER_SHARE
-    prior = np.tile(mean, (answers.text_count, 1)) if prior is None else prior
-    left, noise = answers.values - prior[texts], total * (1 - TEXT_SHARE - READER_SHARE)
+    total = max(np.average(_squares(answers.values - mean), weights=weights), 1e-12)
+    usual, least = total * TEXT_SHARE, total * SMALLEST_SHARE
+    # With neither a text model nor shared texts, a reader's offset can't be told from the texts that they were given.
+    is_confounded = prior is None and np.bincount(answers.texts).max() == 1
+    if prior is None:
+        prior = np.tile(mean, (answers.text_count, 1))
+    else:
+        usual = max(total * LEFT_SHARE, LEFT_FOR_EXPLAINED * prior[answers.texts].var(axis=0).mean())
+    left = answers.values - prior[answers.texts]
+    reader_variance, sorting = (least, 0) if is_confounded else _reader_variances(answers, left, weights, total)
+    text_variance, noise = usual, max(np.average(_squares(left), weights=weights) - usual - reader_variance, total / 10)
 
-    of_texts = _Side(texts, answers.text_count, usual_text)
-    of_readers = _Side(readers, answers.reader_count, usual_reader)
+    offsets, offset_variance = np.zeros_like(left), np.full(len(left), reader_variance)
     for _ in range(STEPS):
-        of_texts.update(left - of_readers.by_others, weights / (noise + of_readers.uncertainty))
-        of_readers.update(left - of_texts.by_others, weights / (noise + of_texts.uncertainty))
-        squares = ((left - of_texts.by_others - of_readers.by_others) ** 2).mean(axis=1)
-        expected = noise + of_texts.uncertainty + of_readers.uncertainty
-        noise = _variance(squares, expected - noise, noise, noise, weights, 1e-4 * total)
+        of_texts = _Pooled(answers.texts, answers.text_count, left - offsets, weights / (noise + offset_variance))
+        seen = of_texts.precision > 0
+        squares = _squares(of_texts.means[seen])
+        text_variance = max(_variance(squares, 1 / of_texts.precision[seen], text_variance, usual), least)
+        effects, effect_variance = of_texts.without_each(text_variance + sorting)
+        of_readers = _Pooled(answers.readers, answers.reader_count, left - effects, weights / (noise + effect_variance))
+        updated, offset_variance = of_readers.without_each(reader_variance)
+        offsets = (offsets + updated) / 2  # Undamped, two readers of the same texts would swap places at each step.
+        if sorting:
+            effects, effect_variance = of_texts.without_each(text_variance)
+        squares, unknown = _squares(left - effects - offsets), effect_variance + offset_variance
+        noise = max(_variance(squares, unknown, noise, noise, weights), least)
     return Crossed(
-        consensus=prior + of_texts.effects,
-        variance=1 / (1 / of_texts.variance + of_texts.precision),
-        means=prior + ratio(of_texts.sums, of_texts.precision[:, None], empty=0),
+        consensus=prior + of_texts.effects(text_variance),
+        variance=1 / (1 / text_variance + of_texts.precision),
+        means=prior + of_texts.means,
         precision=of_texts.precision,
-        by_others=prior[texts] + of_texts.by_others,
-        surprise=squares / expected,
-        offsets=of_readers.effects,
-        text_variance=of_texts.variance,
-        reader_variance=of_readers.variance,
-        noise=noise,
-        answer_variance=noise + float(np.average(of_readers.uncertainty, weights=weights)),
+        by_others=prior[answers.texts] + effects,
+        surprise=squares / (noise + unknown),
+        offsets=of_readers.effects(reader_variance),
+        text_variance=text_variance,
+        noise=noise + float(np.average(offset_variance, weights=weights)),
     )
 
 
-class _Side:
-    """The effects of the texts, or of the readers."""
+class _Pooled:
+    """Rows pooled by text or by reader. A `variance` is that of the prior of each one's effect."""
 
-    def __init__(self, groups: np.ndarray, count: int, usual_variance: float) -> None:
-        self.groups, self.count, self.usual = groups, count, usual_variance
-        self.variance = usual_variance
-        self.by_others, self.uncertainty = np.zeros((len(groups), 1)), np.full(len(groups), usual_variance)
-
-    def update(self, values: np.ndarray, precision: np.ndarray) -> None:
-        weighted = values * precision[:, None]
-        self.precision = np.bincount(self.groups, precision, self.count)
-        self.sums = group_sums(self.groups, weighted, self.count)
-        seen = self.precision > 0
-        squares = ((self.sums[seen] / self.precision[seen, None]) ** 2).mean(axis=1)
-        self.variance = _variance(squares, 1 / self.precision[seen], self.variance, self.usual, 1.0, self.usual / 100)
-        self.uncertainty = 1 / (1 / self.variance + self.precision[self.groups] - precision)
-        self.by_others = self.uncertainty[:, None] * (self.sums[self.groups] - weighted)
+    def __init__(self, groups: np.ndarray, count: int, values: np.ndarray, precision: np.ndarray) -> None:
+        self._groups, self._weighted, self._precision = groups, values * precision[:, None], precision
+        self.sums, self.precision = group_sums(groups, self._weighted, count), np.bincount(groups, precision, count)
 
     @property
-    def effects(self) -> np.ndarray:
-        return self.sums / (1 / self.variance + self.precision)[:, None]
+    def means(self) -> np.ndarray:
+        return ratio(self.sums, self.precision[:, None], empty=0)
+
+    def effects(self, variance: float) -> np.ndarray:
+        return self.sums / (1 / variance + self.precision)[:, None]
+
+    def without_each(self, variance: float) -> tuple[np.ndarray, np.ndarray]:
+        """For each row, its group's effect as the group's other rows give it, and the variance of that."""
+        left = 1 / (1 / variance + np.maximum(self.precision[self._groups] - self._precision, 0))
+        return left[:, None] * (self.sums[self._groups] - self._weighted), left
+
+
+def _reader_variances(answers: Ratings, left: np.ndarray, weights: np.ndarray, total: float) -> tuple[float, float]:
+    """The variance of readers' offsets, and how much to widen the texts' prior when those are estimated.
+
+    Two answers of one reader covary through the offset, and also if the reader was given texts of one kind. Only the
+    second shows in what other readers said of them. Without the wider prior it would be taken for an offset.
+    """
+    readers, texts = answers.readers, answers.texts
+    counts, company = np.bincount(readers), np.bincount(texts)[texts] - 1
+    others = ratio(group_sums(texts, left, answers.text_count)[texts] - left, company[:, None], empty=0)
+    rest = ratio(group_sums(readers, left, len(counts))[readers] - left, counts[readers, None] - 1, empty=0)
+    shared = np.bincount(readers, company > 0)
+    own, through_texts = (np.bincount(readers, (one * rest).mean(axis=1)) for one in (left, others))
+
+    sorting, compared = 0.0, (counts > 1) & (shared > 0)
+    if compared.sum() > 1:
+        each = through_texts[compared] / shared[compared]
+        if each.mean() > 2 * each.std(ddof=1) / np.sqrt(len(each)):
+            sorting = each.mean()
+    several, usual = counts > 1, total * READER_SHARE
+    sampling, care = total / (counts[several] - 1), np.bincount(readers, weights)[several] / counts[several]
+    variance = _variance(own[several] / counts[several] - sorting + sampling, sampling, usual, usual, care)
+    return max(variance, total * SMALLEST_SHARE), float(10 * sorting * counts[readers].mean())
+
+
+def _squares(values: np.ndarray) -> np.ndarray:
+    return np.asarray(np.einsum("rc,rc->r", values, values) / values.shape[1])
 
 
 def _variance(
-    squares: np.ndarray, sampling: np.ndarray, so_far: float, usual: float, weights: np.ndarray | float, least: float
+    squares: np.ndarray, sampling: np.ndarray, so_far: float, usual: float, weights: np.ndarray | float = 1.0
 ) -> float:
     """A step of Fisher scoring, for `squares` whose expectation is the variance plus `sampling`."""
     information = weights * (so_far / (so_far + sampling)) ** 2
-    return float(max((information @ (squares - sampling) + PRIOR_WEIGHT * usual) / (information.sum() + PRIOR_WEIGHT), least))
+    return float((information @ (squares - sampling) + PRIOR_WEIGHT * usual) / (information.sum() + PRIOR_WEIGHT))

@@ -1,6 +1,7 @@
 """What a corpus holds, in counts."""
 
 import hashlib
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -9,18 +10,17 @@ import polars as pl
 from emobias.corpus.columns import Columns
 from emobias.corpus.schema import Layer
 from emobias.corpus.tables import Corpus
-from emobias.curation.majority import count_ties, labelled_layers, majority_labels
+from emobias.curation.majority import count_ties, majority_labels
 
 
 def describe(corpus: Corpus) -> dict[str, Any]:
     means = dict(corpus.answers.group_by("question").agg(pl.col("value").mean()).rows())
     layers, named = corpus.schema.layers, corpus.votes.drop_nulls("reader_id")
+    won = {layer.name: _counts(majority_labels(corpus.votes, layer), layer) for layer in layers}
     return {
         **corpus.counts,
         "means": {dimension.name: means.get(dimension.name) for dimension in corpus.schema.dimensions},
-        "labels": {
-            layer.name: _counts(majority_labels(corpus.votes, layer), layer) for layer in labelled_layers(corpus)
-        },
+        "labels": {name: {key: count for key, count in own.items() if count} or own for name, own in won.items()},
         "vote_counts": {
             layer.name: _counts(votes, layer) for layer in layers if len(votes := named.filter(layer=layer.name))
         },
@@ -46,14 +46,11 @@ def answers_hash(corpus: Corpus, columns: Columns) -> str:
     return digest.hexdigest()
 
 
-def labels_hash(corpus: Corpus) -> str:
-    """The same, of the texts' labels."""
-    labels = pl.concat(
-        majority_labels(corpus.votes, layer).select("text_id", pl.lit(layer.name).alias("layer"), "classes")
-        for layer in corpus.schema.layers
-    )
+def labels_hash(corpus: Corpus, labels: Mapping[str, pl.DataFrame]) -> str:
+    """The same, of the texts' labels on each layer."""
+    whole = pl.concat(own.select("text_id", pl.lit(name).alias("layer"), "classes") for name, own in labels.items())
     digest = _texts_digest(corpus)
-    digest.update(labels.drop_nulls().sort("text_id", "layer").write_ndjson().encode())
+    digest.update(whole.sort("text_id", "layer").write_ndjson().encode())
     return digest.hexdigest()
 
 

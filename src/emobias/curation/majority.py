@@ -24,22 +24,6 @@ def majority_labels(votes: pl.DataFrame, layer: Layer) -> pl.DataFrame:
     return texts.join(outcome, on="text_id", how="left").select("text_id", classes=classes).sort("text_id")
 
 
-def label_matrix(votes: pl.DataFrame, layer: Layer) -> tuple[np.ndarray, np.ndarray]:
-    """The ids of the texts that have a majority, and a true/false matrix of them × the layer's classes."""
-    labels = majority_labels(votes, layer).drop_nulls("classes")
-    has_class = (pl.col("classes").list.contains(pl.lit(name)).alias(str(i)) for i, name in enumerate(layer.classes))
-    return labels["text_id"].to_numpy(), labels.select(has_class).to_numpy().astype(bool)
-
-
-def labelled_layers(corpus: Corpus) -> tuple[Layer, ...]:
-    """Each layer without the classes that no text has a majority for, unless that is all of them."""
-    layers = []
-    for layer in corpus.schema.layers:
-        won = label_matrix(corpus.votes, layer)[1].sum(axis=0)
-        layers.append(layer.model_copy(update={"classes": tuple(compress(layer.classes, won)) or layer.classes}))
-    return tuple(layers)
-
-
 def count_ties(corpus: Corpus) -> dict[str, int]:
     """For each layer that has any."""
     ties = {layer.name: majority_labels(corpus.votes, layer)["classes"].null_count() for layer in corpus.schema.layers}

@@ -19,12 +19,12 @@ def shares_of(choice: Choice) -> np.ndarray:
 class OutcomeModel:
     """A conditional logit. On a scale it is an adjacent-categories ordered logit."""
 
-    def __init__(self, choice: Choice, predictors: np.ndarray, weights: tuple[float, ...] | None = None) -> None:
+    def __init__(self, choice: Choice, predictors: np.ndarray) -> None:
         """`predictors` has, for each answer, a consensus that it had no part in."""
         self.choice, self.shares = choice, shares_of(choice)
         self.centre, self.spread = choice.answers.values.mean(), choice.answers.values.std() or 1
         rows = slice(None, None, len(predictors) * len(self.shares) // MOST_CELLS + 1)
-        start = Head(np.array(weights or ([1.0] if choice.is_rating else [0.0, 1.0])), np.log(self.shares))
+        start = Head(np.array([1.0] if choice.is_rating else [0.0, 1.0]), np.log(self.shares))
         self.head = fit_head(self._features(predictors[rows]), choice.outcomes[rows], start, (2.0, 10.0))
 
     def __call__(self, consensus: np.ndarray) -> np.ndarray:

@@ -21,8 +21,9 @@ class TextPrior:
     """Copies and related texts share a number, and so a fold."""
     seed: int
 
-    def why_none(self, choice: Choice) -> str | None:
-        if len(np.unique(self.groups[choice.counts > 0])) < MIN_TEXTS:
+    @staticmethod
+    def why_none(choice: Choice, groups: np.ndarray) -> str | None:
+        if len(np.unique(groups[choice.counts > 0])) < MIN_TEXTS:
             return f"A text model needs answers about {MIN_TEXTS} different texts."
         if choice.answers.values.shape[1] > DIMENSIONS:
             return f"A text model takes at most {DIMENSIONS} classes."
@@ -30,7 +31,7 @@ class TextPrior:
 
     def __call__(self, choice: Choice, alone: Crossed) -> np.ndarray | None:
         """Texts × columns. `alone` is the fit without a text model."""
-        if self.why_none(choice):
+        if self.why_none(choice, self.groups):
             return None
         read = np.flatnonzero(choice.counts)
         # A mean of few answers says less, but no mean is surer than the part of a text that its features miss.

@@ -17,6 +17,8 @@ from emobias.corpus.catalog.fetch import fetch
 from emobias.corpus.catalog.load import load
 from emobias.corpus.gates.ingested import corpus_rules
 from emobias.corpus.gates.rules import check_quickly
+from emobias.corpus.removal import without_readers
+from emobias.files.dropped_readers import listed_readers
 from emobias.corpus.source import Source
 from emobias.corpus.tables import Corpus
 from emobias.corpus.translation import in_language
@@ -26,8 +28,8 @@ from emobias.files.read import Frames, read_source
 from emobias.files.reading import Reading
 from emobias.files.vectors import as_table, read_vectors
 
-FILE_FIELDS = ("file", "texts_file", "readers_file", "vectors")
-OPEN_IN_THE_CATALOG = {"language", "split", "group", "vectors"}
+FILE_FIELDS = ("file", "texts_file", "readers_file", "vectors", "drop_readers")
+OPEN_IN_THE_CATALOG = {"language", "split", "group", "vectors", "drop_readers"}
 # The command's options are in the singular, so callers try that in Python too.
 PLURALS = {"rating": "ratings", "label": "labels", "demographic": "demographics"}
 
@@ -44,14 +46,17 @@ class Input:
     def of(cls, given: Any, columns: Mapping[str, Any]) -> "Input":
         """`given` is a path, a name in the catalog, or a frame."""
         fields, frames = {PLURALS.get(key, key): value for key, value in columns.items()} | {"file": given}, {}
+        if isinstance(listed := fields.get("drop_readers"), list | tuple | set | pl.Series):
+            fields["drop_readers"] = pl.DataFrame({"reader": [*map(str, listed)]}, {"reader": pl.String})
         for key in FILE_FIELDS:
             if isinstance(fields.get(key), str | Path):
                 fields[key] = str(fields[key])
             elif key == "file" or fields.get(key) is not None:
-                name = f"the {key.removesuffix('file').replace('_', ' ')}frame".replace("vectors", "vectors ")
+                name = " ".join(["the", *key.removesuffix("file").replace("_", " ").split(), "frame"])
                 frames[name], fields[key] = (as_table if key == "vectors" else as_frame)(fields[key]), name
-        if fields.get("vectors") not in (None, *frames):  # A corpus of the catalog is read from another folder.
-            fields["vectors"] = str(Path(fields["vectors"]).absolute())
+        for key in OPEN_IN_THE_CATALOG & {*FILE_FIELDS}:  # A corpus of the catalog is read from another folder.
+            if fields.get(key) not in (None, *frames):
+                fields[key] = str(Path(fields[key]).absolute())
         if not isinstance(given, str | Path):
             return cls("corpus", _source(fields), frames)
         # `emobias run isear --out isear` leaves a folder of the corpus's name.
@@ -91,6 +96,8 @@ def load_corpus(name: str, source: Source, folder: Path, frames: Frames | None =
     )
     if source.vectors:
         corpus = _with_vectors(corpus, (frames or {}).get(source.vectors, folder / source.vectors))
+    if listed := source.drop_readers:
+        corpus = without_readers(corpus, listed_readers(corpus, listed, (frames or {}).get(listed, folder / listed)))
     return replace(corpus, name=name), reading
 
 

@@ -54,6 +54,10 @@ DIMENSION = _names("dimension variable scale attribute measure question emotion"
 VALUE = _names("value rating score response answer")
 VOTES = _names("annotation vote judgment judgement", "", "s")
 ANSWERS = VOTES | _names("value rating score response answer label", "", "s")
+TIME = _names(
+    "rt seconds responsetime reactiontime worktime worktimeinseconds leadtime timespent timetaken timesum "
+    "duration(inseconds) durationinseconds durationseconds"
+)
 SPLIT = _names("train training dev development val valid validation test testing eval")
 SUMMARY = _names("gold final mean avg average median sd majority consensus agreement confidence all merged adjudicated")
 DEMOGRAPHIC = _names(

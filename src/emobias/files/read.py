@@ -14,7 +14,7 @@ from emobias.corpus.assemble import assemble
 from emobias.corpus.schema import Schema
 from emobias.corpus.source import Source
 from emobias.corpus.tables import Corpus, Origin
-from emobias.files import answers, labels, predicted, splits, texts, trained
+from emobias.files import answers, labels, predicted, splits, texts, times, trained
 from emobias.files.demographics import demographics_table
 from emobias.files.formats.opening import open_sheet
 from emobias.files.formats.typed import typed_sheet
@@ -52,6 +52,7 @@ def read_source(source: Source, folder: Path = Path(), frames: Frames | None = N
     if rows.readers is None and listed is None:
         rows = answers.Rows(by_row := texts.keyed_by_row(rows.texts, source, roles), by_row.keys)
     demographics = demographics_table(main, people, rows.reader_column, rows.readers, source.demographics, roles)
+    taken = times.times_table(main, rows, source.time, roles)
     for sheet in sheets:
         sheet.require_whole_rows(column for file, column in roles.given if file == sheet.name)
     layers += found
@@ -87,6 +88,7 @@ def read_source(source: Source, folder: Path = Path(), frames: Frames | None = N
         last_parts=texts.last_parts_table(rows.texts),
         split=splits.split_table(labelled, rows, source.split),
         groups=splits.groups_table(labelled, rows, source.group),
+        times=taken,
         translations=texts.translations_table(rows.texts, source, schema.language),
         dropped=sum((sheet.dropped for sheet in sheets), Counter(keyed.dropped)),
     )
@@ -122,6 +124,7 @@ def _claim_named_columns(
         ([main, about_texts], "text id", [source.text_id]),
         ([main], "dimension", [source.dimension]),
         ([main], "value", [source.value]),
+        ([main], "time", [source.time]),
         ([about_texts], "topic", [source.topic]),
         ([about_texts], "translation", source.translations.values()),
         ([main, about_texts], "split", [source.split]),

@@ -18,7 +18,7 @@ from emobias.files.shapes.long_form import as_plain_table, long_form
 from emobias.files.shapes.nesting import may_list_readers
 from emobias.files.sheet import Sheet
 
-TRAINING_ONLY = {"demographic", "topic", "split", "group", "predicted"}
+TRAINING_ONLY = {"demographic", "topic", "split", "group", "predicted", "time"}
 DIALECT = {"sheet", "encoding", "separator", "quotes"}
 
 

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import compress
 from typing import Literal
@@ -34,6 +34,8 @@ class HeldOut(ABC):
     """One number for all the copies of a text, and the texts that the user says are related."""
     known_readers: bool
     """Whether the test readers are training's own. Scores then speak of them, and not of readers like them."""
+    unscored: Sequence[int] = field(default=(), kw_only=True)
+    """Readers who get no weight in any draw."""
 
     @property
     @abstractmethod
@@ -55,7 +57,10 @@ class HeldOut(ABC):
         """The weights of readers, and of groups of texts, × draws. All scores share them, and so can be subtracted."""
         random, counts = np.random.default_rng([self.seed, DRAWS]), (self.ratings.reader_count, self.ratings.text_count)
         readers, texts = (bootstrap_weights(count, random).T.copy() for count in counts)
-        return np.ones_like(readers) if self.known_readers and not over_readers else readers, texts
+        if self.known_readers and not over_readers:
+            readers[:] = 1
+        readers[list(self.unscored)] = 0
+        return readers, texts
 
     @property
     def dimensions(self) -> tuple[Dimension, ...]:

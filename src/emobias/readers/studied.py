@@ -14,6 +14,7 @@ from emobias.corpus.ratings import Ratings
 from emobias.corpus.scales import has_classes
 from emobias.corpus.schema import Layer, Schema
 from emobias.corpus.tables import Corpus
+from emobias.curation.choices import is_the_texts_own
 from emobias.files.limits import DIMENSIONS
 
 MIN_TEXTS, MIN_READERS = 10, 3
@@ -49,8 +50,8 @@ def studied(corpus: Corpus) -> Studied:
     if corpus not in _studied:
         layers, passed_over, room = [], {}, DIMENSIONS - len(corpus.schema.dimensions)
         for layer in corpus.schema.layers:
-            if len(corpus.readers) and len(votes := corpus.numbers(Columns((), (layer,)))):
-                if reason := _why_not_voted(layer, votes, room):
+            if len(corpus.readers) and corpus.answers.filter(question=layer.name)["reader_id"].count():
+                if reason := _why_not_voted(corpus, layer, room):
                     passed_over[layer.name] = reason
                 else:
                     layer, room = layer.model_copy(update={"voted": True}), room - len(indicators(layer))
@@ -60,12 +61,10 @@ def studied(corpus: Corpus) -> Studied:
     return _studied[corpus]
 
 
-def _why_not_voted(layer: Layer, votes: Ratings, room: int) -> str | None:
+def _why_not_voted(corpus: Corpus, layer: Layer, room: int) -> str | None:
     if len(layer.classes) == 1 and not layer.multi_label:
         return f"Every vote is for the one class, '{layer.classes[0]}'."
-    sums, counts = group_sums(votes.texts, votes.values, votes.text_count), np.bincount(votes.texts)
-    unanimous = ((sums[: len(counts)] == 0) | (sums[: len(counts)] == counts[:, None])).all()
-    if unanimous and (counts > 1).sum() >= min(MIN_TEXTS, np.count_nonzero(counts) / 2):
+    if is_the_texts_own(corpus, layer):
         return "Every reader of a text has the same label for it, so that is taken as the text's own label."
     if len(indicators(layer)) > room:
         return (

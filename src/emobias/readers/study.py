@@ -12,6 +12,7 @@ from emobias.core.frames import estimate_in
 from emobias.core.results import Result, in_words
 from emobias.corpus.tables import Corpus
 from emobias.curation.description import answers_hash
+from emobias.curation.study import CurationTables
 from emobias.encoders.given import encoder_of
 from emobias.encoders.provenance import Provenance
 from emobias.encoders.runtime import Runtime
@@ -91,6 +92,7 @@ class ReaderStudy(ReaderTables, Result):
     comparison: Comparison | None
     """Other encoders and languages, if the settings ask for them."""
     split: SplitSummary = PAPERS_SPLIT
+    curation: CurationTables | None = None
 
     def why_absent(self, scenario: str, task: str) -> str:
         if task == LOG_LOSS and task not in self.scores["task"]:
@@ -113,8 +115,9 @@ class ReaderStudy(ReaderTables, Result):
 
 
 def study_readers(
-    corpus: Corpus, features: Features, grid: ScenarioGrid, topics: Topics, settings: StudySettings, runtime: Runtime
+    corpus: Corpus, features: Features, grid: ScenarioGrid, topics: Topics, settings: StudySettings, runtime: Runtime, flagged: Sequence[int] = ()
 ) -> ReaderStudy:
+    """`flagged` are the readers whose answers seem to ignore the text."""
     design, own = features.design(corpus), settings.readers
     inputs, own_split = Inputs(design, features, settings, runtime), design.own_split
     comparison = compare_variants(corpus, inputs)
@@ -129,7 +132,7 @@ def study_readers(
     predictions = _predict(inputs, names, grid.predictions)
     if (outside := outside_predictions(corpus, design)) is not None:
         predictions[R2][OUTSIDE] = outside
-    tables = summarise(design, predictions, corpus.demographics)
+    tables = summarise(design, predictions, corpus.demographics, flagged)
     skipped = why_skipped(corpus) | ({} if own.grid else {"grid": NO_GRID})
     card = Card(
         corpus=corpus.name,

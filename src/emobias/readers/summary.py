@@ -69,6 +69,8 @@ class ReaderTables(Tables):
     calibration: pl.DataFrame = field(default_factory=pl.DataFrame, kw_only=True)
     reader_scores: pl.DataFrame = field(default_factory=pl.DataFrame, kw_only=True)
     group_scores: pl.DataFrame = field(default_factory=pl.DataFrame, kw_only=True)
+    without_flagged: pl.DataFrame = field(default_factory=pl.DataFrame, kw_only=True)
+    """If any reader is flagged: PROFILE's gain in R² from a history, and its lead, scored on the other readers."""
 
     @property
     def r2(self) -> dict[str, Estimate | Unmeasured]:
@@ -129,7 +131,7 @@ class ReaderTables(Tables):
         return "It wasn't trained."
 
 
-def summarise(design: Design, predictions: Predictions, demographics: pl.DataFrame) -> ReaderTables:
+def summarise(design: Design, predictions: Predictions, demographics: pl.DataFrame, flagged: Sequence[int] = ()) -> ReaderTables:
     support, names = HistorySupport.of(design), [name for name in predictions[R2] if not is_size(name)]
     scores = {task: _scores(design, task, predictions, names, support) for task in tasks_for(design.columns)}
     lengths = [name for name in predictions[R2] if is_size(name)]
@@ -206,7 +208,17 @@ def summarise(design: Design, predictions: Predictions, demographics: pl.DataFra
         calibration=calibration_check(design, predictions[R2][PROFILE]),
         reader_scores=reader_scores(design, by_row),
         group_scores=group_scores(design, by_row, demographics),
+        without_flagged=from_rows(_gains_without(design, flagged, predictions, strongest[R2], support)),
     )
+
+
+def _gains_without(
+    design: Design, readers: Sequence[int], predictions: Predictions, baseline: str, support: HistorySupport
+) -> Iterator[dict[str, Any]]:
+    """One answer throughout is easy to predict from a history, so such readers inflate its gain."""
+    if len(readers):
+        scores = score(replace(design, unscored=readers), R2, predictions, names=[PROFILE, NO_HISTORY, baseline])
+        yield from ({"over": other, **estimated(_gain(scores, PROFILE, other, support))} for other in (NO_HISTORY, baseline))
 
 
 def _scores(

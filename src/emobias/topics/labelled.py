@@ -8,7 +8,7 @@ import numpy as np
 from emobias.core.grouping import rank_within
 from emobias.corpus.schema import Layer
 from emobias.corpus.tables import Corpus
-from emobias.curation.majority import label_matrix
+from emobias.curation.labels import gold_labels, label_matrix
 from emobias.topics.topics import Topics
 
 PARTS = 5
@@ -49,7 +49,7 @@ class Labelled:
 
 
 def labelled_texts(corpus: Corpus, layer: Layer, topics: Topics, seed: int) -> Labelled:
-    ids, targets = label_matrix(corpus.votes, layer)
+    ids, targets = label_matrix(gold_labels(corpus, layer.name), layer)
     texts, copies = np.array(corpus.texts_in(), dtype=object), corpus.related
     parts = split_parts(topics.of_text, copies, seed)
     return Labelled(

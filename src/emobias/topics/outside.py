@@ -11,7 +11,8 @@ from emobias.core.errors import EmobiasError
 from emobias.core.frames import Tables, estimated, from_rows
 from emobias.corpus.schema import Layer
 from emobias.corpus.tables import Corpus
-from emobias.curation.majority import label_matrix, labelled_layers
+from emobias.curation.labels import label_matrix, labelled_layers
+from emobias.curation.majority import majority_labels
 from emobias.encoders import hub
 from emobias.encoders.spec import Encoder, EncoderSpec
 from emobias.inference.label_model import LayerModel, class_lists
@@ -67,7 +68,7 @@ def audit_column(corpus: Corpus, layer: Layer, topics: Topics, seed: int) -> Out
     said = corpus.predictions.filter(layer=layer.name)["classes"].explode().drop_nulls()
     layer = layer.model_copy(update={"classes": (*layer.classes, *sorted(set(said) - set(layer.classes)))})
     data = labelled_texts(corpus, layer, topics, seed)
-    ids, predicted = label_matrix(corpus.predictions, layer)
+    ids, predicted = label_matrix(majority_labels(corpus.predictions, layer), layer)
     if not len(both := np.intersect1d(ids, data.text_ids)):
         return None
     return audit_predictions(data[np.isin(data.text_ids, both)], predicted[np.isin(ids, both)], seed)

@@ -1,8 +1,8 @@
 """The topic audit: from a corpus to its result."""
 
 import zlib
-from collections.abc import Mapping
-from dataclasses import dataclass, fields, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
 import polars as pl
@@ -13,7 +13,9 @@ from emobias.core.frames import estimate_in
 from emobias.core.results import Result, in_words
 from emobias.corpus.tables import Corpus
 from emobias.curation.description import labels_hash
-from emobias.curation.majority import count_ties, labelled_layers
+from emobias.curation.labels import gold_labels, labelled_layers
+from emobias.curation.study import CurationTables
+from emobias.topics.sensitivity import without_flagged
 from emobias.encoders.provenance import Provenance
 from emobias.encoders.runtime import Runtime
 from emobias.inference.card import Card
@@ -50,13 +52,14 @@ class TopicAudit(Audit, Result):
     layers: tuple[str, ...]
     skipped: dict[str, str]
     """The layers that have no audit, and why."""
-    ties: dict[str, int]
-    """By layer, the texts that take no part because their votes are tied."""
     classifier: str
     """What kind it is, in words."""
     fitted: Predictor | None
     outside: OutsideAudit | None
     """The audit of someone else's classifier, if one was given."""
+    without_flagged: pl.DataFrame = field(default_factory=pl.DataFrame)
+    """For each audited layer, if any reader is flagged: how many labels change without them, and the verdict then."""
+    curation: CurationTables | None = None
 
     @property
     def model(self) -> Predictor:
@@ -77,7 +80,7 @@ class TopicAudit(Audit, Result):
     @property
     def by_layer(self) -> dict[str, Audit]:
         """The tables of each layer that has an audit."""
-        whole = Audit(*(getattr(self, field.name) for field in fields(Audit)))
+        whole = Audit(*(getattr(self, one.name) for one in fields(Audit)))
         return {name: whole.part("layer", name) for name in self.layers if name not in self.skipped}
 
     def renamed(self, names: Mapping[Any, str]) -> "TopicAudit":
@@ -103,7 +106,8 @@ def why_no_labels(corpus: Corpus) -> str | None:
     return None if corpus.schema.layers else "The corpus has no labels."
 
 
-def audit_topics(corpus: Corpus, topics: Topics, settings: StudySettings, runtime: Runtime) -> TopicAudit:
+def audit_topics(corpus: Corpus, topics: Topics, settings: StudySettings, runtime: Runtime, flagged: Sequence[int] = ()) -> TopicAudit:
+    """`flagged` are the readers whose answers seem to ignore the text."""
     whole, (corpus, tested) = corpus, corpus.parted()
     classifier, seed = classifier_for(corpus.schema, settings.audit, runtime), settings.seed
     outside = audit_outside(tested, topics, settings.outside, seed)
@@ -126,7 +130,7 @@ def audit_topics(corpus: Corpus, topics: Topics, settings: StudySettings, runtim
             corpus=corpus.name,
             texts=len(corpus.texts),
             origin=corpus.origin,
-            data_hash=labels_hash(corpus),
+            data_hash=labels_hash(corpus, {one.name: gold_labels(corpus, one.name) for one in corpus.schema.layers}),
             split=f"seed {seed}, {classifier.rotations} rotations, topics {zlib.crc32(topics.of_text.tobytes()):x}",
             validation=validation,
             results=topic_metrics(topics, audits, skipped),
@@ -140,10 +144,10 @@ def audit_topics(corpus: Corpus, topics: Topics, settings: StudySettings, runtim
         assignments=topic_assignments(corpus, topics),
         layers=tuple(layer.name for layer in corpus.schema.layers),
         skipped=skipped,
-        ties=count_ties(corpus),
         classifier=classifier.description,
         fitted=fitted,
         outside=OutsideAudit.stacked(outside, "classifier") if outside else None,
+        without_flagged=without_flagged(corpus, flagged, audits, topics, classifier, settings),
     )
 
 

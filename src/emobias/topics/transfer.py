@@ -6,7 +6,7 @@ import polars as pl
 from emobias.core.errors import EmobiasError
 from emobias.core.frames import estimated, from_rows
 from emobias.corpus.tables import Corpus
-from emobias.curation.majority import labelled_layers
+from emobias.curation.labels import labelled_layers
 from emobias.encoders.runtime import Runtime
 from emobias.inference.topic_rule import OUTLIER
 from emobias.settings import StudySettings
