@@ -39,6 +39,20 @@ stages:
       - work/${key}/check_corpus:
           cache: false  # It also enters the corpus in the plan.
 
+  curate:
+    foreach: ${corpora}
+    do:
+      desc: Screen the readers, and make each text's gold.
+      cmd: '"$DVC_ROOT"/.emobias/local/stage curate ${key}'
+      deps:
+      - work/.code/curate
+      - work/${key}/ingest
+      - work/${key}/check_corpus
+      params: [effort, seed, readers.encoder, readers.cloze, readers.max_tokens]
+      outs:
+      - work/${key}/curate
+      - work/${key}/inputs/flagged
+
   features:
     foreach: ${rated}
     do:
@@ -116,6 +130,7 @@ stages:
       deps:
       - work/.code/audit
       - work/${item}/ingest
+      - work/${item}/inputs/flagged
       - work/${item}/inputs/topics
       - work/${item}/studies/check_inputs
       params: [effort, seed, audit, outside]
@@ -149,11 +164,12 @@ stages:
   report:
     foreach: ${corpora}
     do:
-      desc: Write the page, the scores and the tables.
+      desc: Write the page, the scores, the tables and the corpus to publish.
       cmd: '"$DVC_ROOT"/.emobias/local/stage report ${key}'
       deps:
       - work/.code/report
       - work/${key}/ingest
+      - work/${key}/curate
       - work/${key}/inputs/topics
       - work/${key}/studies
       - work/${key}/name_topics
@@ -162,6 +178,7 @@ stages:
       outs:
       - work/${key}/report
       - results/${key}/report.html
+      - results/${key}/dataset
       - results/${key}/exports
       - results/${key}/readers
       - results/${key}/topics

@@ -6,11 +6,12 @@ from typing import TYPE_CHECKING, Any
 from emobias.core import offline
 
 if TYPE_CHECKING:
-    from emobias.api import audit_topics, inspect, read, report, study_readers
+    from emobias.api import audit_topics, curate, gold, inspect, publish, read, report, screen, study_readers
     from emobias.comparing import compare
     from emobias.core.errors import EmobiasError
     from emobias.core.estimates import Estimate, Unmeasured
     from emobias.corpus.tables import Corpus
+    from emobias.curation.study import Curation
     from emobias.inference.predictor import Predictor
     from emobias.pipeline.results import load, run
     from emobias.readers.study import ReaderStudy
@@ -19,11 +20,12 @@ if TYPE_CHECKING:
 
 __version__ = "0.2.0"
 _HOMES = {
-    "api": ("audit_topics", "inspect", "read", "report", "study_readers"),
+    "api": ("audit_topics", "curate", "gold", "inspect", "publish", "read", "report", "screen", "study_readers"),
     "comparing": ("compare",),
     "core.errors": ("EmobiasError",),
     "core.estimates": ("Estimate", "Unmeasured"),
     "corpus.tables": ("Corpus",),
+    "curation.study": ("Curation",),
     "inference.predictor": ("Predictor",),
     "pipeline.results": ("load", "run"),
     "readers.study": ("ReaderStudy",),

@@ -3,11 +3,13 @@
 from collections.abc import Mapping
 from copy import deepcopy
 from dataclasses import replace
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from weakref import WeakKeyDictionary
 
 from emobias.core.errors import EmobiasError
 from emobias.core.parallel import one_blas_thread
+from emobias.core.progress import note
 from emobias.corpus.gates.rules import check_quickly
 from emobias.corpus.tables import Corpus
 from emobias.curation.description import describe
@@ -16,12 +18,17 @@ from emobias.files.loading import Input
 from emobias.settings import Effort, StudySettings, assign
 
 if TYPE_CHECKING:
+    import polars as pl
+
+    from emobias.curation.study import Curation
+    from emobias.curation.weighing import Weighed
     from emobias.readers.study import ReaderStudy
     from emobias.reporting.page import Report
     from emobias.topics.study import TopicAudit
     from emobias.topics.topics import Topics
 
-# Both studies need a corpus's topics, which are found once.
+# Both studies need a corpus's topics and its curation, which are found once.
+_curations: "WeakKeyDictionary[Corpus, dict[object, Curation]]" = WeakKeyDictionary()
 _found_topics: "WeakKeyDictionary[Corpus, dict[object, Topics]]" = WeakKeyDictionary()
 
 
@@ -58,7 +65,9 @@ def study_readers(
         features = reader_features(corpus, chosen, runtime)
         check_quickly(feature_rules(corpus, features))
         grid = paper_grid(corpus, features, chosen, runtime)
-        return study.study_readers(corpus, features, grid, _topics(corpus, chosen, runtime), chosen, runtime)
+        topics, curation = _topics(corpus, chosen, runtime), _curation(corpus, chosen, runtime)
+        found = study.study_readers(corpus, features, grid, topics, chosen, runtime, curation.flagged.tolist())
+    return replace(found, curation=curation.tables)
 
 
 def audit_topics(
@@ -71,7 +80,80 @@ def audit_topics(
     if reason := study.why_no_labels(corpus):
         raise EmobiasError(reason)
     with one_blas_thread():
-        return study.audit_topics(corpus, _topics(corpus, chosen, runtime), chosen, runtime)
+        topics, curation = _topics(corpus, chosen, runtime), _curation(corpus, chosen, runtime)
+        found = study.audit_topics(corpus, topics, chosen, runtime, curation.flagged.tolist())
+    return replace(found, curation=curation.tables)
+
+
+def curate(
+    corpus: Any, effort: Effort | None = None, *, seed: int | None = None, settings: Mapping[str, Any] | None = None
+) -> "Curation":
+    """Both kinds of gold and the screen, with agreement and the readers that a text needs. See `study_readers`."""
+    with one_blas_thread():
+        return _curation(_corpus(corpus), _settings(effort, seed, settings), Runtime())
+
+
+def gold(
+    corpus: Any,
+    effort: Effort | None = None,
+    *,
+    without_text: bool = False,
+    seed: int | None = None,
+    settings: Mapping[str, Any] | None = None,
+) -> "pl.DataFrame":
+    """A row for each text: its rating or label, how sure that is, and where it stands among those to send back.
+
+    A model of the text counts as one more reader. To score a classifier, take gold `without_text`.
+    """
+    from emobias.curation.frames import gold_frame
+    from emobias.curation.study import question_rows
+
+    weighed = _weighed(corpus := _corpus(corpus), _settings(effort, seed, settings), without_text)
+    for row in question_rows(corpus, weighed):
+        if row["note"]:
+            note(f"{row['question']}: {row['note']}")
+    return gold_frame(corpus, weighed)
+
+
+def screen(
+    corpus: Any,
+    effort: Effort | None = None,
+    *,
+    without_text: bool = False,
+    seed: int | None = None,
+    settings: Mapping[str, Any] | None = None,
+) -> "pl.DataFrame":
+    """A row for each reader: the probability that their answers ignore the text, and the reason for a flag."""
+    from emobias.curation.frames import screen_frame
+
+    if (corpus := _corpus(corpus)).readers.is_empty():
+        raise EmobiasError(
+            "The corpus names no readers, so there is nobody to screen. Name their column with --reader."
+        )
+    return screen_frame(corpus, _weighed(corpus, _settings(effort, seed, settings), without_text))
+
+
+def publish(
+    corpus: Any,
+    folder: str | Path,
+    *results: "ReaderStudy | TopicAudit | None",
+    effort: Effort | None = None,
+    seed: int | None = None,
+    settings: Mapping[str, Any] | None = None,
+) -> Path:
+    """Writes a new folder that `datasets` loads: gold, the answers under pseudonyms, and a datasheet.
+
+    The datasheet takes its findings from `results`, which are the corpus's reader study, its topic audit, or both.
+    """
+    from emobias.reporting.dataset import refuse_used, write_dataset
+
+    refuse_used(Path(folder))
+    page = report(*results) if any(results) else None
+    curation = curate(corpus := _corpus(corpus), effort, seed=seed, settings=settings)
+    made = {(one.provenance.texts_hash, *one.provenance.counts.values()) for one in (curation, *results) if one}
+    if len(made) > 1:
+        raise EmobiasError("The results are of another corpus than the one to publish.")
+    return write_dataset(Path(folder), corpus, curation, page)
 
 
 def report(*results: "ReaderStudy | TopicAudit | None") -> "Report":
@@ -87,7 +169,8 @@ def report(*results: "ReaderStudy | TopicAudit | None") -> "Report":
         raise EmobiasError("A report takes one result of study_readers, one of audit_topics, or one of each.")
     if made[0].texts_hash != made[-1].texts_hash:
         raise EmobiasError("The study and the audit are of different corpora. Make a report of each.")
-    return corpus_report(made, (audits or studies)[0].topics, next(iter(studies), None), next(iter(audits), None))
+    study, audit = next(iter(studies), None), next(iter(audits), None)
+    return corpus_report(made, (audits or studies)[0].topics, study, audit, (studies or audits)[0].curation)
 
 
 def _corpus(given: Any) -> Corpus:
@@ -98,6 +181,24 @@ def _settings(effort: Effort | None, seed: int | None, settings: Mapping[str, An
     document: dict[str, Any] = {"effort": effort, "seed": seed}
     assign(document, deepcopy(settings or {}))
     return StudySettings.parse(document)
+
+
+def _weighed(corpus: Corpus, settings: StudySettings, without_text: bool) -> "Weighed":
+    from emobias.curation.study import weigh
+    from emobias.curation.weighing import by_readers_alone
+
+    with one_blas_thread():
+        return by_readers_alone(corpus) if without_text else weigh(corpus, settings, Runtime())[0]
+
+
+def _curation(corpus: Corpus, settings: StudySettings, runtime: Runtime) -> "Curation":
+    from emobias.curation import study
+
+    readers = settings.readers.model_dump_json(include={"encoder", "cloze", "max_tokens"})
+    found, key = _curations.setdefault(corpus, {}), (settings.effort, readers, settings.seed)
+    if key not in found:
+        found[key] = study.curate(corpus, settings, runtime)
+    return found[key]
 
 
 def _topics(corpus: Corpus, settings: StudySettings, runtime: Runtime) -> "Topics":

@@ -2,7 +2,7 @@
 
 import typer
 
-from emobias.cli import corpora, models
+from emobias.cli import corpora, curation, models
 from emobias.core.errors import shown_plainly
 from emobias.core.processes import collect_seldom
 
@@ -17,6 +17,9 @@ app = typer.Typer(
 for command in (
     corpora.run,
     corpora.inspect,
+    curation.gold,
+    curation.screen,
+    curation.publish,
     corpora.compare,
     corpora.fetch,
     corpora.up,

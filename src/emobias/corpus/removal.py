@@ -15,7 +15,9 @@ LEFT_OUT = "answer of a reader who was left out"
 def without_readers(corpus: Corpus, readers: Sequence[int]) -> Corpus:
     """The texts that nobody else answered go too, and the ids close up."""
     theirs = pl.col("reader_id").is_in(list(readers)).fill_null(False)
-    texts = corpus.texts["text_id"].filter(corpus.texts["text_id"].is_in(corpus.answers.filter(~theirs)["text_id"].implode()))
+    texts = corpus.texts["text_id"].filter(
+        corpus.texts["text_id"].is_in(corpus.answers.filter(~theirs)["text_id"].implode())
+    )
     kept = {"reader_id": corpus.readers.filter(~theirs)["reader_id"], "text_id": texts}
 
     def renumbered(table: pl.DataFrame) -> pl.DataFrame:
@@ -25,7 +27,10 @@ def without_readers(corpus: Corpus, readers: Sequence[int]) -> Corpus:
             table = table.with_columns(pl.col(column).replace(kept[column], places))
         return table
 
-    lost = {LEFT_OUT: corpus.answers.filter(theirs).n_unique(["reader_id", "text_id"]), UNUSED_TEXT: len(corpus.texts) - len(texts)}
+    lost = {
+        LEFT_OUT: corpus.answers.filter(theirs).n_unique(["reader_id", "text_id"]),
+        UNUSED_TEXT: len(corpus.texts) - len(texts),
+    }
     origin = corpus.origin.model_copy(update={"dropped": dict(Counter(corpus.origin.dropped) + Counter(lost))})
     tables = {name: renumbered(one) for name, one in vars(replace(corpus)).items() if isinstance(one, pl.DataFrame)}
     return replace(corpus, origin=origin, **tables)  # type: ignore[arg-type]

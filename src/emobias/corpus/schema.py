@@ -81,8 +81,12 @@ class Schema(Settings):
         return [dimension.name for dimension in self.dimensions] + [layer.name for layer in self.voted]
 
     @property
+    def asked(self) -> list[Dimension | Layer]:
+        return [*self.dimensions, *self.layers]
+
+    @property
     def questions(self) -> list[str]:
-        return [dimension.name for dimension in self.dimensions] + [layer.name for layer in self.layers]
+        return [one.name for one in self.asked]
 
 
 # Those of Miłkowski et al. (2021).

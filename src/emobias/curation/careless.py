@@ -57,13 +57,13 @@ def screen_readers(
     by_slope = total(one.read for one in evidence) + np.log(SLOPE_SHARES)[:, None]
     read = logsumexp(by_slope, axis=0)
     others = [total(one.random for one in evidence), total(one.same for one in evidence), _reversed(evidence, total)]
-    judged = (worth * answers >= MIN_ANSWERS)
+    judged = worth * answers >= MIN_ANSWERS
     likelihoods = np.vstack([read, np.array(others) + _log_odds_of_pace(pace) * np.array([[1], [1], [0]])])
     kinds = _posterior(likelihoods, judged)
     care = kinds[0] * (np.minimum(SLOPES, 1) @ softmax(by_slope, axis=0))
 
     in_a_camp = _follow_each_other(choices, judged & (care < 0.5) & (kinds[2:].sum(axis=0) < 0.5), fit, total)
-    if (opposed := judged & (kinds[3] > 0.5)).sum() >= max(2, OPPOSITE_CAMP * judged.sum()):
+    if (judged & (kinds[3] > 0.5)).sum() >= max(2, OPPOSITE_CAMP * judged.sum()):
         in_a_camp |= judged & (kinds[3] > kinds[1:3].sum(axis=0))
     if in_a_camp.any():
         likelihoods[0, in_a_camp] = (likelihoods.max(axis=0) + FOLLOWS_A_CAMP)[in_a_camp]
@@ -71,7 +71,9 @@ def screen_readers(
 
     careless = kinds[1:].sum(axis=0)
     flagged = judged & (careless >= FLAGGED_FROM)
-    reasons = np.array(REASONS, object)[kinds[1:].argmax(axis=0)] + np.where(pace < FAST, f"; {TOO_FAST}", "").astype(object)
+    reasons = np.array(REASONS, object)[kinds[1:].argmax(axis=0)] + np.where(pace < FAST, f"; {TOO_FAST}", "").astype(
+        object
+    )
     judged &= flagged | (total(one.information for one in evidence) >= MIN_INFORMATION)
     return Screening(np.where(judged, careless, np.nan), np.where(flagged, reasons, ""), care / _typical(care, answers))
 
@@ -102,7 +104,7 @@ def _log_odds_of_pace(pace: np.ndarray) -> np.ndarray:
     """Half of careless readers take their time, and half about a quarter of it. Others' log times have heavy tails."""
     logs = np.minimum(np.log(pace), 0)
     careful = (1 + (logs / 0.4) ** 2 / 6) ** -3.5 * 0.383 / 0.4
-    hurried = np.exp(-((np.maximum(logs, np.log(0.25)) - np.log(0.25)) / 0.7) ** 2 / 2) * 0.399 / 0.7
+    hurried = np.exp(-(((np.maximum(logs, np.log(0.25)) - np.log(0.25)) / 0.7) ** 2) / 2) * 0.399 / 0.7
     return np.nan_to_num(np.log((1 + hurried / careful) / 2))
 
 

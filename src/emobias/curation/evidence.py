@@ -52,7 +52,9 @@ def weigh(choice: Choice, by_others: np.ndarray) -> Evidence:
     concentration = max(CONCENTRATIONS, key=lambda one: _dirichlet_multinomial(counts, one * expected).sum())
 
     def usual(counts: np.ndarray) -> np.ndarray:
-        like_others, anyhow = (_dirichlet_multinomial(counts, one) for one in (concentration * expected, np.ones(width)))
+        like_others, anyhow = (
+            _dirichlet_multinomial(counts, one) for one in (concentration * expected, np.ones(width))
+        )
         return np.logaddexp(np.log1p(-UNUSUAL_SHARE) + like_others, np.log(UNUSUAL_SHARE) + anyhow)
 
     tilts, is_ordered = logs - np.log(model.shares, dtype=np.float32), choice.is_rating or width == 2
@@ -64,8 +66,11 @@ def weigh(choice: Choice, by_others: np.ndarray) -> Evidence:
     commonest = np.where(np.arange(width) == counts.argmax(axis=1)[:, None], SAME, SLIPS / width)
     return Evidence(
         read=as_usual + gains[: len(SLOPES)],
-        random=np.logaddexp(np.log(0.75) + _dirichlet_multinomial(counts, np.full(width, RANDOM)), np.log(0.25) + as_usual),
-        same=_dirichlet_multinomial(counts, commonest) + counts.any(axis=1) * np.log((model.shares + 1 / width) / 2)[counts.argmax(axis=1)],
+        random=np.logaddexp(
+            np.log(0.75) + _dirichlet_multinomial(counts, np.full(width, RANDOM)), np.log(0.25) + as_usual
+        ),
+        same=_dirichlet_multinomial(counts, commonest)
+        + counts.any(axis=1) * np.log((model.shares + 1 / width) / 2)[counts.argmax(axis=1)],
         reversed=usual(counts[:, ::-1]) + gains[-1] if is_ordered else None,
         information=information,
         following=logsumexp(gains[: len(SLOPES)], axis=0, b=SLOPE_SHARES[:, None]),

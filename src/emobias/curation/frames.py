@@ -22,8 +22,12 @@ DECIMALS = 4
 def text_columns(corpus: Corpus) -> list[pl.Series]:
     """The user's ids, if the texts have any, and the texts."""
     schema, file = corpus.schema, corpus.schema.training_file
-    name = next(one for one in (file.text_id, file.texts_file_id, "text_id", "id") if one not in (None, schema.text_column))
-    return [corpus.texts["key"].alias(str(name))] * bool(corpus.texts["key"].count()) + [corpus.texts["text"].alias(schema.text_column)]
+    name = next(
+        one for one in (file.text_id, file.texts_file_id, "text_id", "id") if one not in (None, schema.text_column)
+    )
+    return [corpus.texts["key"].alias(str(name))] * bool(corpus.texts["key"].count()) + [
+        corpus.texts["text"].alias(schema.text_column)
+    ]
 
 
 def in_file_order(corpus: Corpus, table: pl.DataFrame) -> pl.DataFrame:
@@ -32,10 +36,9 @@ def in_file_order(corpus: Corpus, table: pl.DataFrame) -> pl.DataFrame:
 
 
 def gold_frame(corpus: Corpus, weighed: Weighed) -> pl.DataFrame:
-    """By `text_id`."""
     columns, gains, readers = text_columns(corpus), np.zeros(len(corpus.texts)), np.zeros(len(corpus.texts))
     alone = by_readers_alone(corpus)
-    for question in (*corpus.schema.dimensions, *corpus.schema.layers):
+    for question in corpus.schema.asked:
         name = question.name
         if name in weighed.questions:
             own, gain = _columns(question, weighed.questions[name])
@@ -44,12 +47,14 @@ def gold_frame(corpus: Corpus, weighed: Weighed) -> pl.DataFrame:
             assert isinstance(question, Layer)
             own = _own_labels(corpus, question)
         if weighed is not alone:
-            own["gold_without_text"] = _columns(question, alone.questions[name])[0]["gold"] if name in alone.questions else own["gold"]
+            own["gold_without_text"] = (
+                _columns(question, alone.questions[name])[0]["gold"] if name in alone.questions else own["gold"]
+            )
         readers += own["readers"].to_numpy()
         columns += [values.alias(f"{name}_{suffix}") for suffix, values in own.items()]
     # Rounded, so that the order of equal texts doesn't hang on a rounding error.
     places = np.argsort(np.lexsort((readers, -pl.Series(gains).round_sig_figs(6).to_numpy())))
-    return side_by_side([*columns, pl.Series("send_back", places + 1)])
+    return in_file_order(corpus, side_by_side([*columns, pl.Series("send_back", places + 1)]))
 
 
 def _columns(question: Dimension | Layer, fitted: list[Fitted]) -> tuple[dict[str, pl.Series], np.ndarray]:
@@ -69,7 +74,9 @@ def _columns(question: Dimension | Layer, fitted: list[Fitted]) -> tuple[dict[st
 
 def _own_labels(corpus: Corpus, layer: Layer) -> dict[str, pl.Series]:
     """With one opinion of a text, nothing says how sure it is."""
-    labels = corpus.texts.join(majority_labels(corpus.votes, layer), "text_id", "left", maintain_order="left")["classes"]
+    labels = corpus.texts.join(majority_labels(corpus.votes, layer), "text_id", "left", maintain_order="left")[
+        "classes"
+    ]
     readers = np.bincount(corpus.votes.filter(layer=layer.name)["text_id"].to_numpy(), minlength=len(labels))
     unknown = {f"probability_{name}": _numbers(np.full(len(labels), np.nan)) for name in layer.classes}
     return {"gold": labels.list.join(CLASS_SEPARATOR), "readers": pl.Series(readers)} | unknown
@@ -84,18 +91,26 @@ def screen_frame(corpus: Corpus, weighed: Weighed) -> pl.DataFrame:
         corpus.readers["reader"].alias(corpus.schema.reader_column or "reader"),
         pl.Series("texts", np.bincount(answered, minlength=count)),
         pl.Series("careless", found.careless).fill_nan(None).round_sig_figs(DECIMALS),
-        pl.Series(FLAG, np.where(np.isnan(found.careless), TOO_FEW, found.reasons).tolist(), pl.String).replace("", None),
+        pl.Series(FLAG, np.where(np.isnan(found.careless), TOO_FEW, found.reasons).tolist(), pl.String).replace(
+            "", None
+        ),
         _numbers(_agreement(fitted, count)).alias("agreement"),
         *[_numbers(pace_of(corpus)).alias("pace")] * bool(len(corpus.times)),
     ]
     for name, own in weighed.questions.items():
         given = answers_and_texts([own[0].choice], count)[0] > 0
-        columns += [_numbers(np.where(given, offsets[:count], np.nan)).alias(f"{name}_offset{suffix}") for suffix, offsets in _offsets(own)]
+        columns += [
+            _numbers(np.where(given, offsets[:count], np.nan)).alias(f"{name}_offset{suffix}")
+            for suffix, offsets in _offsets(own)
+        ]
     return side_by_side(columns)
 
 
 def _offsets(fitted: list[Fitted]) -> Iterator[tuple[str, np.ndarray]]:
-    each = [one.fit.offsets if one.fit else np.zeros((one.choice.answers.reader_count, one.choice.answers.values.shape[1])) for one in fitted]
+    each = [
+        one.fit.offsets if one.fit else np.zeros((one.choice.answers.reader_count, one.choice.answers.values.shape[1]))
+        for one in fitted
+    ]
     if isinstance(question := fitted[0].choice.question, Dimension):
         yield "", each[0][:, 0]
     else:
@@ -109,8 +124,14 @@ def _agreement(fitted: Iterable[Fitted], count: int) -> np.ndarray:
     for one in fitted:
         if one.fit:
             answers = one.choice.answers
-            size, scale = np.bincount(answers.readers, minlength=answers.reader_count)[:, None], answers.values.var(axis=0).sum()
-            own, others = (side - ratio(group_sums(answers.readers, side, len(size)), size)[answers.readers] for side in (answers.values, one.fit.by_others))
+            size, scale = (
+                np.bincount(answers.readers, minlength=answers.reader_count)[:, None],
+                answers.values.var(axis=0).sum(),
+            )
+            own, others = (
+                side - ratio(group_sums(answers.readers, side, len(size)), size)[answers.readers]
+                for side in (answers.values, one.fit.by_others)
+            )
             for total, product in zip(totals, (own * others, own**2, others**2), strict=True):
                 total += np.bincount(answers.readers, product.sum(axis=1), len(size))[:count] / scale
     return ratio(totals[0], np.where(totals[1:].min(axis=0) > 1e-9, np.sqrt(totals[1] * totals[2]), 0))

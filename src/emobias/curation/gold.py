@@ -48,7 +48,7 @@ def rating_gold(scale: Dimension, fitted: Fitted) -> RatingGold:
         value, variance, gain = ratio(choice.sums[:, 0], choice.counts), np.nan, np.zeros(len(choice.counts))
     else:
         value, spread = np.where(choice.counts, fit.consensus[:, 0], np.nan), _spread(scale, fitted, fit)
-        variance, gain = spread * fit.variance, spread * fit.variance**2 / (fit.variance + fit.noise)  # type: ignore[assignment]
+        variance, gain = spread * fit.variance, spread * fit.variance**2 / (fit.variance + fit.noise)
     reach = ndtri((1 + INTERVAL_MASS) / 2) * np.sqrt(variance)
     value, low, high = np.clip([value, value - reach, value + reach], scale.low, scale.high)
     return RatingGold(value, low, high, gain)
@@ -66,7 +66,10 @@ def _spread(scale: Dimension, fitted: Fitted, fit: Crossed) -> np.ndarray:
     centred = rooms - rooms.mean()
     slope = np.clip(centred @ surprise / (centred @ centred + 0.05), 0, 1 / max(rooms.mean(), 1e-6))
     expected = np.maximum(1 + slope * (room(fit.consensus) - rooms.mean()), 0.25)
-    seen, pairs = ratio(np.bincount(choice.answers.texts, surprise, len(expected)), choice.counts, 1), np.maximum(choice.counts - 1, 0)
+    seen, pairs = (
+        ratio(np.bincount(choice.answers.texts, surprise, len(expected)), choice.counts, 1),
+        np.maximum(choice.counts - 1, 0),
+    )
     return np.asarray((SPREAD_WEIGHT * expected + pairs * seen) / (SPREAD_WEIGHT + pairs))
 
 
@@ -74,7 +77,9 @@ def label_gold(layer: Layer, fitted: Sequence[Fitted]) -> LabelGold:
     each = [_choice_gold(one) for one in fitted]
     if not layer.multi_label:
         return each[0]
-    chosen, probabilities, votes = (np.column_stack([getattr(one, part)[:, 1] for one in each]) for part in ("chosen", "probabilities", "votes"))
+    chosen, probabilities, votes = (
+        np.column_stack([getattr(one, part)[:, 1] for one in each]) for part in ("chosen", "probabilities", "votes")
+    )
     return LabelGold(chosen, probabilities, votes, np.sum([one.gain for one in each], axis=0))
 
 

@@ -1,8 +1,5 @@
 """A text's label by the majority of its votes."""
 
-from itertools import compress
-
-import numpy as np
 import polars as pl
 
 from emobias.corpus.schema import Layer

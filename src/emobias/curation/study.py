@@ -17,7 +17,7 @@ from emobias.corpus.scales import has_classes
 from emobias.corpus.schema import Dimension
 from emobias.corpus.tables import Corpus
 from emobias.curation.agreement import agreement, mid_ranks
-from emobias.curation.frames import gold_frame, in_file_order, screen_frame
+from emobias.curation.frames import gold_frame, screen_frame
 from emobias.curation.majority import count_ties
 from emobias.curation.reliability import readers_needed
 from emobias.curation.text_prior import TextPrior
@@ -67,7 +67,9 @@ class Curation(Result):
         figures = {f"readers: {flag}": f"{count:,}" for flag, count in self.tables.flags.rows()}
         for row in self.tables.agreement.to_dicts():
             if not row["without_flagged"]:
-                found = estimate_in(self.tables.agreement, question=row["question"], level=row["level"], without_flagged=False)
+                found = estimate_in(
+                    self.tables.agreement, question=row["question"], level=row["level"], without_flagged=False
+                )
                 figures[f"{row['question']}: {row['level']} alpha"] = in_words(found, 2)
         return f"Gold for {len(self.gold):,} texts of {self.provenance.title}", figures
 
@@ -78,7 +80,10 @@ def weigh(corpus: Corpus, settings: StudySettings, runtime: Runtime) -> tuple[We
     if not any(one.varies and not TextPrior.why_none(one, corpus.related) for one in alone.choices):
         return replace(alone), {}
     spec = OWN_VECTORS if len(corpus.vectors) else reader_spec(corpus.schema, settings.readers)
-    vectors, views = encoder_of(corpus, runtime.encoder)(spec, corpus.texts_in()), other_views(corpus, spec, settings.readers)
+    vectors, views = (
+        encoder_of(corpus, runtime.encoder)(spec, corpus.texts_in()),
+        other_views(corpus, spec, settings.readers),
+    )
     different = np.flatnonzero(corpus.texts["text"].is_first_distinct())
     features = fit_basis(Encoded.of(corpus, spec, vectors, views, runtime.encoder), different, settings.seed).features
     specs = {"gold": spec} | {f"gold, {'last part' if one.last_part else 'whole text'}": one.spec for one in views}
@@ -91,13 +96,16 @@ def curate(corpus: Corpus, settings: StudySettings, runtime: Runtime) -> Curatio
     agreements, needed = [], []
     for name, fitted in weighed.questions.items():
         alphas = list(_alphas(fitted, flagged, settings.seed))
-        agreements += [{"question": name, "level": level, "without_flagged": without, **estimated(one)} for level, without, one in alphas]
+        agreements += [
+            {"question": name, "level": level, "without_flagged": without, **estimated(one)}
+            for level, without, one in alphas
+        ]
         needed += [{"question": name, **row} for row in readers_needed(alphas[0][-1], fitted)]
     flags = Counter(screen[FLAG].fill_null(NOT_FLAGGED)) if weighed.questions else {}
     return Curation(
         provenance=Provenance.of(corpus, settings, specs),
-        gold=in_file_order(corpus, gold_frame(corpus, weighed)),
-        gold_without_text=in_file_order(corpus, gold_frame(corpus, by_readers_alone(corpus))),
+        gold=gold_frame(corpus, weighed),
+        gold_without_text=gold_frame(corpus, by_readers_alone(corpus)),
         screen=screen,
         flagged=flagged,
         tables=CurationTables(
@@ -114,7 +122,9 @@ def question_rows(corpus: Corpus, weighed: Weighed) -> Iterator[dict[str, Any]]:
     for name in corpus.schema.questions:
         fitted, given = weighed.questions.get(name, []), corpus.answers.filter(question=name)
         answers = len(fitted[0].choice.answers) if fitted else given["text_id"].n_unique()
-        notes = [OWN_LABEL] if not fitted else [CONSTANT] if not any(one.fit for one in fitted) else _notes(corpus, fitted)
+        notes = (
+            [OWN_LABEL] if not fitted else [CONSTANT] if not any(one.fit for one in fitted) else _notes(corpus, fitted)
+        )
         yield {
             "question": name,
             "texts": given["text_id"].n_unique(),

@@ -7,6 +7,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 import polars as pl
 
+from emobias.corpus.schema import Layer
 from emobias.corpus.tables import Corpus
 from emobias.curation.careless import Screening, screen_readers
 from emobias.curation.choices import Choice, choices_of, is_the_texts_own
@@ -41,7 +42,9 @@ _alone: "WeakKeyDictionary[Corpus, Weighed]" = WeakKeyDictionary()
 
 def by_readers_alone(corpus: Corpus) -> Weighed:
     if corpus not in _alone:
-        questions = [*corpus.schema.dimensions, *(one for one in corpus.schema.layers if not is_the_texts_own(corpus, one))]
+        questions = [
+            one for one in corpus.schema.asked if not (isinstance(one, Layer) and is_the_texts_own(corpus, one))
+        ]
         choices = [choice for question in questions for choice in choices_of(corpus, question)]
         varying = [one for one in choices if one.varies]
         screening = screen_readers(((one, _fit(one)) for one in varying), _fit, len(corpus.readers), pace_of(corpus))
@@ -52,9 +55,15 @@ def by_readers_alone(corpus: Corpus) -> Weighed:
 def with_the_text(corpus: Corpus, text: TextPrior) -> Weighed:
     """The text sharpens the consensus that readers are screened against, so they are screened again."""
     alone = by_readers_alone(corpus)
-    priors = [one.fit and text(one.choice, one.fit) for own in alone.questions.values() for one in own]
-    fitted = ((one, _fit(one, alone.screening.care, prior)) for one, prior in zip(alone.choices, priors, strict=True) if one.varies)
-    screening = screen_readers(fitted, lambda one: _fit(one, None, text(one, _fit(one))), len(corpus.readers), pace_of(corpus))
+    priors = [text(one.choice, one.fit) if one.fit else None for own in alone.questions.values() for one in own]
+    fitted = (
+        (one, _fit(one, alone.screening.care, prior))
+        for one, prior in zip(alone.choices, priors, strict=True)
+        if one.varies
+    )
+    screening = screen_readers(
+        fitted, lambda one: _fit(one, None, text(one, _fit(one))), len(corpus.readers), pace_of(corpus)
+    )
     return _weighed(alone.choices, priors, screening)
 
 
@@ -73,7 +82,7 @@ def _fit(choice: Choice, care: np.ndarray | None = None, prior: np.ndarray | Non
 
 
 def pace_of(corpus: Corpus) -> np.ndarray:
-    """Each reader's usual time over a text, as a multiple of the typical reader's on the same texts. NaN without times."""
+    """Each reader's usual time over a text, over the typical reader's on the same texts. NaN without times."""
     time = pl.col("value").log()
     usual = pl.when(pl.len().over("text_id") >= MIN_TIMES).then(time.median().over("text_id")).otherwise(time.median())
     readers = corpus.times.with_columns(time - usual).group_by("reader_id").agg(pl.col("value").median())

@@ -18,10 +18,10 @@ from emobias.corpus.catalog.load import load
 from emobias.corpus.gates.ingested import corpus_rules
 from emobias.corpus.gates.rules import check_quickly
 from emobias.corpus.removal import without_readers
-from emobias.files.dropped_readers import listed_readers
 from emobias.corpus.source import Source
 from emobias.corpus.tables import Corpus
 from emobias.corpus.translation import in_language
+from emobias.files.dropped_readers import listed_readers
 from emobias.files.formats.frames import as_frame
 from emobias.files.formats.members import COMPRESSED, container_of
 from emobias.files.read import Frames, read_source

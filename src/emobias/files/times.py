@@ -17,7 +17,9 @@ def times_table(main: Sheet, rows: Rows, wanted: str | None, roles: Roles) -> pl
     written = blanks.answers(cells.all_as_strings(main, [column]), column)
     times = cells.convert(written, cells.RatingParser({}).number, pl.Float64).fill_nan(None)
     if wanted:
-        main.refuse(times.is_null() & written.is_not_null(), column, "no number", "Give each time in one unit, such as seconds.")
+        main.refuse(
+            times.is_null() & written.is_not_null(), column, "no number", "Give each time in one unit, such as seconds."
+        )
     elif 2 * times.count() > len(times):
         roles.give(main, column, "time", inferred=True)
     else:

@@ -19,7 +19,7 @@ from emobias.pipeline.params import Params
 
 # The studies that a corpus has vary, so later stages depend on these two folders as wholes.
 FOLDERS = {
-    "inputs": ("features", "topics"),
+    "inputs": ("flagged", "features", "topics"),
     "studies": ("check_inputs", "scenarios", "readers", "audit"),
 }
 
@@ -52,6 +52,11 @@ class Job:
     @cached_property
     def corpus(self) -> Corpus:
         return Corpus.load(self.work("ingest"))
+
+    @property
+    def flagged(self) -> list[int]:
+        """The readers whose answers seem to ignore the text."""
+        return list(read_json(self.work("flagged") / "readers.json"))
 
     @cached_property
     def runtime(self) -> Runtime:

@@ -23,6 +23,7 @@ STAGES = {
     "prepare": None,
     "ingest": None,
     "check_corpus": None,
+    "curate": None,
     "features": "rated",
     "topics": None,
     "check_inputs": None,

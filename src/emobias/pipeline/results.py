@@ -9,6 +9,7 @@ import polars as pl
 
 from emobias.core.errors import EmobiasError
 from emobias.core.progress import in_a_list
+from emobias.curation.study import Curation
 from emobias.files.loading import Input, corpus_name
 from emobias.inference.predictor import Predictor
 from emobias.pipeline.job import Job, read_json
@@ -34,11 +35,28 @@ class Results:
         )
         overview = [f"All corpora: {job.root / 'overview.html'}"] * (len(job.params.corpora) > 1)
         findings = in_a_list(title, read_json(job.work("report") / "findings.json"))
-        return "\n".join(["", findings, "", *models, *overview, f"Report: {self.report}"])
+        screen = [f"Readers: {job.work('curate') / 'screen.csv'}"] * bool(job.flagged)
+        return "\n".join(
+            [
+                "",
+                findings,
+                "",
+                *models,
+                *screen,
+                f"Corpus: {job.results / 'dataset'}",
+                *overview,
+                f"Report: {self.report}",
+            ]
+        )
 
     @property
     def report(self) -> Path:
         return self._job.results / "report.html"
+
+    @property
+    def curation(self) -> Curation:
+        """The gold and the screen, which has the readers' own ids."""
+        return Curation.load(self._job.work("curate"))
 
     @property
     def readers(self) -> dict[str, Any]:

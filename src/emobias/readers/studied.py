@@ -8,7 +8,6 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from emobias.core.estimates import MIN_SAMPLE
-from emobias.core.grouping import group_sums
 from emobias.corpus.columns import Columns, indicators
 from emobias.corpus.ratings import Ratings
 from emobias.corpus.scales import has_classes

@@ -115,7 +115,13 @@ class ReaderStudy(ReaderTables, Result):
 
 
 def study_readers(
-    corpus: Corpus, features: Features, grid: ScenarioGrid, topics: Topics, settings: StudySettings, runtime: Runtime, flagged: Sequence[int] = ()
+    corpus: Corpus,
+    features: Features,
+    grid: ScenarioGrid,
+    topics: Topics,
+    settings: StudySettings,
+    runtime: Runtime,
+    flagged: Sequence[int] = (),
 ) -> ReaderStudy:
     """`flagged` are the readers whose answers seem to ignore the text."""
     design, own = features.design(corpus), settings.readers

@@ -131,7 +131,9 @@ class ReaderTables(Tables):
         return "It wasn't trained."
 
 
-def summarise(design: Design, predictions: Predictions, demographics: pl.DataFrame, flagged: Sequence[int] = ()) -> ReaderTables:
+def summarise(
+    design: Design, predictions: Predictions, demographics: pl.DataFrame, flagged: Sequence[int] = ()
+) -> ReaderTables:
     support, names = HistorySupport.of(design), [name for name in predictions[R2] if not is_size(name)]
     scores = {task: _scores(design, task, predictions, names, support) for task in tasks_for(design.columns)}
     lengths = [name for name in predictions[R2] if is_size(name)]
@@ -218,7 +220,9 @@ def _gains_without(
     """One answer throughout is easy to predict from a history, so such readers inflate its gain."""
     if len(readers):
         scores = score(replace(design, unscored=readers), R2, predictions, names=[PROFILE, NO_HISTORY, baseline])
-        yield from ({"over": other, **estimated(_gain(scores, PROFILE, other, support))} for other in (NO_HISTORY, baseline))
+        yield from (
+            {"over": other, **estimated(_gain(scores, PROFILE, other, support))} for other in (NO_HISTORY, baseline)
+        )
 
 
 def _scores(

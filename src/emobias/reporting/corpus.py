@@ -4,10 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from emobias.curation.study import CurationTables
 from emobias.encoders.provenance import Provenance
 from emobias.readers.study import ReaderStudy
 from emobias.reporting.audit import audit_section, unaudited_section
 from emobias.reporting.blocks import READER_QUESTION, Section
+from emobias.reporting.curation import curation_section
 from emobias.reporting.fairness import comparison_section
 from emobias.reporting.groups import groups_section
 from emobias.reporting.joined import joined_section
@@ -28,6 +30,7 @@ def corpus_report(
     topics: Topics,
     study: ReaderStudy | str | None,
     audit: TopicAudit | None,
+    curation: CurationTables | None,
     checks: int = 0,
 ) -> Report:
     """`study` may be the reason why a rated corpus has none."""
@@ -55,6 +58,8 @@ def corpus_report(
             for layer in audit.layers
         ]
         sections += outside_sections(audit.outside, topics.names) if audit.outside else []
+    if curation:
+        sections.append(curation_section(curation, study if isinstance(study, ReaderStudy) else None, audit))
     sections.append(shortfall_section({kind: card.validation for kind, card in sorted(cards.items()) if card}))
-    sections.append(method_section(provenance, audit.ties if audit else {}, checks))
+    sections.append(method_section(provenance, checks))
     return Report(provenance[0].corpus, sections, provenance[0].origin.simulated)

@@ -1,6 +1,6 @@
 """What was read, what was dropped, and with what."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from importlib.metadata import version
 
 import emobias
@@ -22,11 +22,24 @@ PAPERS = (
 )
 
 
-def method_section(made: Sequence[Provenance], ties: Mapping[str, int], checks: int) -> Section:
+def counts_table(made: Provenance) -> Table:
+    counts, dropped = made.counts, made.origin.dropped
+    return Table(
+        "What was read."
+        + " Of a repeated reader–text pair, the last answer is kept." * bool(counts["ratings"] or counts["votes"])
+        + " Nothing was dropped." * (not any(dropped.values())),
+        ["what", "count"],
+        [
+            row
+            for row in (counts | {f"dropped: {reason}": count for reason, count in dropped.items()}).items()
+            if row[1]
+        ],
+    )
+
+
+def method_section(made: Sequence[Provenance], checks: int) -> Section:
     """`checks` is the number that the pipeline's gates ran, if any."""
     first, origin = made[0], made[0].origin
-    counts = first.counts | {f"dropped: {reason}": count for reason, count in origin.dropped.items()}
-    counts |= {f"texts that aren't audited, with a tied vote on {layer}": count for layer, count in ties.items()}
     encoders = [
         [
             one.use,
@@ -39,17 +52,7 @@ def method_section(made: Sequence[Provenance], ties: Mapping[str, int], checks: 
     settings = listed(dict.fromkeys(f"at {one.effort} effort with seed {one.seed}" for one in made))
     libraries = ", ".join(f"{name} {version(name)}" for name in LIBRARIES)
     blocks: list[Block] = [
-        Table(
-            "What was read."
-            + (
-                " Of a repeated reader–text pair, the last answer is kept."
-                if counts["ratings"] or counts["votes"]
-                else ""
-            )
-            + ("" if any(origin.dropped.values()) else " Nothing was dropped."),
-            ["what", "count"],
-            [row for row in counts.items() if row[1]],
-        ),
+        counts_table(first),
         Table(
             "The language models that encode the texts. A cloze is a sentence added to each text, with a gap for the "
             "model to fill. A text that is too long for the model is cut, and keeps its cloze.",

@@ -9,7 +9,7 @@ from emobias.readers.profile.baselines import CONSENSUS, CONSENSUS_PEB
 from emobias.readers.profile.evaluation import NO_HISTORY, PROFILE
 from emobias.readers.study import PAPERS_SPLIT, SplitSummary
 from emobias.readers.summary import ReaderTables
-from emobias.reporting.blocks import READER_PAPER, compared, listed, number, signed
+from emobias.reporting.blocks import READER_PAPER, compared, counted, listed, number, signed
 
 MOST = 0.75
 # Krippendorff's own lower limit for drawing even tentative conclusions from a coding.
@@ -38,15 +38,17 @@ def _gain(study: ReaderTables, scenario: str, over: str) -> Estimate | Unmeasure
     return estimate_in(study.gains, task="regression", scenario=scenario, over=over)
 
 
+def agreement_claim(alpha: Estimate) -> str:
+    if alpha.high < RELIABLE:
+        return "Readers often disagree"
+    return "Readers largely agree" if alpha.low > RELIABLE else "It is unclear how far readers agree"
+
+
 def _agreement(alpha: Estimate | Unmeasured) -> str:
     if isinstance(alpha, Unmeasured):
         return f"How far readers agree can't be measured. {alpha.reason}"
-    if alpha.high < RELIABLE:
-        claim = "Readers often disagree"
-    else:
-        claim = "Readers largely agree" if alpha.low > RELIABLE else "It is unclear how far readers agree"
     return (
-        f"{claim} about the same text. Their agreement is {alpha:.2f}, where 1 is unanimity and 0 is chance "
+        f"{agreement_claim(alpha)} about the same text. Their agreement is {alpha:.2f}, where 1 is unanimity and 0 is chance "
         "(Krippendorff's alpha)."
     )
 
@@ -82,7 +84,7 @@ def _lengths(histories: pl.DataFrame, answer: str) -> str:
     median, without = int(np.quantile(lengths, 0.5, method="lower")), np.mean(lengths == 0)
     if not median:
         return f"That is over all test {answer}s, of which {without:.0%} are by readers with no past {answer}."
-    return f"The typical reader here has {_counted(median, f'past {answer}')}."
+    return f"The typical reader here has {counted(median, f'past {answer}')}."
 
 
 def _answers_needed(sizes: pl.DataFrame, wanted: float, answer: str) -> str:
@@ -90,12 +92,8 @@ def _answers_needed(sizes: pl.DataFrame, wanted: float, answer: str) -> str:
     if curve.is_empty():
         return ""
     enough = curve.filter(pl.col("value") >= wanted)["length"].to_list()
-    needed = _counted(min(enough, default=max(curve["length"])), answer)
+    needed = counted(min(enough, default=max(curve["length"])), answer)
     return f"Getting {MOST:.0%} of the gain takes {'about' if enough else 'more than'} {needed}."
-
-
-def _counted(count: int, what: str) -> str:
-    return f"{count:,} {what}{'s' * (count != 1)}"
 
 
 def _published_method(study: ReaderTables, r2: dict[str, float]) -> str:

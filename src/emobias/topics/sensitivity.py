@@ -48,7 +48,15 @@ def without_flagged(
     rows = []
     for whole, layer in zip(corpus.schema.layers, labelled_layers(rest), strict=True):
         if layer.name in audits and not is_the_texts_own(corpus, whole):
-            before, after = (gold_labels(one, layer.name).with_columns(pl.col("classes").list.sort()) for one in (corpus, rest))
-            changed = before.join(after, "text_id", "left").select(pl.col("classes").ne_missing(pl.col("classes_right")).sum()).item()
-            rows.append({"layer": layer.name, "changed": changed, **(again(layer) if changed else verdict(audits[layer.name]))})
+            before, after = (
+                gold_labels(one, layer.name).with_columns(pl.col("classes").list.sort()) for one in (corpus, rest)
+            )
+            changed = (
+                before.join(after, "text_id", "left")
+                .select(pl.col("classes").ne_missing(pl.col("classes_right")).sum())
+                .item()
+            )
+            rows.append(
+                {"layer": layer.name, "changed": changed, **(again(layer) if changed else verdict(audits[layer.name]))}
+            )
     return from_rows(rows)

@@ -15,7 +15,6 @@ from emobias.corpus.tables import Corpus
 from emobias.curation.description import labels_hash
 from emobias.curation.labels import gold_labels, labelled_layers
 from emobias.curation.study import CurationTables
-from emobias.topics.sensitivity import without_flagged
 from emobias.encoders.provenance import Provenance
 from emobias.encoders.runtime import Runtime
 from emobias.inference.card import Card
@@ -29,6 +28,7 @@ from emobias.topics.labelled import labelled_texts
 from emobias.topics.metrics import topic_metrics
 from emobias.topics.mitigation import BASELINE
 from emobias.topics.outside import OutsideAudit, audit_model, audit_outside
+from emobias.topics.sensitivity import without_flagged
 from emobias.topics.topics import Topics
 from emobias.topics.verdict import VERDICTS
 
@@ -106,7 +106,9 @@ def why_no_labels(corpus: Corpus) -> str | None:
     return None if corpus.schema.layers else "The corpus has no labels."
 
 
-def audit_topics(corpus: Corpus, topics: Topics, settings: StudySettings, runtime: Runtime, flagged: Sequence[int] = ()) -> TopicAudit:
+def audit_topics(
+    corpus: Corpus, topics: Topics, settings: StudySettings, runtime: Runtime, flagged: Sequence[int] = ()
+) -> TopicAudit:
     """`flagged` are the readers whose answers seem to ignore the text."""
     whole, (corpus, tested) = corpus, corpus.parted()
     classifier, seed = classifier_for(corpus.schema, settings.audit, runtime), settings.seed

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from emobias.core.writing import replacing
-from emobias.corpus.demo.simulation import simulate_ratings, simulate_texts
+from emobias.corpus.demo.simulation import simulate_ratings, simulate_texts, with_odd_readers
 from emobias.corpus.schema import PAPER_SCALES
 from emobias.corpus.source import Source
 
@@ -14,6 +14,7 @@ SOURCE = Source(
     ratings=tuple(f"{scale.name}={scale.low:g}:{scale.high:g}" for scale in PAPER_SCALES),
     labels=("emotion",),
     demographics=("age", "gender"),
+    time="seconds",
 )
 
 
@@ -22,4 +23,4 @@ def write_demo(folder: Path) -> None:
         simulate_texts(400, shortcut=0.55, seed=0), readers=100, ratings_each=50, reader_effect=1, seed=0
     )
     with replacing(folder / "simulated.csv") as partial:
-        table.write_csv(partial)
+        with_odd_readers(table, seed=0).write_csv(partial)

@@ -17,6 +17,9 @@ CONSENSUS = {
 }
 DIVISIVE_TOPIC = "football"
 UNSTATED_SHARE = 0.35
+ODD_READERS = ("random", "random", "same", "reversed", *["dissenting"] * 10)
+# The dissenting group reads every text, and finds more to be angry about in each.
+DISSENT = {"anger": 1, "disgust": 1, "trust": -1, "valence": -1}
 
 
 def simulate_texts(count: int, shortcut: float, seed: int) -> pl.DataFrame:
@@ -66,3 +69,21 @@ def simulate_ratings(
         }
     )
     return people[who].hstack(texts[what]).hstack(pl.DataFrame(ratings.astype(int), DIMENSIONS))
+
+
+def with_odd_readers(table: pl.DataFrame, seed: int) -> pl.DataFrame:
+    """Of `simulate_ratings`' table. The first few readers become careless, and the next ones a group that dissents.
+
+    Each answer also gets the seconds that it took.
+    """
+    random, ratings = np.random.RandomState(seed), table.select(DIMENSIONS).to_numpy().copy()
+    reader = table["reader"].rank("dense").to_numpy().astype(int) - 1
+    lows, highs = np.array([(scale.low, scale.high) for scale in PAPER_SCALES], int).T
+    kind = np.array([*ODD_READERS, *["usual"] * reader.max()])[reader]
+    ratings[kind == "random"] = random.randint(lows, highs + 1, ((kind == "random").sum(), len(lows)))
+    ratings[kind == "same"] = 2
+    ratings[kind == "reversed"] = lows + highs - ratings[kind == "reversed"]
+    ratings[kind == "dissenting"] += np.array([DISSENT.get(name, 0) for name in DIMENSIONS])
+    pace = np.exp(0.3 * random.randn(reader.max() + 1))[reader] * np.where(kind == "random", 0.15, 1)
+    seconds = np.ceil(25 * pace * np.exp(0.3 * random.randn(len(reader)))).astype(int)
+    return table.with_columns(*pl.DataFrame(np.clip(ratings, lows, highs), DIMENSIONS), seconds=seconds)

@@ -6,5 +6,6 @@ from emobias.topics.topics import Topics
 
 
 def run(job: Job) -> None:
-    audit_topics(job.corpus, Topics.load(job.work("topics")), job.params, job.runtime).save(job.work("audit"))
+    topics = Topics.load(job.work("topics"))
+    audit_topics(job.corpus, topics, job.params, job.runtime, job.flagged).save(job.work("audit"))
     job.record_weights("audit", [job.params.audit.encoder or "base", job.params.outside.model])

@@ -1,4 +1,4 @@
-"""All that results/<corpus> holds: the page, the headline scores and the tables."""
+"""All that results/<corpus> holds: the page, the headline scores, the tables and the corpus to publish."""
 
 import shutil
 from collections.abc import Iterable
@@ -7,6 +7,7 @@ from typing import Any
 
 import polars as pl
 
+from emobias.curation.study import Curation
 from emobias.encoders.provenance import Provenance
 from emobias.pipeline.job import Job, read_json, write_json
 from emobias.pipeline.plan import STAGES
@@ -16,6 +17,7 @@ from emobias.readers.metrics import reader_metrics
 from emobias.readers.profile.evaluation import PROFILE
 from emobias.readers.studied import why_no_study
 from emobias.reporting.corpus import corpus_report
+from emobias.reporting.dataset import write_dataset
 from emobias.topics.metrics import topic_metrics
 from emobias.topics.study import topic_assignments, why_no_labels
 from emobias.topics.topics import Topics
@@ -27,9 +29,10 @@ def run(job: Job) -> None:
     made = [one.provenance for one in (study, audit) if one] or [Provenance.of(corpus, job.params, {})]
     checks = sum(len(read_json(job.work(stage) / "gate.json")) for stage in STAGES if stage.startswith("check_"))
     no_study = why_no_study(corpus)
-    report = corpus_report(
-        made, topics, study or (no_study if corpus.counts["ratings"] or corpus.counts["votes"] else None), audit, checks
-    )
+    studied = study or (no_study if corpus.counts["ratings"] or corpus.counts["votes"] else None)
+    curation = Curation.load(job.work("curate"))
+    report = corpus_report(made, topics, studied, audit, curation.tables, checks)
+    write_dataset(job.results / "dataset", corpus, curation, report)
     report.save(job.results)
     report.export(job.results / "exports")
     write_json(report.findings, job.work("report") / "findings.json")

@@ -1,0 +1,177 @@
+"""Careless readers, gold and how many readers a text needs. No reader is named."""
+
+from collections.abc import Iterator
+
+import polars as pl
+
+from emobias.core.estimates import Estimate, Unmeasured
+from emobias.core.frames import estimate_in, where
+from emobias.curation.careless import FLAGGED_FROM
+from emobias.curation.reliability import READERS
+from emobias.curation.study import NOT_FLAGGED, CurationTables
+from emobias.files.dropped_readers import TOO_FEW
+from emobias.readers.profile.evaluation import NO_HISTORY
+from emobias.readers.study import ReaderStudy
+from emobias.reporting.blocks import Block, Section, Table, compared, counted, listed
+from emobias.reporting.reader_findings import agreement_claim
+from emobias.topics.study import TopicAudit
+from emobias.topics.verdict import VERDICTS
+
+QUESTION = "Can the answers be published?"
+HEADLINE_RELIABILITY = 0.8
+SCREENING = (
+    "A reader is flagged when the probability that their answers ignore the text is at least "
+    f"{FLAGGED_FROM:.0%}. Being stricter, more lenient or one of a minority that agrees with itself is no reason. "
+    "Nobody is removed: `emobias screen` lists the readers, and --drop-readers leaves out those you choose."
+)
+GOLD = (
+    "Gold is a text's rating or label, allowing for each reader's offset and care. It comes in two kinds. One takes a "
+    "model of the text as one more reader, and is the more accurate. The other is from the readers alone, and is the "
+    "one to score a classifier against, as the topic audit does."
+)
+Row = tuple[str, Estimate | Unmeasured, Estimate | Unmeasured, bool]
+"""A figure's name, its value with and without the flagged readers, and whether the finding changes."""
+
+
+def curation_section(tables: CurationTables, study: ReaderStudy | None, audit: TopicAudit | None) -> Section:
+    """Empty where every label is the text's own."""
+    if tables.agreement.is_empty():
+        return Section("", [], [])
+    rows = [*_agreement_rows(tables), *(_reader_rows(study) if study else ()), *(_topic_rows(audit) if audit else ())]
+    blocks: list[Block] = [SCREENING, flags_table(tables)] if len(tables.flags) else []
+    if rows:
+        caption = (
+            "The findings without the flagged readers. The reader model is scored on the others, and not trained "
+            "again. The topic audit is run again if a label changes."
+        )
+        cells = [
+            [name, whole, rest, "changes" if changes else "holds" if isinstance(rest, Estimate) else "unknown"]
+            for name, whole, rest, changes in rows
+        ]
+        blocks.append(Table(caption, ["figure", "all readers", "without the flagged", "finding"], cells, decimals=2))
+    blocks += [GOLD, gold_table(tables), needed_table(tables)]
+    findings = [*([_careless(tables, rows)] if len(tables.flags) else []), _readers_needed(tables)]
+    return Section("Careless readers and gold", findings, blocks, QUESTION)
+
+
+def flags_table(tables: CurationTables) -> Table:
+    return Table("Readers, by what screening says of them.", ["flag", "readers"], tables.flags.rows())
+
+
+def gold_table(tables: CurationTables) -> Table:
+    rows = [
+        [
+            row["question"],
+            row["texts"],
+            row["answers"] / max(row["texts"], 1),
+            row["tied"],
+            "yes" if row["text_model"] else "no",
+            row["note"] or "",
+        ]
+        for row in tables.questions.to_dicts()
+    ]
+    table = pl.DataFrame(
+        rows, ["question", "texts", "readers a text", "tied votes", "text model", "note"], orient="row"
+    )
+    table = table.drop(*["note"] * (not any(table["note"])), *["tied votes"] * (not any(table["tied votes"])))
+    caption = (
+        "What gold rests on. A text whose votes are tied gets the likelier class, and its probabilities show the tie."
+    )
+    return Table(
+        caption if "tied votes" in table.columns else "What gold rests on.",
+        table.columns,
+        table.rows(),
+        folded=len(rows) > 4,
+    )
+
+
+def needed_table(tables: CurationTables) -> Table:
+    def readers(count: int | None) -> str:
+        return f"over {READERS[-1]}" if count is None else str(count)
+
+    rows = [
+        [row["question"], *[Unmeasured(row["reason"])] * 3]
+        if row["reason"]
+        else [
+            row["question"],
+            row["reliability"],
+            f"{readers(row['plain'])} ({readers(row['plain_low'])} to {readers(row['plain_high'])})",
+            readers(row["gold"]),
+        ]
+        for row in tables.readers_needed.to_dicts()
+    ]
+    caption = (
+        "Readers that a text needs. Reliability is the share of the differences between texts that their gold gets "
+        "right; for labels, that is of the classes' shares among readers. The range follows from alpha's interval."
+    )
+    return Table(caption, ["question", "reliability", "for the plain mean", "for gold"], rows, folded=len(rows) > 6)
+
+
+def _careless(tables: CurationTables, rows: list[Row]) -> str:
+    counts = dict(tables.flags.rows())
+    unknown, clear = counts.pop(TOO_FEW, 0), counts.pop(NOT_FLAGGED, 0)
+    flagged = sum(counts.values())
+    if not flagged + clear:
+        return (
+            "Whether readers were careless can't be told. Each has too few answers that can be compared with others'."
+        )
+    rest = f" Another {counted(unknown, 'reader')} gave too few answers to tell." * bool(unknown)
+    if not flagged:
+        return f"No reader is flagged as careless. That is of {counted(clear, 'reader')}.{rest}"
+    reasons = listed(f"{count:,} for {reason.replace(';', ' and')}" for reason, count in counts.items())
+    changed = [name for name, *_, changes in rows if changes]
+    measured = all(isinstance(without, Estimate) or isinstance(whole, Unmeasured) for _, whole, without, _ in rows)
+    outcome = (
+        f"the finding changes for {listed(changed)}"
+        if changed
+        else "no finding changes" + " that can be measured" * (not measured)
+    )
+    return (
+        f"{flagged:,} of {counted(flagged + clear, 'reader')} {'seems' if flagged == 1 else 'seem'} to ignore the text. "
+        f"The flags are {reasons}. Nobody was removed, and without them {outcome}.{rest}"
+    )
+
+
+def _readers_needed(tables: CurationTables) -> str:
+    needed = tables.readers_needed
+    if (known := where(needed, reason=None)).is_empty():
+        return f"How many readers a text needs can't be measured. {needed['reason'][0]}"
+    row = where(known, reliability=HEADLINE_RELIABILITY).sort("gold", "plain", nulls_last=True).row(-1, named=True)
+    gold, plain = (
+        counted(row[key], "reader") if row[key] else f"over {READERS[-1]} readers" for key in ("gold", "plain")
+    )
+    texts, answers = where(tables.questions, question=row["question"]).select("texts", "answers").row(0)
+    which = f" That is on “{row['question']}”, which needs the most." * (needed["question"].n_unique() > 1)
+    return (
+        f"A text needs {gold} for a reliability of {HEADLINE_RELIABILITY}, and has {answers / texts:.1f} on average."
+        f"{which} A plain mean of the answers, in place of gold, would need {plain}."
+    )
+
+
+def _agreement_rows(tables: CurationTables) -> Iterator[Row]:
+    for name in where(tables.agreement, without_flagged=True)["question"].unique(maintain_order=True):
+        own = where(tables.agreement, question=name).filter(pl.col("level") != "ordinal")
+        whole, rest = (estimate_in(own, without_flagged=without) for without in (False, True))
+        changes = (
+            isinstance(whole, Estimate)
+            and isinstance(rest, Estimate)
+            and agreement_claim(whole) != agreement_claim(rest)
+        )
+        yield f"agreement on {name} (alpha)", whole, rest, changes
+
+
+def _reader_rows(study: ReaderStudy) -> Iterator[Row]:
+    for over in study.without_flagged.get_column("over", default=pl.Series()):
+        name, whole = (
+            ("the gain from a history", study.gain) if over == NO_HISTORY else (f"the lead over {over}", study.lead)
+        )
+        rest = estimate_in(study.without_flagged, over=over)
+        sides = {compared(one, "+", "-", "0") for one in (whole, rest) if isinstance(one, Estimate)}
+        yield f"{name} (R²)", whole, rest, len(sides) > 1
+
+
+def _topic_rows(audit: TopicAudit) -> Iterator[Row]:
+    for row in audit.without_flagged.to_dicts():
+        whole, rest = audit.verdict[row["layer"]], estimate_in(audit.without_flagged, layer=row["layer"])
+        name = f"what a new topic costs on {row['layer']} (F1; {counted(row['changed'], 'label')} changed; bias: {VERDICTS[row['biased']]})"
+        yield name, whole.cost, rest, row["biased"] not in (None, whole.biased)
