@@ -2,6 +2,7 @@ from benchmarks.common import run_parts
 from benchmarks.speed import (
     audit,
     commands,
+    curation,
     discovery,
     encoding,
     grid,
@@ -26,6 +27,7 @@ run_parts(
         "interfaces": interfaces.run,
         "profile": profile.run,
         "votes": votes.run,
+        "curation": curation.run,
         "jester": scale.jester,
         "tenfold": scale.tenfold,
         "large-audit": scale.large_audit,

@@ -8,12 +8,10 @@ import polars as pl
 from benchmarks.common import corpus, write_table
 from benchmarks.speed.measuring import PAGE, call, cost, timed
 from emobias.core.parallel import one_blas_thread
-from emobias.encoders.defaults import emotion_spec
 from emobias.encoders.encoder import CachedEncoder
 from emobias.readers.profile.final import fit_reader_model
 from emobias.settings import ReaderSettings
 from emobias.text_model.basis import Encoded
-from emobias.text_model.vectors import other_views
 
 
 def run():
@@ -31,9 +29,7 @@ def run():
 
 def fit(copies):
     read = corpus("multipico")
-    encoder, spec = CachedEncoder.on_disk(), emotion_spec(read.schema)
-    views = other_views(read, spec, ReaderSettings())
-    vectors = Encoded.of(read, spec, encoder(spec, read.texts_in()), views, encoder).vectors
+    vectors = Encoded.for_readers(read, ReaderSettings(), CachedEncoder.on_disk()).vectors
 
     def copied(table):
         shifts = {"text_id": len(read.texts), "reader_id": len(read.readers)}

@@ -22,14 +22,12 @@ from emobias.curation.majority import count_ties
 from emobias.curation.reliability import readers_needed
 from emobias.curation.text_prior import TextPrior
 from emobias.curation.weighing import Fitted, Weighed, by_readers_alone, with_the_text
-from emobias.encoders.given import OWN_VECTORS, encoder_of
 from emobias.encoders.provenance import Provenance
 from emobias.encoders.runtime import Runtime
 from emobias.encoders.spec import EncoderSpec
 from emobias.files.dropped_readers import FLAG
 from emobias.settings import StudySettings
-from emobias.text_model.basis import Encoded, fit_basis
-from emobias.text_model.vectors import other_views, reader_spec
+from emobias.text_model.basis import Encoded
 
 NOT_FLAGGED = "not flagged"
 OWN_LABEL = "Each text has one label of its own, which is its gold. How sure that is can't be measured."
@@ -74,20 +72,17 @@ class Curation(Result):
         return f"Gold for {len(self.gold):,} texts of {self.provenance.title}", figures
 
 
-def weigh(corpus: Corpus, settings: StudySettings, runtime: Runtime) -> tuple[Weighed, dict[str, EncoderSpec | None]]:
+def weigh(corpus: Corpus, settings: StudySettings, runtime: Runtime) -> tuple[Weighed, dict[str, EncoderSpec]]:
     """With the text as one more reader. Also gives the encoders, by their use."""
     alone = by_readers_alone(corpus)
     if not any(one.varies and not TextPrior.why_none(one, corpus.related) for one in alone.choices):
         return replace(alone), {}
-    spec = OWN_VECTORS if len(corpus.vectors) else reader_spec(corpus.schema, settings.readers)
-    vectors, views = (
-        encoder_of(corpus, runtime.encoder)(spec, corpus.texts_in()),
-        other_views(corpus, spec, settings.readers),
-    )
-    different = np.flatnonzero(corpus.texts["text"].is_first_distinct())
-    features = fit_basis(Encoded.of(corpus, spec, vectors, views, runtime.encoder), different, settings.seed).features
-    specs = {"gold": spec} | {f"gold, {'last part' if one.last_part else 'whole text'}": one.spec for one in views}
-    return with_the_text(corpus, TextPrior(features, corpus.related, settings.seed)), dict(specs)
+    encoded = Encoded.for_readers(corpus, settings.readers, runtime.encoder)
+    specs = {
+        f"gold, {'last part' if view.last_part else 'whole text'}{', by meaning' * bool(at)}": view.spec
+        for at, (view, _) in enumerate(encoded.vectors)
+    }
+    return with_the_text(corpus, TextPrior.of(corpus, encoded, settings.seed)), specs
 
 
 def curate(corpus: Corpus, settings: StudySettings, runtime: Runtime) -> Curation:
@@ -137,7 +132,7 @@ def question_rows(corpus: Corpus, weighed: Weighed) -> Iterator[dict[str, Any]]:
 
 def _notes(corpus: Corpus, fitted: list[Fitted]) -> list[str]:
     choice = next(one.choice for one in fitted if one.fit)
-    return [*[ASSUMED] * (choice.counts.max() == 1), *filter(None, [TextPrior.why_none(choice, corpus.related)])]
+    return [*[ASSUMED] * bool(choice.counts.max() == 1), *filter(None, [TextPrior.why_none(choice, corpus.related)])]
 
 
 def _alphas(fitted: list[Fitted], flagged: np.ndarray, seed: int) -> Iterator[tuple[str, bool, Estimate | Unmeasured]]:

@@ -4,11 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from emobias.corpus.tables import Corpus
 from emobias.curation.choices import Choice
 from emobias.curation.crossed import Crossed
 from emobias.curation.outcomes import OutcomeModel
 from emobias.files.limits import DIMENSIONS
 from emobias.inference.profile.basis import TextFeatures
+from emobias.text_model.basis import Encoded, fit_basis
 from emobias.text_model.ridge import fit_ridge
 
 MIN_TEXTS = 10
@@ -20,6 +22,11 @@ class TextPrior:
     groups: np.ndarray
     """Copies and related texts share a number, and so a fold."""
     seed: int
+
+    @classmethod
+    def of(cls, corpus: Corpus, encoded: Encoded, seed: int) -> "TextPrior":
+        different = np.flatnonzero(corpus.texts["text"].is_first_distinct())
+        return cls(fit_basis(encoded, different, seed).features, corpus.related, seed)
 
     @staticmethod
     def why_none(choice: Choice, groups: np.ndarray) -> str | None:

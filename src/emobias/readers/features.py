@@ -7,7 +7,6 @@ from emobias.core.saved import Saved
 from emobias.core.stored import Array
 from emobias.corpus.tables import Corpus
 from emobias.curation.demographics import one_hot_demographics
-from emobias.encoders.given import OWN_VECTORS, encoder_of
 from emobias.encoders.runtime import Runtime
 from emobias.encoders.spec import EncoderSpec
 from emobias.readers.design import Design
@@ -15,7 +14,7 @@ from emobias.readers.peb import peb_by_fold
 from emobias.readers.splits import OwnSplit, Split, split_corpus
 from emobias.readers.studied import why_no_study
 from emobias.settings import StudySettings
-from emobias.text_model.vectors import reader_spec
+from emobias.text_model.vectors import main_vectors
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -35,10 +34,8 @@ class Features(Saved):
 def reader_features(corpus: Corpus, settings: StudySettings, runtime: Runtime) -> Features:
     if reason := why_no_study(corpus):
         raise EmobiasError(reason)
-    spec, seed = OWN_VECTORS if len(corpus.vectors) else reader_spec(corpus.schema, settings.readers), settings.seed
+    seed = settings.seed
     splits = split_corpus(corpus, seed, settings.readers.folds, settings.readers.repeats)
-    peb, vectors = (
-        peb_by_fold(Design.of(corpus, splits, seed)),
-        encoder_of(corpus, runtime.encoder)(spec, corpus.texts_in()),
-    )
+    spec, vectors = main_vectors(corpus, settings.readers, runtime.encoder)
+    peb = peb_by_fold(Design.of(corpus, splits, seed))
     return Features(spec, vectors, splits, seed, peb, one_hot_demographics(corpus))

@@ -127,7 +127,7 @@ def _careless(tables: CurationTables, rows: list[Row]) -> str:
         else "no finding changes" + " that can be measured" * (not measured)
     )
     return (
-        f"{flagged:,} of {counted(flagged + clear, 'reader')} {'seems' if flagged == 1 else 'seem'} to ignore the text. "
+        f"{flagged:,} of {counted(flagged + clear, 'reader')} seem{'s' * (flagged == 1)} to ignore the text. "
         f"The flags are {reasons}. Nobody was removed, and without them {outcome}.{rest}"
     )
 
@@ -173,5 +173,6 @@ def _reader_rows(study: ReaderStudy) -> Iterator[Row]:
 def _topic_rows(audit: TopicAudit) -> Iterator[Row]:
     for row in audit.without_flagged.to_dicts():
         whole, rest = audit.verdict[row["layer"]], estimate_in(audit.without_flagged, layer=row["layer"])
-        name = f"what a new topic costs on {row['layer']} (F1; {counted(row['changed'], 'label')} changed; bias: {VERDICTS[row['biased']]})"
+        then = f"{counted(row['changed'], 'label')} changed; bias without them: {VERDICTS[row['biased']]}"
+        name = f"what a new topic costs on {row['layer']} (F1; {then})"
         yield name, whole.cost, rest, row["biased"] not in (None, whole.biased)

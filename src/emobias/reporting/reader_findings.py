@@ -48,8 +48,8 @@ def _agreement(alpha: Estimate | Unmeasured) -> str:
     if isinstance(alpha, Unmeasured):
         return f"How far readers agree can't be measured. {alpha.reason}"
     return (
-        f"{agreement_claim(alpha)} about the same text. Their agreement is {alpha:.2f}, where 1 is unanimity and 0 is chance "
-        "(Krippendorff's alpha)."
+        f"{agreement_claim(alpha)} about the same text. Their agreement is {alpha:.2f}, where 1 is unanimity "
+        "and 0 is chance (Krippendorff's alpha)."
     )
 
 

@@ -13,7 +13,8 @@ from emobias.encoders.familiarity import Familiarity, fit_familiarity, sample_fo
 from emobias.encoders.ngrams import Ngrams
 from emobias.encoders.spec import Encoder, EncoderSpec, View
 from emobias.inference.profile.basis import Basis, TextFeatures, with_similarities
-from emobias.text_model.vectors import standardising
+from emobias.settings import ReaderSettings
+from emobias.text_model.vectors import main_vectors, other_views, standardising
 
 COMPONENTS, LANDMARKS = 768, 768
 TEXTS_EACH_LANDMARK, MIN_TEXTS_EACH_LANDMARK = 5, 3
@@ -46,6 +47,11 @@ class Encoded:
         parts = corpus.texts_in(), *[corpus.last_parts["text"].to_list()] * bool(len(corpus.last_parts))
         more = [(view, encoder(view.spec, parts[view.last_part])) for view in others] if encoder else []
         return cls(parts, [(View(spec), vectors), *more])
+
+    @classmethod
+    def for_readers(cls, corpus: Corpus, settings: ReaderSettings, encoder: Encoder) -> "Encoded":
+        spec, vectors = main_vectors(corpus, settings, encoder)
+        return cls.of(corpus, spec, vectors, other_views(corpus, spec, settings), encoder)
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""What the reader study reads from a text."""
+"""What the reader study and gold read from a text."""
 
 import numpy as np
 
@@ -6,8 +6,8 @@ from emobias.core.errors import EmobiasError
 from emobias.corpus.schema import Schema
 from emobias.corpus.tables import Corpus
 from emobias.encoders.defaults import SIZES, emotion_spec, sentence_spec
-from emobias.encoders.given import OWN_VECTORS
-from emobias.encoders.spec import EncoderSpec, View
+from emobias.encoders.given import OWN_VECTORS, encoder_of
+from emobias.encoders.spec import Encoder, EncoderSpec, View
 from emobias.encoders.word_vectors import is_word_vectors
 from emobias.settings import ReaderSettings
 
@@ -16,6 +16,12 @@ def reader_spec(schema: Schema, settings: ReaderSettings) -> EncoderSpec:
     if is_word_vectors(settings.encoder or ""):
         raise EmobiasError("Word vectors feed only the paper's LSTM. List them in readers.compare_encoders instead.")
     return emotion_spec(schema, settings.encoder, settings.cloze, settings.max_tokens)
+
+
+def main_vectors(corpus: Corpus, settings: ReaderSettings, encoder: Encoder) -> tuple[EncoderSpec, np.ndarray]:
+    """The user's own, if the corpus has them."""
+    spec = OWN_VECTORS if len(corpus.vectors) else reader_spec(corpus.schema, settings)
+    return spec, encoder_of(corpus, encoder)(spec, corpus.texts_in())
 
 
 def other_views(corpus: Corpus, main: EncoderSpec, settings: ReaderSettings) -> list[View]:

@@ -14,7 +14,6 @@ SOURCE = Source(
     ratings=tuple(f"{scale.name}={scale.low:g}:{scale.high:g}" for scale in PAPER_SCALES),
     labels=("emotion",),
     demographics=("age", "gender"),
-    time="seconds",
 )
 
 
