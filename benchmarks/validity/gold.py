@@ -80,17 +80,17 @@ def labels():
             shares, (alone,) = plain_means(part), by_readers_alone(part).questions[layer.name]
             most = shares == shares.max(axis=1, keepdims=True)
             said = [crowd_kit(method, part).labels_.sort_index().to_numpy() for method in ("DawidSkene", "MACE")]
-            said.append(crowdlab(part, text(alone.choice, alone.fit)))
+            said.append(crowdlab(part, text(alone.choice, alone.fit)) if count > 1 else np.nan)  # It refuses one vote.
             said += [
                 [*map(layer.classes.index, gold[f"{layer.name}_{kind}"])] for kind in ("gold_without_text", "gold")
             ]
             found.append(
                 [
                     (most[np.arange(len(truth)), truth] / most.sum(axis=1)).mean(),
-                    *(np.mean(one == truth) for one in said),
+                    *(np.mean(one == truth) if np.ndim(one) else one for one in said),
                 ]
             )
-        rows.append([count, *map(float, 100 * np.mean(found, axis=0))])
+        rows.append([count, *(None if np.isnan(one) else float(one) for one in 100 * np.mean(found, axis=0))])
         print(rows[-1], flush=True)
     write_table(
         PAGE,

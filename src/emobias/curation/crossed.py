@@ -46,7 +46,8 @@ class Crossed:
 def fit_crossed(answers: Ratings, care: np.ndarray | None = None, prior: np.ndarray | None = None) -> Crossed:
     """`care` is each reader's weight. `prior` is a text model's consensus for each text, from other texts."""
     weights = np.ones(len(answers)) if care is None else np.maximum(care[answers.readers], 1e-6)
-    mean = np.average(answers.values, axis=0, weights=weights)
+    # Each text counts once, since those that were sent back for more readers aren't typical.
+    mean = np.average(answers.values, axis=0, weights=weights / np.bincount(answers.texts)[answers.texts])
     total = max(np.average(_squares(answers.values - mean), weights=weights), 1e-12)
     usual, least = total * TEXT_SHARE, total * SMALLEST_SHARE
     # With neither a text model nor shared texts, a reader's offset can't be told from the texts that they were given.
@@ -66,7 +67,7 @@ def fit_crossed(answers: Ratings, care: np.ndarray | None = None, prior: np.ndar
         squares = _squares(of_texts.means[seen])
         text_variance = max(_variance(squares, 1 / of_texts.precision[seen], text_variance, usual), least)
         effects, effect_variance = of_texts.without_each(text_variance + sorting)
-        of_readers = _Pooled(answers.readers, answers.reader_count, left - effects, weights / (noise + effect_variance))
+        of_readers = _Pooled(answers.readers, answers.reader_count, left - effects, 1 / (noise + effect_variance))
         updated, offset_variance = of_readers.without_each(reader_variance)
         offsets = (offsets + updated) / 2  # Undamped, two readers of the same texts would swap places at each step.
         if sorting:

@@ -138,7 +138,7 @@ def _agreement(fitted: Iterable[Fitted], count: int) -> np.ndarray:
 
 
 def _numbers(values: np.ndarray) -> pl.Series:
-    return pl.Series(values, dtype=pl.Float64).fill_nan(None).round(DECIMALS) + 0.0
+    return pl.Series(np.round(values, DECIMALS) + 0.0).fill_nan(None)  # Adding 0 takes the sign from −0
 
 
 def side_by_side(columns: list[pl.Series]) -> pl.DataFrame:

@@ -116,14 +116,13 @@ def question_rows(corpus: Corpus, weighed: Weighed) -> Iterator[dict[str, Any]]:
     ties = count_ties(corpus)
     for name in corpus.schema.questions:
         fitted, given = weighed.questions.get(name, []), corpus.answers.filter(question=name)
-        answers = len(fitted[0].choice.answers) if fitted else given["text_id"].n_unique()
         notes = (
             [OWN_LABEL] if not fitted else [CONSTANT] if not any(one.fit for one in fitted) else _notes(corpus, fitted)
         )
         yield {
             "question": name,
             "texts": given["text_id"].n_unique(),
-            "answers": answers,
+            "answers": len(fitted[0].choice.answers) if fitted else len(corpus.votes.filter(layer=name)),
             "tied": ties.get(name, 0),
             "text_model": any(one.has_text_model for one in fitted),
             "note": " ".join(notes) or None,

@@ -70,7 +70,7 @@ class ReaderTables(Tables):
     reader_scores: pl.DataFrame = field(default_factory=pl.DataFrame, kw_only=True)
     group_scores: pl.DataFrame = field(default_factory=pl.DataFrame, kw_only=True)
     without_flagged: pl.DataFrame = field(default_factory=pl.DataFrame, kw_only=True)
-    """If any reader is flagged: PROFILE's gain in R² from a history, and its lead, scored on the other readers."""
+    """If any reader is flagged: the mean alpha, `gain` and `lead` on the other readers' answers."""
 
     @property
     def r2(self) -> dict[str, Estimate | Unmeasured]:
@@ -210,19 +210,20 @@ def summarise(
         calibration=calibration_check(design, predictions[R2][PROFILE]),
         reader_scores=reader_scores(design, by_row),
         group_scores=group_scores(design, by_row, demographics),
-        without_flagged=from_rows(_gains_without(design, flagged, predictions, strongest[R2], support)),
+        without_flagged=from_rows(_without(design, flagged, predictions, strongest[R2], support)),
     )
 
 
-def _gains_without(
+def _without(
     design: Design, readers: Sequence[int], predictions: Predictions, baseline: str, support: HistorySupport
 ) -> Iterator[dict[str, Any]]:
     """One answer throughout is easy to predict from a history, so such readers inflate its gain."""
     if len(readers):
+        rest = design.ratings[~np.isin(design.ratings.readers, readers)]
+        yield {"figure": "alpha", **estimated(agreement(rest, design.columns, design.seed)[0])}
         scores = score(replace(design, unscored=readers), R2, predictions, names=[PROFILE, NO_HISTORY, baseline])
-        yield from (
-            {"over": other, **estimated(_gain(scores, PROFILE, other, support))} for other in (NO_HISTORY, baseline)
-        )
+        for figure, other in (("gain", NO_HISTORY), ("lead", baseline)):
+            yield {"figure": figure, **estimated(_gain(scores, PROFILE, other, support))}
 
 
 def _scores(

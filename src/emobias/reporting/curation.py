@@ -1,16 +1,16 @@
 """Careless readers, gold and how many readers a text needs. No reader is named."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import polars as pl
 
 from emobias.core.estimates import Estimate, Unmeasured
 from emobias.core.frames import estimate_in, where
 from emobias.curation.careless import FLAGGED_FROM
-from emobias.curation.reliability import READERS
+from emobias.curation.reliability import LEVELS, READERS
 from emobias.curation.study import NOT_FLAGGED, CurationTables
 from emobias.files.dropped_readers import TOO_FEW
-from emobias.readers.profile.evaluation import NO_HISTORY
 from emobias.readers.study import ReaderStudy
 from emobias.reporting.blocks import Block, Section, Table, compared, counted, listed
 from emobias.reporting.reader_findings import agreement_claim
@@ -37,7 +37,7 @@ def curation_section(tables: CurationTables, study: ReaderStudy | None, audit: T
     """Empty where every label is the text's own."""
     if tables.agreement.is_empty():
         return Section("", [], [])
-    rows = [*_agreement_rows(tables), *(_reader_rows(study) if study else ()), *(_topic_rows(audit) if audit else ())]
+    rows = [*(_reader_rows(study) if study else _agreement_rows(tables)), *(_topic_rows(audit) if audit else ())]
     blocks: list[Block] = [SCREENING, flags_table(tables)] if len(tables.flags) else []
     if rows:
         caption = (
@@ -89,22 +89,19 @@ def needed_table(tables: CurationTables) -> Table:
     def readers(count: int | None) -> str:
         return f"over {READERS[-1]}" if count is None else str(count)
 
-    rows = [
-        [row["question"], *[Unmeasured(row["reason"])] * 3]
-        if row["reason"]
-        else [
-            row["question"],
-            row["reliability"],
-            f"{readers(row['plain'])} ({readers(row['plain_low'])} to {readers(row['plain_high'])})",
-            readers(row["gold"]),
-        ]
-        for row in tables.readers_needed.to_dicts()
-    ]
+    rows: list[list[Any]] = []
+    for (question,), own in tables.readers_needed.group_by("question", maintain_order=True):
+        if reason := own["reason"][0]:
+            rows.append([question, *[Unmeasured(reason)] * 2 * len(LEVELS)])
+        else:
+            plain = ("{} ({}–{})".format(*map(readers, ends)) for ends in own.select("^plain.*$").rows())
+            rows.append([question, *map(readers, own["gold"]), *plain])
     caption = (
-        "Readers that a text needs. Reliability is the share of the differences between texts that their gold gets "
-        "right; for labels, that is of the classes' shares among readers. The range follows from alpha's interval."
+        "Readers that a text needs for each reliability. That is the share of the differences between texts that is "
+        "got right; for labels, between the classes' shares among readers. A range follows from alpha's interval."
     )
-    return Table(caption, ["question", "reliability", "for the plain mean", "for gold"], rows, folded=len(rows) > 6)
+    header = [f"{kind}, {level}" for kind in ("gold", "plain mean") for level in LEVELS]
+    return Table(caption, ["question", *header], rows, folded=len(rows) > 4)
 
 
 def _careless(tables: CurationTables, rows: list[Row]) -> str:
@@ -148,24 +145,27 @@ def _readers_needed(tables: CurationTables) -> str:
     )
 
 
+def _agreement_row(name: str, whole: Estimate | Unmeasured, rest: Estimate | Unmeasured) -> Row:
+    return name, whole, rest, len({agreement_claim(one) for one in (whole, rest) if isinstance(one, Estimate)}) > 1
+
+
 def _agreement_rows(tables: CurationTables) -> Iterator[Row]:
     for name in where(tables.agreement, without_flagged=True)["question"].unique(maintain_order=True):
         own = where(tables.agreement, question=name).filter(pl.col("level") != "ordinal")
-        whole, rest = (estimate_in(own, without_flagged=without) for without in (False, True))
-        changes = (
-            isinstance(whole, Estimate)
-            and isinstance(rest, Estimate)
-            and agreement_claim(whole) != agreement_claim(rest)
+        yield _agreement_row(
+            f"agreement on {name} (alpha)", *(estimate_in(own, without_flagged=one) for one in (False, True))
         )
-        yield f"agreement on {name} (alpha)", whole, rest, changes
 
 
 def _reader_rows(study: ReaderStudy) -> Iterator[Row]:
-    for over in study.without_flagged.get_column("over", default=pl.Series()):
-        name, whole = (
-            ("the gain from a history", study.gain) if over == NO_HISTORY else (f"the lead over {over}", study.lead)
-        )
-        rest = estimate_in(study.without_flagged, over=over)
+    if study.without_flagged.is_empty():
+        return
+    alpha, gain, lead = (estimate_in(study.without_flagged, figure=one) for one in ("alpha", "gain", "lead"))
+    yield _agreement_row("agreement (alpha)", estimate_in(study.agreement, dimension=None), alpha)
+    for name, whole, rest in (
+        ("the gain from a history", study.gain, gain),
+        (f"the lead over {study.baseline}", study.lead, lead),
+    ):
         sides = {compared(one, "+", "-", "0") for one in (whole, rest) if isinstance(one, Estimate)}
         yield f"{name} (R²)", whole, rest, len(sides) > 1
 
