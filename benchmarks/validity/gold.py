@@ -151,7 +151,7 @@ def send_back():
     """Ratings by their squared error, and labels by their error, as percentages of those with two readers."""
     rows = []
     designs = {
-        "popquorn": (5, 3),
+        "popquorn": (5, 8),
         "climate-brain": (12, 20),
         "emobank-pilot": (12, 20),
         "envent-readers": (5, 4),

@@ -9,7 +9,7 @@ from support import voted_table
 
 import emobias
 from benchmarks.replay import Replay, columns_of, plain_means
-from benchmarks.validity.gold import correlations, following_send_back
+from benchmarks.validity.gold import correlations
 from emobias.curation.frames import gold_frame
 from emobias.curation.labels import gold_labels
 from emobias.curation.text_prior import TextPrior
@@ -48,9 +48,10 @@ def test_gold_allows_for_who_read_a_text_and_its_interval_holds():
     assert 0.76 < ((gold["x_low"].to_numpy() <= truth) & (truth <= gold["x_high"].to_numpy())).mean() < 0.84
 
 
-@pytest.mark.parametrize(("batch", "readers"), [(30, 3), (100, 2), (30, 1)])
-def test_a_batch_of_high_texts_isnt_taken_for_its_readers_offsets(batch, readers):
-    corpus, truth, plain = simulated(lambda text, _: text // batch * readers + np.arange(readers), sort=True)
+@pytest.mark.parametrize(("batch", "readers"), [(30, 3), (100, 2), (150, 3), (30, 1)])
+@pytest.mark.parametrize("seed", range(4))
+def test_a_batch_of_high_texts_isnt_taken_for_its_readers_offsets(batch, readers, seed):
+    corpus, truth, plain = simulated(lambda text, _: text // batch * readers + np.arange(readers), seed=seed, sort=True)
     gold = emobias.gold(corpus, without_text=True)["x_gold"].to_numpy()
     assert np.corrcoef(gold, truth)[0, 1] > np.corrcoef(plain, truth)[0, 1] - 0.02
 
@@ -123,7 +124,8 @@ def test_a_texts_own_label_is_never_overruled_and_claims_no_certainty(capsys):
 
 def test_votes_without_readers_get_gold():
     table = voted_table(each=30).select("text", "mood", item=pl.col("text").rank("dense"))
-    gold = emobias.gold(emobias.read(table, labels="mood", text_id="item"), "quick")
+    texts = table.select("item", "text").unique()
+    gold = emobias.gold(emobias.read(table.drop("text"), texts_file=texts, labels="mood", text_id="item"), "quick")
     assert gold["mood_readers"].sum() == len(table)
     assert gold["mood_probability_dark"].null_count() == 0
 
@@ -165,13 +167,11 @@ def test_texts_that_say_nothing_of_their_ratings_neither_help_nor_harm(popquorn)
     assert np.corrcoef(gold["offensiveness_gold"], gold["offensiveness_gold_without_text"])[0, 1] > 0.98
 
 
-def test_following_send_back_beats_an_even_spread(popquorn):
-    truth, sent = plain_means(popquorn.after(5)), following_send_back(popquorn, 5)
-    assert sent.sum() == np.minimum(popquorn.readers, 3).sum()
-    by_rank, even = (
-        np.nanmean((columns_of(popquorn.gold(one), popquorn.whole.schema) - truth) ** 2) for one in (sent, 3)
-    )
-    assert by_rank < even
+def test_the_texts_that_are_sent_back_first_gain_most_from_another_reader(popquorn):
+    truth, two = plain_means(popquorn.after(5)), popquorn.gold(2)
+    before, after = ((columns_of(one, popquorn.whole.schema) - truth) ** 2 for one in (two, popquorn.gold(3)))
+    first, _, last = np.array_split((before - after)[two["send_back"].arg_sort()], 3)
+    assert np.nanmean(first) > 2 * max(np.nanmean(last), 0)
 
 
 def test_no_text_of_envent_is_lost_to_a_tie(mirror):

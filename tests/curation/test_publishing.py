@@ -12,14 +12,20 @@ from emobias.core.spreadsheets import for_spreadsheets
 
 NUMBER = pl.col("reader").str.tail(4).cast(int)
 MARKUP = "<b>[a](http://example.org) | *b*"
-COLUMNS = {"ratings": "joy=0:4", "labels": "mood", "topic": "planted_topic", "demographics": ["gender", "home"]}
+COLUMNS = {
+    "ratings": "joy=0:4",
+    "labels": "mood",
+    "label_separator": "none",
+    "topic": "planted_topic",
+    "demographics": ["gender", "home"],
+}
 
 
 @pytest.fixture(scope="module")
 def table():
-    """Four readers give one answer throughout, and nobody else differs from the rest."""
-    careless = NUMBER < 4
-    return voted_table(reader_effect=0, readers=24).with_columns(
+    """Ten readers give one answer throughout, and nobody else differs from the rest."""
+    careless = NUMBER < 10
+    return voted_table(reader_effect=0, readers=70, each=30).with_columns(
         joy=pl.when(careless).then(NUMBER % 2 * 4).otherwise("joy"),
         mood=pl.when(careless).then(pl.lit("flat")).otherwise("mood").replace("dark", MARKUP),
         home=pl.when(NUMBER < 2).then(pl.lit("a rare place")).otherwise(pl.lit("a town")),
@@ -40,10 +46,10 @@ def folder(studied, tmp_path_factory):
 
 def test_the_report_says_that_the_gain_from_a_history_was_the_careless_readers(studied):
     _, study, audit = studied
-    assert study.gain.value > 10 and estimate_in(study.without_flagged, figure="gain").high < 3
+    assert study.gain.low > 0 > estimate_in(study.without_flagged, figure="gain").low
     report = emobias.report(study, audit)
     (finding,) = [one for one in report.findings if "ignore the text" in one]
-    assert finding.startswith("4 of 24 readers") and "changes for" in finding and "the gain from a history" in finding
+    assert finding.startswith("10 of 70 readers") and "changes for" in finding and "the gain from a history" in finding
     assert audit.without_flagged["layer"].to_list() == ["mood"]
     assert IN_IDS not in report.html
 
@@ -55,7 +61,11 @@ def test_the_audit_takes_gold_from_the_readers_alone_and_loses_no_text(studied):
     audited = gold.join(audit.predictions.unique("text_id").select("text_id", pl.col("truth").list.first()), "text_id")
     assert len(audited) == len(gold)
     assert (audited["truth"] == audited["mood_gold_without_text"]).all()
-    assert (audited["truth"] != audited["mood_gold"]).any()
+    assert audited["mood_gold_without_text"].equals(
+        emobias.gold(corpus, without_text=True).join(audited.select("text"), "text", maintain_order="right")[
+            "mood_gold"
+        ]
+    )
 
 
 def test_datasets_loads_the_folder(folder, table, tmp_path):
@@ -99,7 +109,7 @@ def test_publishing_overwrites_nothing_and_mixes_no_corpora(folder, studied, tab
 
 def test_the_commands_give_what_the_library_gives(table, studied, tmp_path):
     table.write_csv(file := tmp_path / "study.csv")
-    options = file, "--rating", "joy=0:4", "--label", "mood", "--effort", "quick"
+    options = file, "--rating", "joy=0:4", "--label", "mood", "--label-separator", "none", "--effort", "quick"
     assert cli("emobias", "gold", *options).stdout == emobias.gold(studied[0], "quick").write_csv()
     cli("emobias", "publish", *options, tmp_path / "corpus", "--no-studies", "--language", "no")
     card = DatasetCard.load(tmp_path / "corpus" / "README.md")

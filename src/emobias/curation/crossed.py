@@ -19,6 +19,8 @@ LEFT_SHARE, LEFT_FOR_EXPLAINED = 0.12, 1.2
 # What the usual shares are worth, in texts or readers whose effects are known exactly.
 PRIOR_WEIGHT = 6.0
 SMALLEST_SHARE = 1e-3
+# What a reader's texts share is counted this many times over, which leaves nearly all of it to the texts.
+WIDENING = 10
 
 
 @dataclass(frozen=True)
@@ -120,15 +122,18 @@ def _reader_variances(answers: Ratings, left: np.ndarray, weights: np.ndarray, t
     shared = np.bincount(readers, company > 0)
     own, through_texts = (np.bincount(readers, (one * rest).mean(axis=1)) for one in (left, others))
 
-    sorting, compared = 0.0, (counts > 1) & (shared > 0)
+    sorting, error, compared = 0.0, 0.0, (counts > 1) & (shared > 0)
     if compared.sum() > 1:
         each = through_texts[compared] / shared[compared]
-        if each.mean() > 2 * each.std(ddof=1) / np.sqrt(len(each)):
-            sorting = each.mean()
+        sorting, error = each.mean(), each.std(ddof=1) / np.sqrt(len(each))
     several, usual = counts > 1, total * READER_SHARE
     sampling, care = total / (counts[several] - 1), np.bincount(readers, weights)[several] / counts[several]
-    variance = _variance(own[several] / counts[several] - sorting + sampling, sampling, usual, usual, care)
-    return max(variance, total * SMALLEST_SHARE), float(10 * sorting * counts[readers].mean())
+    variance = _variance(
+        own[several] / counts[several] - sorting * (sorting > error) + sampling, sampling, usual, usual, care
+    )
+    # A few readers can't rule it out, and widening in vain costs far less than taking texts for offsets.
+    at_most = max(sorting, 0) + error + total * (compared.sum() > 1) / max(compared.sum(), 1) ** 2
+    return max(variance, total * SMALLEST_SHARE), float(WIDENING * at_most * (counts[readers].mean() - 1))
 
 
 def _squares(values: np.ndarray) -> np.ndarray:

@@ -14,12 +14,14 @@ from emobias.curation.choices import Choice
 from emobias.curation.outcomes import OutcomeModel
 
 # How steeply the answers of someone who reads follow the others' consensus, and how common each slope is.
-SLOPES, SLOPE_SHARES = np.array([0.2, 0.5, 1.0, 1.7]), np.array([0.03, 0.17, 0.55, 0.25])
+SLOPES, SLOPE_SHARES = np.array([0.33, 0.6, 1.0, 1.7]), np.array([0.02, 0.18, 0.55, 0.25])
 REVERSED_SLOPE = -0.9
 SCALING_STEPS = 3
 CONCENTRATIONS = 2.0 ** np.arange(1, 8)
 # The share of readers who may use the scale in any way at all.
 UNUSUAL_SHARE = 0.1
+# The share of random readers who spread their answers evenly. The rest spread them as others do.
+EVENLY = 0.6
 # Dirichlet parameters: of each outcome in random answers, and of the one answer and of all slips from it together.
 RANDOM, SAME, SLIPS = 20.0, 40.0, 0.3
 
@@ -67,7 +69,7 @@ def weigh(choice: Choice, by_others: np.ndarray) -> Evidence:
     return Evidence(
         read=as_usual + gains[: len(SLOPES)],
         random=np.logaddexp(
-            np.log(0.75) + _dirichlet_multinomial(counts, np.full(width, RANDOM)), np.log(0.25) + as_usual
+            np.log(EVENLY) + _dirichlet_multinomial(counts, np.full(width, RANDOM)), np.log1p(-EVENLY) + as_usual
         ),
         same=_dirichlet_multinomial(counts, commonest)
         + counts.any(axis=1) * np.log((model.shares + 1 / width) / 2)[counts.argmax(axis=1)],
