@@ -111,11 +111,20 @@ def test_a_tie_keeps_its_text_shows_in_its_probabilities_and_is_sent_back_first(
     assert gold["label_gold"][1:].to_list() == ["a", "b"] * 10
 
 
+def test_a_rare_class_keeps_its_majorities():
+    said = np.where(np.random.default_rng(0).random(3000) < 0.12, "rare", "common")
+    gold = emobias.gold(
+        emobias.read(table_of(np.arange(3000) // 3, np.arange(3000) % 7, label=said), labels="label"), without_text=True
+    )
+    assert gold["label_votes"].min() == 2 and (gold["label_gold"] == "rare").sum() > 20
+
+
 def test_a_texts_own_label_is_never_overruled_and_claims_no_certainty(capsys):
-    table = voted_table().unique("text", maintain_order=True).select("text", "emotion")
+    table = voted_table().unique("text", maintain_order=True).select("text", "emotion").with_row_index("id")
     table = table.with_columns(pl.col("emotion").shuffle(0))
     gold = emobias.gold(table)
     assert gold["emotion_gold"].to_list() == table["emotion"].to_list()
+    assert gold["id"].cast(pl.UInt32).equals(table["id"])
     assert gold["emotion_probability_joy"].count() == 0
     assert "can't be measured" in capsys.readouterr().err
     with pytest.raises(emobias.EmobiasError, match="names no readers"):
@@ -124,8 +133,8 @@ def test_a_texts_own_label_is_never_overruled_and_claims_no_certainty(capsys):
 
 def test_votes_without_readers_get_gold():
     table = voted_table(each=30).select("text", "mood", item=pl.col("text").rank("dense"))
-    texts = table.select("item", "text").unique()
-    gold = emobias.gold(emobias.read(table.drop("text"), texts_file=texts, labels="mood", text_id="item"), "quick")
+    gold = emobias.gold(emobias.read(table, labels="mood", text_id="item"), "quick")
+    assert gold["item"].is_unique().all()
     assert gold["mood_readers"].sum() == len(table)
     assert gold["mood_probability_dark"].null_count() == 0
 
@@ -139,7 +148,10 @@ def test_unanswered_and_constant_questions_get_no_invented_figures(capsys):
 
 
 def test_with_one_reader_a_text_the_uncertainty_is_said_to_be_assumed(capsys):
-    emobias.gold(emobias.read(voted_table().unique("text", maintain_order=True), ratings="joy=0:4"), "quick")
+    table = voted_table().unique("text", maintain_order=True).with_columns(odd=pl.int_range(pl.len()).shuffle(0) < 15)
+    gold = emobias.gold(emobias.read(table, ratings="joy=0:4", labels="odd"), "quick")
+    assert gold["joy_gold_without_text"].to_list() == table["joy"].to_list()
+    assert (gold["odd_gold"] == "true").sum() >= 12
     assert "no measurement" in capsys.readouterr().err
 
 

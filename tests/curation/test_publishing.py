@@ -97,7 +97,18 @@ def test_the_datasheet_has_the_findings_and_gaps_and_keeps_names_as_text(folder,
     page = MarkdownIt("commonmark").enable("table").render(text)
     assert "<b>" not in page and "<a " not in page and "&lt;b&gt;[a](http://example.org) | *b*" in page
     assert f"{studied[1].alpha['mood']:.2f}" in page and "Knowing the reader helps" in page
+    assert "the finding changes for" in page and "<h3>Without the flagged readers</h3>" in page
     assert text.count("**TO FILL IN:**") >= 4 and "This wasn't studied" not in text
+
+
+def test_your_own_split_is_published_as_splits(table, tmp_path):
+    table = table.with_columns(
+        set=pl.when(pl.col("planted_topic") == "football").then(pl.lit("test")).otherwise(pl.lit("train"))
+    )
+    folder = emobias.publish(emobias.read(table, split="set", **COLUMNS), tmp_path / "new", effort="quick")
+    for config in DatasetCard.load(folder / "README.md").data.configs:
+        texts = {one["split"]: set(pl.read_parquet(folder / one["path"])["text"]) for one in config["data_files"]}
+        assert texts == {part: set(table.filter(set=part)["text"]) for part in ("train", "test")}
 
 
 def test_publishing_overwrites_nothing_and_mixes_no_corpora(folder, studied, table, tmp_path):

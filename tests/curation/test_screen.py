@@ -79,6 +79,27 @@ def test_votes_are_screened():
     assert screen["mood_offset_flat"][1] > 0.5
 
 
+def test_of_two_readers_the_one_who_always_says_the_same_is_flagged_and_the_other_gives_the_gold():
+    honest = voted_table().unique("text", maintain_order=True).select("text", "upset", reader=pl.lit("honest"))
+    corpus = emobias.read(
+        pl.concat([honest, honest.with_columns(upset=pl.lit("no"), reader=pl.lit("idle"))]), labels="upset"
+    )
+    assert flags_of(emobias.screen(corpus, without_text=True)) == {
+        "honest": "too few to tell",
+        "idle": "one answer throughout",
+    }
+    assert emobias.gold(corpus, without_text=True)["upset_gold"].to_list() == honest["upset"].to_list()
+
+
+def test_a_users_column_may_have_the_name_of_one_of_ours():
+    assert screened(rated_table().rename({"reader": "flag"}), reader="flag").columns[:4] == [
+        "flag_",
+        "texts",
+        "careless",
+        "flag",
+    ]
+
+
 def test_few_answers_are_too_few_to_tell():
     screen = screened(rated_table().filter((NUMBER > 0) | (pl.int_range(pl.len()).over("reader") < 3)))
     assert screen.select("texts", "careless", "flag").row(0) == (3, None, "too few to tell")

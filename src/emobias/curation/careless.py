@@ -18,7 +18,7 @@ MIN_ANSWERS, MIN_INFORMATION = 10, 0.5
 # The shares of readers who read and of each reason, before the corpus is seen, and how many readers that is worth.
 USUAL_SHARES, PRIOR_READERS = np.array([0.95, 0.025, 0.02, 0.005]), 40
 # From this share on, readers who answer the other way round are taken to mean it.
-OPPOSITE_CAMP = 0.15
+OPPOSITE_CAMP = 0.1
 # The log Bayes factor from which a suspect counts as following the other suspects.
 FOLLOWS_A_CAMP = 4.0
 FAST = 1 / 3
@@ -59,6 +59,9 @@ def screen_readers(
     others = [total(one.random for one in evidence), total(one.same for one in evidence), _reversed(evidence, total)]
     judged = worth * answers >= MIN_ANSWERS
     likelihoods = np.vstack([read, np.array(others) + _log_odds_of_pace(pace) * np.array([[1], [1], [0]])])
+    # Where the others show nothing of the texts, only one answer throughout can give a reader away.
+    informed = total(one.information for one in evidence) >= MIN_INFORMATION
+    likelihoods[1::2] = np.where(informed, likelihoods[1::2], np.minimum(likelihoods[1::2], read))
     kinds = _posterior(likelihoods, judged)
     care = kinds[0] * (np.minimum(SLOPES, 1) @ softmax(by_slope, axis=0))
 
@@ -74,7 +77,7 @@ def screen_readers(
     reasons = np.array(REASONS, object)[kinds[1:].argmax(axis=0)] + np.where(pace < FAST, f"; {TOO_FAST}", "").astype(
         object
     )
-    judged &= flagged | (total(one.information for one in evidence) >= MIN_INFORMATION)
+    judged &= flagged | informed
     return Screening(np.where(judged, careless, np.nan), np.where(flagged, reasons, ""), care / _typical(care, answers))
 
 

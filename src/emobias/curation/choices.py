@@ -54,6 +54,11 @@ class Choice:
         return np.clip(places.astype(int), 0, self.outcome_count - 1)
 
     @property
+    def is_shared(self) -> bool:
+        """Whether any text has two readers."""
+        return bool(self.counts.max(initial=0) > 1)
+
+    @property
     def varies(self) -> bool:
         return bool(len(self.answers) and np.ptp(self.answers.values, axis=0).any())
 

@@ -17,7 +17,8 @@ from emobias.curation.outcomes import OutcomeModel
 SLOPES, SLOPE_SHARES = np.array([0.33, 0.6, 1.0, 1.7]), np.array([0.02, 0.18, 0.55, 0.25])
 REVERSED_SLOPE = -0.9
 SCALING_STEPS = 3
-CONCENTRATIONS = 2.0 ** np.arange(1, 8)
+# How alike readers' uses of the scale are. The usual value decides where readers are few.
+CONCENTRATIONS, USUAL_CONCENTRATION = 2.0 ** np.arange(1, 8), 16
 # The share of readers who may use the scale in any way at all.
 UNUSUAL_SHARE = 0.1
 # The share of random readers who spread their answers evenly. The rest spread them as others do.
@@ -51,7 +52,8 @@ def weigh(choice: Choice, by_others: np.ndarray) -> Evidence:
     expected /= expected.sum(axis=1, keepdims=True)
     information = np.bincount(readers, (probabilities * (logs - np.log(expected)[readers])).sum(axis=1), reader_count)
 
-    concentration = max(CONCENTRATIONS, key=lambda one: _dirichlet_multinomial(counts, one * expected).sum())
+    fits = [_dirichlet_multinomial(counts, one * expected).sum() for one in CONCENTRATIONS]
+    concentration = CONCENTRATIONS[np.argmax(fits - 2 * np.log(CONCENTRATIONS / USUAL_CONCENTRATION) ** 2)]
 
     def usual(counts: np.ndarray) -> np.ndarray:
         like_others, anyhow = (

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 import polars as pl
 
-from emobias.core.errors import EmobiasError
 from emobias.core.grouping import group_sums, ratio
 from emobias.corpus.schema import Dimension, Layer
 from emobias.corpus.tables import Corpus
@@ -54,14 +53,22 @@ def gold_frame(corpus: Corpus, weighed: Weighed) -> pl.DataFrame:
         columns += [values.alias(f"{name}_{suffix}") for suffix, values in own.items()]
     # Rounded, so that the order of equal texts doesn't hang on a rounding error.
     places = np.argsort(np.lexsort((readers, -pl.Series(gains).round_sig_figs(6).to_numpy())))
-    return in_file_order(corpus, side_by_side([*columns, pl.Series("send_back", places + 1)]))
+    parts = [parts_of_texts(corpus)] if len(corpus.split) else []
+    return in_file_order(corpus, side_by_side([*columns, pl.Series("send_back", places + 1), *parts]))
+
+
+def parts_of_texts(corpus: Corpus) -> pl.Series:
+    """Of the user's split. A text whose answers are in several parts is in the last of them."""
+    parts = corpus.split.group_by("text_id").agg(pl.col("part").cast(pl.Enum(["train", "dev", "test"])).max())
+    return corpus.texts.join(parts, "text_id", "left", maintain_order="left")["part"].cast(pl.String).fill_null("train")
 
 
 def _columns(question: Dimension | Layer, fitted: list[Fitted]) -> tuple[dict[str, pl.Series], np.ndarray]:
     readers = pl.Series(fitted[0].choice.counts)
     if isinstance(question, Dimension):
         rating = rating_gold(question, fitted[0])
-        value, low, high = map(_numbers, (rating.value, rating.low, rating.high))
+        decimals = DECIMALS - min(int(np.log10(question.high - question.low or 1)), 0)
+        value, low, high = (_numbers(one, decimals) for one in (rating.value, rating.low, rating.high))
         return {"gold": value, "readers": readers, "low": low, "high": high}, rating.gain
     label = label_gold(question, fitted)
     named = class_lists(label.chosen, question).list.join(CLASS_SEPARATOR).set(readers == 0, None)
@@ -137,13 +144,16 @@ def _agreement(fitted: Iterable[Fitted], count: int) -> np.ndarray:
     return ratio(totals[0], np.where(totals[1:].min(axis=0) > 1e-9, np.sqrt(totals[1] * totals[2]), 0))
 
 
-def _numbers(values: np.ndarray) -> pl.Series:
-    return pl.Series(np.round(values, DECIMALS) + 0.0).fill_nan(None)  # Adding 0 takes the sign from −0
+def _numbers(values: np.ndarray, decimals: int = DECIMALS) -> pl.Series:
+    return pl.Series(np.round(values, decimals) + 0.0).fill_nan(None)  # Adding 0 takes the sign from −0
 
 
 def side_by_side(columns: list[pl.Series]) -> pl.DataFrame:
-    names = [one.name for one in columns]
-    if len(set(names)) < len(names):
-        twice = next(name for name in names if names.count(name) > 1)
-        raise EmobiasError(f"The result would have two columns called '{twice}'. Rename that column in your file.")
-    return pl.DataFrame(columns)
+    """The user's columns come first, and one that has the name of one of ours gets an underscore."""
+    named: dict[str, pl.Series] = {}
+    for column in reversed(columns):
+        name = column.name
+        while name in named:
+            name += "_"
+        named[name] = column
+    return pl.DataFrame(dict(reversed(named.items())))

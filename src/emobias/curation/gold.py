@@ -15,6 +15,8 @@ from emobias.curation.weighing import Fitted
 INTERVAL_MASS = 0.8
 # A linear estimate of a share may reach 0, so this much of the corpus's own shares is mixed in.
 SMOOTHING = 0.02
+# The rest of the base rates settles a tie.
+BASE_RATE_LEFT_OUT = 0.9
 # What a text's place on the scale says of how it divides readers is worth this many of its own ratings.
 SPREAD_WEIGHT = 8
 
@@ -44,7 +46,7 @@ class LabelGold:
 
 def rating_gold(scale: Dimension, fitted: Fitted) -> RatingGold:
     choice, fit = fitted.choice, fitted.fit
-    if fit is None:
+    if fit is None or not (choice.is_shared or fitted.has_text_model):
         value, variance, gain = ratio(choice.sums[:, 0], choice.counts), np.nan, np.zeros(len(choice.counts))
     else:
         value, spread = np.where(choice.counts, fit.consensus[:, 0], np.nan), _spread(scale, fitted, fit)
@@ -74,7 +76,7 @@ def _spread(scale: Dimension, fitted: Fitted, fit: Crossed) -> np.ndarray:
 
 
 def label_gold(layer: Layer, fitted: Sequence[Fitted]) -> LabelGold:
-    each = [_choice_gold(one) for one in fitted]
+    each = [choice_gold(one) for one in fitted]
     if not layer.multi_label:
         return each[0]
     chosen, probabilities, votes = (
@@ -83,14 +85,17 @@ def label_gold(layer: Layer, fitted: Sequence[Fitted]) -> LabelGold:
     return LabelGold(chosen, probabilities, votes, np.sum([one.gain for one in each], axis=0))
 
 
-def _choice_gold(fitted: Fitted) -> LabelGold:
+def choice_gold(fitted: Fitted) -> LabelGold:
     choice, fit, votes = fitted.choice, fitted.fit, fitted.choice.sums
     if fit is None:
         return LabelGold(votes > 0, ratio(votes, choice.counts[:, None]), votes, np.zeros(len(votes)))
     shares = np.maximum(fit.consensus, 0) + SMOOTHING * shares_of(choice)
     shares /= shares.sum(axis=1, keepdims=True)
-    # Without a text model, only the corpus's base rate could speak for a class that nobody chose.
-    allowed = shares if fitted.has_text_model else shares * (votes > 0)
+    allowed = shares
+    if not fitted.has_text_model or not choice.is_shared:
+        # Else the corpus's base rates would overrule the readers, and rare classes would lose their texts.
+        allowed = fit.consensus - BASE_RATE_LEFT_OUT * (fit.variance / fit.text_variance)[:, None] * shares_of(choice)
+        allowed = np.where(fitted.has_text_model | (votes > 0), allowed, -np.inf)
     chosen = (allowed.argmax(axis=1)[:, None] == np.arange(votes.shape[1])) & (choice.counts > 0)[:, None]
     shown = np.where(choice.counts[:, None], shares, np.nan)
     return LabelGold(chosen, shown, votes, _knowledge_gradient(shares, fit.noise / fit.variance))

@@ -3,7 +3,7 @@
 import polars as pl
 
 from emobias.corpus.tables import Corpus
-from emobias.curation.frames import in_file_order, side_by_side, text_columns
+from emobias.curation.frames import in_file_order, parts_of_texts, side_by_side, text_columns
 from emobias.inference.label_model import CLASS_SEPARATOR
 
 PAIR = ["text_id", "reader_id"]
@@ -30,7 +30,7 @@ def answers_frame(corpus: Corpus) -> pl.DataFrame:
             *(column.gather(table["text_id"]) for column in text_columns(corpus)),
             table["pseudonym"].alias(schema.reader_column or "reader"),
             *(table[str(at)].alias(name) for at, name in enumerate(schema.questions)),
-            *[table["part"]] * bool(len(corpus.split)),
+            *[table["part"].fill_null(parts_of_texts(corpus).gather(table["text_id"]))] * bool(len(corpus.split)),
         ]
     )
 

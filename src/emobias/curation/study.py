@@ -18,6 +18,7 @@ from emobias.corpus.schema import Dimension
 from emobias.corpus.tables import Corpus
 from emobias.curation.agreement import agreement, mid_ranks
 from emobias.curation.frames import gold_frame, screen_frame
+from emobias.curation.gold import choice_gold
 from emobias.curation.majority import count_ties
 from emobias.curation.reliability import readers_needed
 from emobias.curation.text_prior import TextPrior
@@ -33,8 +34,8 @@ NOT_FLAGGED = "not flagged"
 OWN_LABEL = "Each text has one label of its own, which is its gold. How sure that is can't be measured."
 CONSTANT = "Everybody gave the same answer."
 ASSUMED = (
-    "No text has two readers, so how far readers agree can't be measured. The intervals and probabilities assume what "
-    "is usual in public corpora, and are no measurement."
+    "No text has two readers, so how far readers agree can't be measured. A text model's weight in gold, the intervals "
+    "and the probabilities assume what is usual in public corpora, and are no measurement."
 )
 
 
@@ -124,14 +125,21 @@ def question_rows(corpus: Corpus, weighed: Weighed) -> Iterator[dict[str, Any]]:
             "texts": given["text_id"].n_unique(),
             "answers": len(fitted[0].choice.answers) if fitted else len(corpus.votes.filter(layer=name)),
             "tied": ties.get(name, 0),
+            "overruled": _overruled(fitted),
             "text_model": any(one.has_text_model for one in fitted),
             "note": " ".join(notes) or None,
         }
 
 
+def _overruled(fitted: list[Fitted]) -> int:
+    """The texts whose gold has fewer votes than another answer."""
+    each = (choice_gold(one) for one in fitted if not one.choice.is_rating)
+    return int(np.sum(np.any([(one.votes * one.chosen).sum(axis=1) < one.votes.max(axis=1) for one in each], axis=0)))
+
+
 def _notes(corpus: Corpus, fitted: list[Fitted]) -> list[str]:
     choice = next(one.choice for one in fitted if one.fit)
-    return [*[ASSUMED] * bool(choice.counts.max() == 1), *filter(None, [TextPrior.why_none(choice, corpus.related)])]
+    return [*[ASSUMED] * (not choice.is_shared), *filter(None, [TextPrior.why_none(choice, corpus.related)])]
 
 
 def _alphas(fitted: list[Fitted], flagged: np.ndarray, seed: int) -> Iterator[tuple[str, bool, Estimate | Unmeasured]]:

@@ -60,11 +60,14 @@ def keyed_by_id(texts: TextColumn, source: Source, roles: Roles) -> TextColumn:
 
 
 def keyed_by_row(texts: TextColumn, source: Source, roles: Roles) -> TextColumn:
-    """Each row is a text. Rows are ranked by what they hold, so that their order in the file changes nothing."""
+    """Each row is a text, unless the user's ids say otherwise. Without ids, rows are ranked by what they hold."""
     sheet = texts.sheet
-    if source.text_id:
-        keyed = with_ids(texts, sheet.require(source.text_id, "--text-id"))
-        if keyed.keys.drop_nulls().n_unique() == len(sheet):
+    called = roles.free(sheet, [*sorted(sheet.called(names.TEXT_ID)), *sheet.called({"id"})])
+    for column in [sheet.require(source.text_id, "--text-id")] if source.text_id else called:
+        keyed = with_ids(texts, column)
+        are_votes = source.text_id and not (keyed.keys.has_nulls() or varies_within(keyed.keys, texts.content).any())
+        if are_votes or keyed.keys.drop_nulls().n_unique() == len(sheet):
+            roles.give(sheet, column, "text id", inferred=not source.text_id)
             return keyed
     used = [column for (file, column) in roles.given if file == sheet.name]
     return replace(texts, keys=ranks([sheet[column] for column in used]))

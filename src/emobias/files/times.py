@@ -2,6 +2,7 @@
 
 import polars as pl
 
+from emobias.core.errors import EmobiasError
 from emobias.files import blanks, cells, names
 from emobias.files.answers import Rows
 from emobias.files.roles import Roles
@@ -11,6 +12,8 @@ from emobias.files.sheet import Sheet
 def times_table(main: Sheet, rows: Rows, wanted: str | None, roles: Roles) -> pl.DataFrame | None:
     """key, reader, row and value. A row of the file that holds several texts shares its time out among them."""
     called = [name for name in roles.free(main, main.columns) if names.fold(name.rpartition(".")[2]) in names.TIME]
+    if wanted and rows.readers is None:
+        raise EmobiasError(f"--time is for screening readers, and {main.name} names none. Pass --reader COL too.")
     if rows.readers is None or not (wanted or len(called) == 1):
         return None
     column = main.require(wanted, "--time") if wanted else called[0]

@@ -19,9 +19,11 @@ from emobias.topics.verdict import VERDICTS
 
 QUESTION = "Can the answers be published?"
 HEADLINE_RELIABILITY = 0.8
+WITHOUT = "without the flagged"
 SCREENING = (
     "A reader is flagged when the probability that their answers ignore the text is at least "
-    f"{FLAGGED_FROM:.0%}. Being stricter, more lenient or one of a minority that agrees with itself is no reason. "
+    f"{FLAGGED_FROM:.0%}. Being stricter or more lenient is no reason, but a few readers with a view of their "
+    "own may look careless. "
     "Nobody is removed: `emobias screen` lists the readers, and --drop-readers leaves out those you choose."
 )
 GOLD = (
@@ -42,13 +44,13 @@ def curation_section(tables: CurationTables, study: ReaderStudy | None, audit: T
     if rows:
         caption = (
             "The findings without the flagged readers. The reader model is scored on the others, and not trained "
-            "again. The topic audit is run again if a label changes."
+            "again. The topic audit's gold gives them little weight already; it is run again if a label changes."
         )
         cells = [
             [name, whole, rest, "changes" if changes else "holds" if isinstance(rest, Estimate) else "unknown"]
             for name, whole, rest, changes in rows
         ]
-        blocks.append(Table(caption, ["figure", "all readers", "without the flagged", "finding"], cells, decimals=2))
+        blocks.append(Table(caption, ["figure", "all readers", WITHOUT, "finding"], cells, decimals=2))
     blocks += [GOLD, gold_table(tables), needed_table(tables)]
     findings = [*([_careless(tables, rows)] if len(tables.flags) else []), _readers_needed(tables)]
     return Section("Careless readers and gold", findings, blocks, QUESTION)
@@ -59,30 +61,22 @@ def flags_table(tables: CurationTables) -> Table:
 
 
 def gold_table(tables: CurationTables) -> Table:
-    rows = [
-        [
-            row["question"],
-            row["texts"],
-            row["answers"] / max(row["texts"], 1),
-            row["tied"],
-            "yes" if row["text_model"] else "no",
-            row["note"] or "",
-        ]
-        for row in tables.questions.to_dicts()
-    ]
-    table = pl.DataFrame(
-        rows, ["question", "texts", "readers a text", "tied votes", "text model", "note"], orient="row"
+    table = tables.questions.select(
+        "question",
+        "texts",
+        (pl.col("answers") / pl.col("texts")).alias("readers a text"),
+        "tied",
+        "overruled",
+        pl.when("text_model").then(pl.lit("yes")).otherwise(pl.lit("no")).alias("text model"),
+        pl.col("note").cast(pl.String).fill_null(""),
     )
-    table = table.drop(*["note"] * (not any(table["note"])), *["tied votes"] * (not any(table["tied votes"])))
+    table = table.drop(name for name in ("tied", "overruled", "note") if not any(table[name]))
     caption = (
-        "What gold rests on. A text whose votes are tied gets the likelier class, and its probabilities show the tie."
+        "What gold rests on."
+        + " A text whose votes are tied gets the likelier class." * ("tied" in table.columns)
+        + " One is overruled if its gold isn't what most of its readers chose." * ("overruled" in table.columns)
     )
-    return Table(
-        caption if "tied votes" in table.columns else "What gold rests on.",
-        table.columns,
-        table.rows(),
-        folded=len(rows) > 4,
-    )
+    return Table(caption, table.columns, table.rows(), folded=len(table) > 4)
 
 
 def needed_table(tables: CurationTables) -> Table:
@@ -112,7 +106,9 @@ def _careless(tables: CurationTables, rows: list[Row]) -> str:
         return (
             "Whether readers were careless can't be told. Each has too few answers that can be compared with others'."
         )
-    rest = f" Another {counted(unknown, 'reader')} gave too few answers to tell." * bool(unknown)
+    rest = f" Another {counted(unknown, 'reader')} had too few answers that can be compared with others'." * bool(
+        unknown
+    )
     if not flagged:
         return f"No reader is flagged as careless. That is of {counted(clear, 'reader')}.{rest}"
     reasons = listed(f"{count:,} for {reason.replace(';', ' and')}" for reason, count in counts.items())
@@ -173,6 +169,6 @@ def _reader_rows(study: ReaderStudy) -> Iterator[Row]:
 def _topic_rows(audit: TopicAudit) -> Iterator[Row]:
     for row in audit.without_flagged.to_dicts():
         whole, rest = audit.verdict[row["layer"]], estimate_in(audit.without_flagged, layer=row["layer"])
-        then = f"{counted(row['changed'], 'label')} changed; bias without them: {VERDICTS[row['biased']]}"
+        then = f"{counted(row['changed'], 'label')} changed or lost; bias without them: {VERDICTS[row['biased']]}"
         name = f"what a new topic costs on {row['layer']} (F1; {then})"
         yield name, whole.cost, rest, row["biased"] not in (None, whole.biased)

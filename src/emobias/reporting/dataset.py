@@ -11,6 +11,7 @@ from emobias.reporting.datasheet import datasheet
 from emobias.reporting.page import Report
 
 DATASHEET = "README.md"
+SPLITS = {"train": "train", "dev": "validation", "test": "test"}
 
 
 def refuse_used(folder: Path) -> None:
@@ -22,7 +23,12 @@ def refuse_used(folder: Path) -> None:
 def write_dataset(folder: Path, corpus: Corpus, curation: Curation, report: Report | None) -> Path:
     tables = {"gold": curation.gold, "gold_without_text": curation.gold_without_text}
     tables |= {} if curation.tables.agreement.is_empty() else {"answers": answers_frame(corpus)}
-    write_whole(folder / DATASHEET, datasheet(corpus, curation, report, tables))
+    files: dict[str, dict[str, str]] = {name: {} for name in tables}
+    folder.mkdir(parents=True, exist_ok=True)
     for name, table in tables.items():
-        table.write_parquet(folder / f"{name}.parquet")
+        for part, split in SPLITS.items() if len(corpus.split) else [(None, "train")]:
+            if len(rows := table.filter(part=part) if part else table):
+                files[name][split] = f"{name}-{split}.parquet" if part else f"{name}.parquet"
+                rows.write_parquet(folder / files[name][split])
+    write_whole(folder / DATASHEET, datasheet(corpus, curation, report, files))
     return folder

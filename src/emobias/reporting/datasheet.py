@@ -1,7 +1,7 @@
 """A corpus's datasheet (Gebru et al. 2021), with the header of a Hugging Face dataset card."""
 
 import io
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -17,20 +17,22 @@ from emobias.curation.study import Curation
 from emobias.encoders.defaults import base_language
 from emobias.readers.groups import SMALLEST_GROUP, shown_groups
 from emobias.reporting.blocks import READER_QUESTION, TOPIC_QUESTION, Table
-from emobias.reporting.curation import flags_table, gold_table, needed_table
+from emobias.reporting.curation import QUESTION, WITHOUT, curation_section, flags_table, gold_table, needed_table
 from emobias.reporting.markdown import as_markdown, plain
 from emobias.reporting.method import counts_table
 from emobias.reporting.page import Report
 
 SIZES = ("n<1K", "1K<n<10K", "10K<n<100K", "100K<n<1M", "1M<n<10M", "10M<n<100M")
+Files = Mapping[str, Mapping[str, str]]
+"""By configuration, the default first, and by split."""
 
 
-def datasheet(corpus: Corpus, curation: Curation, report: Report | None, files: Collection[str]) -> str:
-    """`files` are the names of the tables beside it, the default first."""
+def datasheet(corpus: Corpus, curation: Curation, report: Report | None, files: Files) -> str:
     environment = Environment(
         loader=PackageLoader("emobias.reporting", "."), trim_blocks=True, keep_trailing_newline=True
     )
     environment.filters |= {"plain": plain, "table": as_markdown}
+    environment.tests["without_flagged"] = lambda block: WITHOUT in getattr(block, "header", ())
     tables, sections = curation.tables, report.sections if report else ()
     has_readers = not tables.agreement.is_empty()
     return environment.get_template("datasheet.md").render(
@@ -43,6 +45,9 @@ def datasheet(corpus: Corpus, curation: Curation, report: Report | None, files: 
         questions=_questions(corpus),
         readers=list(_readers(corpus)),
         flags=flags_table(tables) if len(tables.flags) else None,
+        careless=next((one for one in sections if one.question == QUESTION), None)
+        or curation_section(tables, None, None),
+        has_text_model=tables.questions["text_model"].any(),
         agreement=_agreement(curation) if has_readers else None,
         gold=gold_table(tables),
         needed=needed_table(tables) if has_readers else None,
@@ -56,7 +61,7 @@ def datasheet(corpus: Corpus, curation: Curation, report: Report | None, files: 
     )
 
 
-def _header(corpus: Corpus, files: Collection[str]) -> str:
+def _header(corpus: Corpus, files: Files) -> str:
     language, layers = base_language(corpus.schema.language), corpus.schema.layers
     card: dict[str, Any] = {
         "pretty_name": corpus.name + " (simulated)" * corpus.origin.simulated,
@@ -70,7 +75,8 @@ def _header(corpus: Corpus, files: Collection[str]) -> str:
         ),
         "tags": ["emobias", *["synthetic"] * corpus.origin.simulated],
         "configs": [
-            {"config_name": name, "data_files": f"{name}.parquet"} | ({} if place else {"default": True})
+            {"config_name": name, "data_files": [{"split": split, "path": path} for split, path in files[name].items()]}
+            | ({} if place else {"default": True})
             for place, name in enumerate(files)
         ],
     }
