@@ -52,6 +52,9 @@ def weigh(choice: Choice, by_others: np.ndarray) -> Evidence:
     expected /= expected.sum(axis=1, keepdims=True)
     information = np.bincount(readers, (probabilities * (logs - np.log(expected)[readers])).sum(axis=1), reader_count)
 
+    # Among few readers, each one's own answers are a large part of what the model expects of them.
+    expected *= (counts.sum(axis=0) - counts + model.shares) / model.shares
+    expected /= expected.sum(axis=1, keepdims=True)
     fits = [_dirichlet_multinomial(counts, one * expected).sum() for one in CONCENTRATIONS]
     concentration = CONCENTRATIONS[np.argmax(fits - 2 * np.log(CONCENTRATIONS / USUAL_CONCENTRATION) ** 2)]
 

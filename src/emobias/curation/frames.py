@@ -141,7 +141,9 @@ def _agreement(fitted: Iterable[Fitted], count: int) -> np.ndarray:
             )
             for total, product in zip(totals, (own * others, own**2, others**2), strict=True):
                 total += np.bincount(answers.readers, product.sum(axis=1), len(size))[:count] / scale
-    return ratio(totals[0], np.where(totals[1:].min(axis=0) > 1e-9, np.sqrt(totals[1] * totals[2]), 0))
+    # A consensus that hardly varies is only an echo of the reader's own answers, through the others' offsets.
+    varies = (totals[1] > 1e-9) & (totals[2] > 1e-3 * totals[1])
+    return ratio(totals[0], np.where(varies, np.sqrt(totals[1] * totals[2]), 0))
 
 
 def _numbers(values: np.ndarray, decimals: int = DECIMALS) -> pl.Series:

@@ -15,8 +15,8 @@ from emobias.curation.weighing import Fitted
 INTERVAL_MASS = 0.8
 # A linear estimate of a share may reach 0, so this much of the corpus's own shares is mixed in.
 SMOOTHING = 0.02
-# The rest of the base rates settles a tie.
-BASE_RATE_LEFT_OUT = 0.9
+# The weight of a class's probability beside its share of the votes.
+TIE_BREAK = 0.1
 # What a text's place on the scale says of how it divides readers is worth this many of its own ratings.
 SPREAD_WEIGHT = 8
 
@@ -91,12 +91,14 @@ def choice_gold(fitted: Fitted) -> LabelGold:
         return LabelGold(votes > 0, ratio(votes, choice.counts[:, None]), votes, np.zeros(len(votes)))
     shares = np.maximum(fit.consensus, 0) + SMOOTHING * shares_of(choice)
     shares /= shares.sum(axis=1, keepdims=True)
-    allowed = shares
-    if not fitted.has_text_model or not choice.is_shared:
-        # Else the corpus's base rates would overrule the readers, and rare classes would lose their texts.
-        allowed = fit.consensus - BASE_RATE_LEFT_OUT * (fit.variance / fit.text_variance)[:, None] * shares_of(choice)
-        allowed = np.where(fitted.has_text_model | (votes > 0), allowed, -np.inf)
-    chosen = (allowed.argmax(axis=1)[:, None] == np.arange(votes.shape[1])) & (choice.counts > 0)[:, None]
+    # The corpus's base rates alone mustn't overrule the readers, or rare classes would lose their texts.
+    if not fitted.has_text_model:
+        scores = np.where(votes > 0, fit.means + TIE_BREAK * shares, -np.inf)
+    elif not choice.is_shared:
+        scores = fit.consensus - (fit.variance / fit.text_variance)[:, None] * shares_of(choice)
+    else:
+        scores = shares
+    chosen = (scores.argmax(axis=1)[:, None] == np.arange(votes.shape[1])) & (choice.counts > 0)[:, None]
     shown = np.where(choice.counts[:, None], shares, np.nan)
     return LabelGold(chosen, shown, votes, _knowledge_gradient(shares, fit.noise / fit.variance))
 
