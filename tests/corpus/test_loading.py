@@ -8,12 +8,12 @@ def lines_of(folder, content, **options):
 
 
 def test_the_lines_say_what_was_inferred_and_left_unused(tmp_path):
-    assert lines_of(tmp_path, "who,rt,text,joy,fear\nann,9,One,1,5\nbob,8,One,5,1\n", reader="who") == (
+    assert lines_of(tmp_path, "who,trial,text,joy,fear\nann,9,One,1,5\nbob,8,One,5,1\n", reader="who") == (
         "study.csv: delimited, long layout",
         "  reader: 'who'",
         "  text (inferred): 'text'",
         "  rating (inferred): 'joy', 'fear'",
-        "  unused: 'rt'",
+        "  unused: 'trial'",
         "Scale of 'fear', 'joy': 1 to 5, in steps of 1 (inferred)",
     )
 

@@ -62,7 +62,8 @@ def test_it_ends_in_a_report_and_models_that_answer(case, tmp_path, monkeypatch)
     assign(document, QUICK | {"readers.folds": 10, "networks.min_steps": 5, "networks.epochs": 1})
     (tmp_path / "params.yaml").write_text(as_yaml(document))
     # Of the stages that depend on the plan, none is named: the others must find them, as after an edit by hand.
-    for stage in ("ingest", "check_corpus", "topics", "check_inputs", "package", "check_models", "report", "overview"):
+    first = "ingest", "check_corpus", "curate", "topics", "check_inputs"
+    for stage in (*first, "package", "check_models", "report", "overview"):
         run_stage(Order(stage, "odd" * (stage != "overview"), "."))
     findings = (tmp_path / "work/odd/report/findings.json").read_text()
     assert len(findings) > 40
