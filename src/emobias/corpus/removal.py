@@ -32,5 +32,6 @@ def without_readers(corpus: Corpus, readers: Sequence[int]) -> Corpus:
         UNUSED_TEXT: len(corpus.texts) - len(texts),
     }
     origin = corpus.origin.model_copy(update={"dropped": dict(Counter(corpus.origin.dropped) + Counter(lost))})
+    # A copy has none of the cached frames.
     tables = {name: renumbered(one) for name, one in vars(replace(corpus)).items() if isinstance(one, pl.DataFrame)}
     return replace(corpus, origin=origin, **tables)  # type: ignore[arg-type]

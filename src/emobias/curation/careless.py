@@ -11,7 +11,7 @@ from emobias.curation.choices import Choice
 from emobias.curation.crossed import Crossed
 from emobias.curation.evidence import SLOPE_SHARES, SLOPES, Evidence, weigh
 
-RANDOM, SAME, REVERSED = REASONS = "random answers", "one answer throughout", "a reversed scale"
+REASONS = "random answers", "one answer throughout", "a reversed scale"
 TOO_FAST = "too fast"
 FLAGGED_FROM = 0.9
 MIN_ANSWERS, MIN_INFORMATION = 10, 0.5

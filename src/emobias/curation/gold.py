@@ -8,6 +8,7 @@ from scipy.special import ndtr, ndtri
 
 from emobias.core.grouping import ratio
 from emobias.corpus.schema import Dimension, Layer
+from emobias.curation.choices import Choice
 from emobias.curation.crossed import Crossed
 from emobias.curation.outcomes import shares_of
 from emobias.curation.weighing import Fitted
@@ -49,16 +50,15 @@ def rating_gold(scale: Dimension, fitted: Fitted) -> RatingGold:
     if fit is None or not (choice.is_shared or fitted.has_text_model):
         value, variance, gain = ratio(choice.sums[:, 0], choice.counts), np.nan, np.zeros(len(choice.counts))
     else:
-        value, spread = np.where(choice.counts, fit.consensus[:, 0], np.nan), _spread(scale, fitted, fit)
+        value, spread = np.where(choice.counts, fit.consensus[:, 0], np.nan), _spread(scale, choice, fit)
         variance, gain = spread * fit.variance, spread * fit.variance**2 / (fit.variance + fit.noise)
     reach = ndtri((1 + INTERVAL_MASS) / 2) * np.sqrt(variance)
     value, low, high = np.clip([value, value - reach, value + reach], scale.low, scale.high)
     return RatingGold(value, low, high, gain)
 
 
-def _spread(scale: Dimension, fitted: Fitted, fit: Crossed) -> np.ndarray:
+def _spread(scale: Dimension, choice: Choice, fit: Crossed) -> np.ndarray:
     """Each text's variances as a multiple of the usual ones. Near an end of the scale there is less room to differ."""
-    choice = fitted.choice
 
     def room(consensus: np.ndarray) -> np.ndarray:
         place = np.clip((consensus[:, 0] - scale.low) / (scale.high - scale.low), 0, 1)

@@ -77,7 +77,7 @@ def weigh(corpus: Corpus, settings: StudySettings, runtime: Runtime) -> tuple[We
     """With the text as one more reader. Also gives the encoders, by their use."""
     alone = by_readers_alone(corpus)
     if not any(one.varies and not TextPrior.why_none(one, corpus.related) for one in alone.choices):
-        return replace(alone), {}
+        return replace(alone), {}  # A copy, so that the table keeps its columns of gold without the text.
     encoded = Encoded.for_readers(corpus, settings.readers, runtime.encoder)
     specs = {
         f"gold, {'last part' if view.last_part else 'whole text'}{', by meaning' * bool(at)}": view.spec
