@@ -36,10 +36,13 @@ topics:
   fewest: 8
   most: 13
   stability_seeds: 2
+  draws: null
+  feeling_words: false
 
 topic_names: {}
 
 audit:
+  protocol: null
   classifier: probe
   encoder: null
   cloze: null
@@ -50,6 +53,7 @@ audit:
   prior_correction: [1.0]
   tolerance: 2.0
   held_out: []
+  budget: null
   finetune:
     learning_rate: 5.0e-5
     weight_decay: 1.0e-5

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from emobias.core import offline
 
 if TYPE_CHECKING:
-    from emobias.api import audit_topics, curate, gold, inspect, publish, read, report, screen, study_readers
+    from emobias.api import audit_topics, curate, gold, inspect, publish, read, report, screen, split, study_readers
     from emobias.comparing import compare
     from emobias.core.errors import EmobiasError
     from emobias.core.estimates import Estimate, Unmeasured
@@ -20,7 +20,18 @@ if TYPE_CHECKING:
 
 __version__ = "0.2.0"
 _HOMES = {
-    "api": ("audit_topics", "curate", "gold", "inspect", "publish", "read", "report", "screen", "study_readers"),
+    "api": (
+        "audit_topics",
+        "curate",
+        "gold",
+        "inspect",
+        "publish",
+        "read",
+        "report",
+        "screen",
+        "split",
+        "study_readers",
+    ),
     "comparing": ("compare",),
     "core.errors": ("EmobiasError",),
     "core.estimates": ("Estimate", "Unmeasured"),

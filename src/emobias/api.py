@@ -1,6 +1,6 @@
 """The library. These calls work in memory, and write nothing but the cache of vectors."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from copy import deepcopy
 from dataclasses import replace
 from pathlib import Path
@@ -131,6 +131,21 @@ def screen(
             "The corpus names no readers, so there is nobody to screen. Name their column with --reader."
         )
     return screen_frame(corpus, _weighed(corpus, _settings(effort, seed, settings), without_text))
+
+
+def split(
+    corpus: Any,
+    sizes: Sequence[float] = (80, 10, 10),
+    *,
+    seed: int | None = None,
+    settings: Mapping[str, Any] | None = None,
+) -> "pl.DataFrame":
+    """The texts with their gold, a `topic` and a `part`. Train, dev and test share no topic, and have about `sizes`."""
+    from emobias.topics.splitting import split_by_topic
+
+    chosen = _settings(None, seed, settings)
+    with one_blas_thread():
+        return split_by_topic(_corpus(corpus), sizes, Runtime().encoder, chosen.topics, chosen.seed)
 
 
 def publish(

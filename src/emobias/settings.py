@@ -25,6 +25,7 @@ EFFORTS: dict[str, dict[str, Any]] = {
         "readers.folds": 5,
         "readers.repeats": 1,
         "topics.method": "kmeans",
+        "topics.draws": 3,
         "audit.encoder": "small",
         "audit.word_removal": [],
         "audit.gradient_reversal": [],
@@ -82,6 +83,10 @@ class TopicSettings(Settings):
     fewest: int = Field(8, ge=3)
     most: int = Field(13, ge=3)
     stability_seeds: int = Field(2, ge=0)
+    draws: PositiveInt | None = None
+    """None is 3, or 8 for under 3,000 texts."""
+    feeling_words: bool = False
+    """Whether words that name a feeling take part in finding and naming topics, as in the paper."""
 
 
 class FineTuning(Settings):
@@ -103,6 +108,7 @@ class Strengths(Settings):
 
 
 class AuditSettings(Strengths):
+    protocol: Literal["pooled", "paper"] | None = None
     classifier: ClassifierName = "probe"
     encoder: str | None = None
     cloze: str | None = None
@@ -111,6 +117,8 @@ class AuditSettings(Strengths):
     """The points of F1 that the registered model's mitigation may cost."""
     held_out: tuple[int, ...] = ()
     """The numbers of the topics to hold out; all of them if empty."""
+    budget: PositiveInt | None = None
+    """The new texts that the plan of what to collect may ask for. None is a quarter of the corpus."""
     finetune: FineTuning = FineTuning()
 
 

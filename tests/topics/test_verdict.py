@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 import pytest
+from emobias.topics.protocol import held_out_partitions
 from hypothesis import given
 from hypothesis import strategies as st
 from support import corpus_of
@@ -26,7 +27,6 @@ from emobias.topics.controls import LABEL_CONTROL, Control
 from emobias.topics.discovery import discover_topics
 from emobias.topics.mitigation import BASELINE
 from emobias.topics.outside import OutsideAudit, audit_predictions
-from emobias.topics.protocol import held_out_partitions
 from emobias.topics.selection import choosing_and_reporting
 
 NAMES = list("abcdefgh")

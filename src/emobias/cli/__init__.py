@@ -19,6 +19,7 @@ for command in (
     corpora.inspect,
     curation.gold,
     curation.screen,
+    curation.split,
     curation.publish,
     corpora.compare,
     corpora.fetch,

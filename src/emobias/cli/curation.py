@@ -8,6 +8,7 @@ import typer
 
 from emobias.cli.columns import keywords, with_column_options
 from emobias.cli.corpora import SourceName
+from emobias.core.errors import EmobiasError
 
 if TYPE_CHECKING:
     import polars as pl
@@ -49,6 +50,24 @@ def screen(
 
     settings = _settings(assignments)
     _print(api.screen(api.read(source, **keywords(columns)), effort, without_text=without_text, settings=settings))
+
+
+@with_column_options
+def split(
+    source: SourceName,
+    sizes: Annotated[str, typer.Option(metavar="TRAIN:DEV:TEST", help="The parts' shares.")] = "80:10:10",
+    assignments: Assignments = None,
+    *,
+    columns: dict[str, Any],
+) -> None:
+    """Print the texts with their labels, a topic, and a part of a split whose parts share no topic, as CSV."""
+    from emobias import api
+
+    try:
+        shares = [float(size) for size in sizes.split(":")]
+    except ValueError as error:
+        raise EmobiasError(f"--sizes takes three numbers, such as 80:10:10; got '{sizes}'.") from error
+    _print(api.split(api.read(source, **keywords(columns)), shares, settings=_settings(assignments)))
 
 
 @with_column_options

@@ -42,6 +42,7 @@ def predict(
     file: File,
     history: History = None,
     distribution: Distribution = False,
+    explain: Annotated[bool, typer.Option("--explain", help="Add the words that each label rests on.")] = False,
     texts_file: TextsFile = None,
     vectors: Vectors = None,
     workspace: Registry = None,
@@ -49,7 +50,7 @@ def predict(
     columns: dict[str, Any],
 ) -> None:
     """Print the file's rows with their predictions, as CSV."""
-    _print(_load(model, workspace, columns, vectors).predict(file, history, distribution, texts_file))
+    _print(_load(model, workspace, columns, vectors).predict(file, history, distribution, texts_file, explain))
 
 
 @with_dialect_options

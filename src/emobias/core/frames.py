@@ -18,14 +18,14 @@ class Tables(Saved):
     def stacked(cls, parts: Mapping[str, Self], column: str) -> Self:
         """One set of tables, with each part's name in `column`."""
         return cls(
-            *(
-                stacked(
+            **{
+                field.name: stacked(
                     getattr(part, field.name).select(pl.lit(name).alias(column), pl.all())
                     for name, part in parts.items()
                     if getattr(part, field.name).width
                 )
                 for field in fields(cls)
-            )
+            }
         )
 
     def part(self, column: str, name: str) -> Self:

@@ -78,11 +78,21 @@ class Predictor:
         return printable(f"<A model of {', '.join(answers)}, from {' and '.join(map(repr, columns))}>")
 
     def predict(
-        self, table: Table, history: Table = None, distribution: bool = False, texts_file: File = None
+        self,
+        table: Table,
+        history: Table = None,
+        distribution: bool = False,
+        texts_file: File = None,
+        explain: bool = False,
     ) -> pl.DataFrame:
-        """The rows of `table`, in order, with the predictions beside them. `texts_file` gives the texts of ids."""
+        """The rows of `table`, in order, with the predictions beside them. `texts_file` gives the texts of ids.
+
+        `explain` adds the words that a classifier's label rests on.
+        """
+        if explain and isinstance(self.model, ReaderModel):
+            raise EmobiasError("Only a model of labels can explain itself. Use models/<corpus>/labels.")
         asked, told, encoder = self._requests(table, history, texts_file)
-        return _beside(asked.table, self._predict(asked.rows, told, encoder, distribution))
+        return _beside(asked.table, self._predict(asked.rows, told, encoder, distribution, explain))
 
     def answer(self, table: Table, distribution: bool = False) -> pl.DataFrame:
         """For one table in which rows with answers are history. Returns the others, without the answers' columns."""
@@ -125,13 +135,15 @@ class Predictor:
             )
         return self.model
 
-    def _predict(self, rows: Rows, history: Rows | None, encoder: Encoder, distribution: bool) -> pl.DataFrame:
+    def _predict(
+        self, rows: Rows, history: Rows | None, encoder: Encoder, distribution: bool, explain: bool = False
+    ) -> pl.DataFrame:
         with one_blas_thread():
             if isinstance(self.model, ReaderModel):
                 if history:
                     refuse_other_reader_column(rows, history, self.model.schema.reader_column or "reader")
                 return self.model.predict(rows, history, encoder, distribution)
-            return self.model.predict(rows.texts, encoder)
+            return self.model.predict(rows.texts, encoder, explain)
 
     def _requests(self, table: Table, history: Table, texts_file: File) -> tuple[Request, Rows | None, Encoder]:
         """The rows, their history, and what encodes the texts of both."""

@@ -1,25 +1,41 @@
 """What counts as a word, and hiding words from a classifier."""
 
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import regex
 
 REPLACEMENT = "…"
-# Scripts without spaces have no words to split on, so pairs of characters stand in for them.
-UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]"
+# Scripts without spaces between their words.
+UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー]"
 LETTER = rf"[[\p{{L}}\p{{M}}]--{UNSPACED}]"
+_RUNS = regex.compile(rf"({UNSPACED}+)|{LETTER}{{2,}}", regex.VERSION1)
+# One such character is a word, where one letter or one kana isn't.
+_WORD = regex.compile(r"\p{Han}|..")
 
 
-def remove_words(texts: Sequence[str], words: Sequence[str]) -> list[str]:
-    """Whole words, in any case."""
+def words_of(text: str) -> list[str]:
+    """In lower case. Scripts without spaces are cut by ICU's dictionaries."""
+    words: list[str] = []
+    for run in _RUNS.finditer(unicodedata.normalize("NFC", text).lower()):
+        if run[1]:
+            from icu4py.breakers import WordBreaker
+
+            words += filter(_WORD.match, WordBreaker(run[1], "und"))
+        else:
+            words.append(run[0])
+    return words
+
+
+def remove_words(texts: Sequence[str], words: Collection[str], replacement: str = REPLACEMENT) -> list[str]:
+    """Whole words, in any case. In a script without spaces, wherever their characters stand."""
     removed = set(words)
     if not removed:
         return list(texts)
-    pairs = [word for word in words if regex.match(UNSPACED, word)]
-    pattern = regex.compile("|".join([*pairs, f"{LETTER}+"]), regex.VERSION1)
+    unspaced = sorted((word for word in removed if regex.match(UNSPACED, word)), key=lambda word: (-len(word), word))
+    pattern = regex.compile("|".join([*unspaced, f"{LETTER}+"]), regex.VERSION1)
 
     def replace(match: regex.Match) -> str:
-        return REPLACEMENT if unicodedata.normalize("NFC", match[0]).lower() in removed else match[0]
+        return replacement if unicodedata.normalize("NFC", match[0]).lower() in removed else match[0]
 
     return [pattern.sub(replace, text) for text in texts]

@@ -1,4 +1,4 @@
-"""The audit of one layer: the topic paper's heat maps and its Tables 2 and 3, with the verdict and the advice."""
+"""The audit of one layer: the topic paper's heat maps and its Tables 2 and 3, with the verdict."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -9,7 +9,19 @@ from emobias.core.frames import estimate_in, where
 from emobias.core.validation import Validation
 from emobias.reporting import figures
 from emobias.reporting.audit_findings import audit_findings, share_of_topic
-from emobias.reporting.blocks import TOPIC_PAPER, TOPIC_QUESTION, Block, Figure, Section, Table, listed, number, spoken
+from emobias.reporting.blocks import (
+    TOPIC_PAPER,
+    TOPIC_QUESTION,
+    Block,
+    Figure,
+    Section,
+    Table,
+    listed,
+    number,
+    shortened,
+    spoken,
+)
+from emobias.reporting.collecting import plan_blocks, plan_finding
 from emobias.reporting.drawing import with_hover
 from emobias.reporting.topics import topic_name
 from emobias.topics.audit import MIN_TEXTS, Audit
@@ -33,13 +45,25 @@ GAP_PARTS = {
         "The control's gap. Known topics, too, are scored without one topic's texts.",
     ),
     LABEL_MIX: ("another mix of labels", "What is left of the gap."),
-    TOPIC_ITSELF: ("the topic itself", "The label control less the baseline, both on the new topic's texts."),
+    TOPIC_ITSELF: ("the topic itself", "The label control less the baseline, both on the same texts."),
 }
 DENSE_LAYER = (
     "Gradient reversal needs a dense layer, which the probe's other rows don't have, so its difference is that "
     "layer's too. A strength of 0 shows the layer alone."
 )
-ADVICE_SHOWN, TEXT_SHOWN = 15, 300
+POOLED = (
+    "The texts are cut into topics several times over, unless the topics are your own, and each topic in turn is left "
+    "out of training. A new topic's score pools all the texts and draws, and its interval allows for both. For known "
+    "topics, as many texts are left out at random."
+)
+POOLED_CONTROL = "The label control leaves out as many texts as a topic has, with the same labels, from any topic."
+BY_THE_PAPER = (
+    "Each topic in turn is left out of its training, and it is scored on that new topic and on the known ones."
+)
+PAPERS_CONTROLS = (
+    "The control leaves out as many texts as the topic has, at random, and the label control as many with the same "
+    "labels."
+)
 # The same for every corpus, so that a weak tie looks pale.
 NPMI_COLOURS = (-0.6, 0.6)
 
@@ -64,28 +88,30 @@ def audit_section(layer: str, audit: Audit, names: Sequence[str], classifier: st
         name=pl.col("method").str.replace("_", " "), group=pl.col("measure").replace(MEASURES)
     )
     mitigations = [f"{spoken(name).capitalize()} {mitigation(name).does}." for name in NAMES if name in methods]
+    how, controls = (POOLED, POOLED_CONTROL) if audit.is_pooled else (BY_THE_PAPER, PAPERS_CONTROLS)
     blocks: list[Block] = [
         _associations(audit.associations.filter(pl.col("topic_texts") > 0), names),
         *(
             f"“{names[topic]}” has fewer than {MIN_TEXTS} labelled texts, and takes no part."
             for topic in audit.associations.filter(topic_texts=0)["topic"].unique(maintain_order=True)
         ),
-        f"The classifier is {classifier}; these figures describe it, and no other. Each topic in turn is "
-        "left out of its training, and it is scored on that new topic and on the known ones. The gap is the "
+        f"The classifier is {classifier}; these figures describe it, and no other. {how} The gap is the "
         "difference. A text goes against its topic if its label is clearly rarer there than in the corpus. The "
         "shortcut is how much lower such texts score than other texts with the same labels.",
         " ".join(
             [
-                "The baseline is the classifier as it is, and majority always gives the commonest answer. The control "
-                "leaves out as many texts as the topic has, at random, and the label control as many with the same "
-                "labels.",
+                f"The baseline is the classifier as it is, and majority always gives the commonest answer. {controls}",
                 *mitigations,
             ]
         ),
         Table(
-            "The baseline's gap in three parts. Only the last can be a topic bias.",
+            "The baseline's gap in its parts. Only the last can be a topic bias.",
             ["part", "points of F1", "how it is measured"],
-            [[name, estimate_in(audit.gap_parts, part=part), how] for part, (name, how) in GAP_PARTS.items()],
+            [
+                [name, estimate_in(audit.gap_parts, part=part), said]
+                for part, (name, said) in GAP_PARTS.items()
+                if part in audit.gap_parts["part"]
+            ],
         ),
         figures.of_measured("What each method scores.", plotted, lambda rows: figures.intervals(rows, "micro-F1 (%)")),
         _measures_table(
@@ -99,33 +125,16 @@ def audit_section(layer: str, audit: Audit, names: Sequence[str], classifier: st
     ]
     if len(audit.examples):
         blocks.append(_examples(audit.examples, names))
-    if len(audit.advice):
-        rows = [
-            [names[topic], *rest]
-            for topic, *rest in audit.advice.select("topic", "class", "texts", "to_halve", "to_close").rows()
-        ]
-        caption = (
-            "What to collect: the new texts that would bring a label halfway, or all the way, to its share of the "
-            "whole corpus."
-        )
-        if len(audit.advice) > ADVICE_SHOWN:
-            caption += f" These are the {ADVICE_SHOWN} largest of {len(audit.advice)} shortfalls."
-        header = ["topic", "label", "texts now", "add to halve the shortfall", "add to close it"]
-        blocks.append(Table(caption, header, rows[:ADVICE_SHOWN]))
-        if len(rows) > ADVICE_SHOWN:
-            blocks.append(Table("What to collect: the whole list.", header, rows, folded=True))
+    blocks += plan_blocks(audit, names)
     findings = audit_findings(layer, audit, names)
     if classifier == Probe.description and audit.chosen.name == "gradient_reversal":
         findings[-1] += " The change includes that of a dense layer, which this mitigation needs."
+    findings += [plan_finding(layer, audit, names)] if len(audit.advice) else []
     return Section(f"Topic bias in {layer}", findings, blocks, TOPIC_QUESTION)
 
 
 def classes(names: Sequence[str]) -> str:
     return ", ".join(names) or "(none)"
-
-
-def shortened(text: str) -> str:
-    return text if len(text) <= TEXT_SHOWN else f"{text[:TEXT_SHOWN]}…"
 
 
 def _measures_table(caption: str, table: pl.DataFrame) -> Table:
@@ -227,7 +236,9 @@ def _matrices(audit: Audit, names: Sequence[str]) -> list[Figure]:
     return [
         Figure(
             f"Micro-F1 of {spoken(method)} on each topic. Each row is a classifier trained without one topic, and its "
-            "outlined cell is the score on that topic.",
+            "outlined cell is the score on that topic."
+            + " This is by the paper's protocol, which trains on fewer texts than the tables above."
+            * audit.is_pooled,
             figures.heat_map(
                 where(cells, method=method), "topic left out", "topic tested, by number", "micro-F1 (%)", domain, 0
             ),

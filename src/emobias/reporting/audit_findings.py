@@ -64,7 +64,7 @@ def _cost(layer: str, audit: Audit) -> str:
     if isinstance(cost, Unmeasured):
         return f"The classifier trained on '{layer}' gets no verdict on topics. {cost.reason} {known}."
     biased, parts = audit.verdicts["biased"].item(), dict(audit.gap_parts.select("part", "value").rows())
-    others = [f"{name} {number(parts[part])}" for part, name in OTHER_PARTS.items() if parts[part] is not None]
+    others = [f"{name} {number(parts[part])}" for part, name in OTHER_PARTS.items() if parts.get(part) is not None]
     finding = (
         f"The classifier trained on '{layer}' {'has a' if biased else 'shows no clear'} topic bias. {known}, and "
         f"{number(f1['baseline', 'cross_topic'])} on a topic that it never saw. Of that gap, in points, "

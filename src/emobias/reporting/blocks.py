@@ -12,6 +12,7 @@ READER_QUESTION = "Does it matter who reads the text?"
 TOPIC_QUESTION = "Does it matter what the corpus is about?"
 NOT_MEASURED, NO_INTERVAL = "A dash is a figure that can't be measured.", "Some figures have no interval."
 SMALLEST_P = 0.001
+TEXT_SHOWN = 300
 
 
 class PValue(float):
@@ -91,6 +92,10 @@ def listed(items: Iterable[str]) -> str:
 
 def counted(count: int, what: str) -> str:
     return f"{count:,} {what}{'s' * (count != 1)}"
+
+
+def shortened(text: str) -> str:
+    return text if len(text) <= TEXT_SHOWN else f"{text[:TEXT_SHOWN]}…"
 
 
 def spoken(method: str) -> str:

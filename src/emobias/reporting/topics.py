@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from emobias.inference.topic_rule import OUTLIER
-from emobias.reporting.blocks import TOPIC_PAPER, Section, Table
+from emobias.reporting.blocks import TOPIC_PAPER, Section, Table, shortened
 from emobias.topics.topics import Topics
 
 WORDS_SHOWN = 10
@@ -25,8 +25,7 @@ def topics_section(topics: Topics) -> Section:
     sizes, outliers = np.bincount(topics.of_text[topics.of_text != OUTLIER]), int((topics.of_text == OUTLIER).sum())
     summary = (
         f"The {len(topics.of_text):,} texts fall into {len(sizes)} topics of {sizes.mean():.0f} texts on average "
-        f"(standard deviation {sizes.std():.0f}). {outliers:,} texts ({outliers / len(topics.of_text):.0%}) fit none; "
-        "these outliers take no part in any figure by topic."
+        f"(standard deviation {sizes.std():.0f}). {outliers:,} texts ({outliers / len(topics.of_text):.0%}) fit none well."
     )
     if topics.stability is not None:
         summary += (
@@ -47,4 +46,8 @@ def topics_section(topics: Topics) -> Section:
     caption = f"The topics (as Table 1 in {TOPIC_PAPER})."
     if topics.persistence:
         caption += " Stability is a topic's overlap with its nearest match under other seeds, from 0 to 1."
-    return Section(title, [], [summary, Table(caption, header, rows, decimals=2)])
+    typical = [
+        [name, shortened(text)] for name, texts in zip(topics.names, topics.typical, strict=False) for text in texts
+    ]
+    examples = Table("Typical texts: those nearest to each topic's centre.", ["topic", "text"], typical, folded=True)
+    return Section(title, [], [summary, Table(caption, header, rows, decimals=2), *[examples] * bool(typical)])

@@ -1,4 +1,4 @@
-"""How far topics stand in for labels in the corpus itself (section 4.1 of the paper), and what to collect."""
+"""How far topics stand in for labels in the corpus itself (section 4.1 of the paper)."""
 
 import numpy as np
 import polars as pl
@@ -81,22 +81,3 @@ def log_lift(data: Labelled) -> np.ndarray:
     counts, sizes = data.membership.T @ data.targets, data.membership.sum(axis=0)[:, None]
     lift = np.log((counts + SMOOTHING_TEXTS * overall) / (sizes + SMOOTHING_TEXTS) / overall)
     return np.vstack([lift, np.zeros(len(overall))])
-
-
-def what_to_collect(cells: pl.DataFrame, multi_label: bool) -> pl.DataFrame:
-    """For each cell that is significantly short, the new texts that would halve its shortfall, or close it.
-
-    New texts of one class dilute a topic's other short classes, so a single-label topic's cells are solved together.
-    """
-    together = ["topic", "class"] if multi_label else ["topic"]
-
-    def needed(share: pl.Expr) -> pl.Expr:
-        size = (pl.col("topic_texts") - pl.col("texts").sum().over(together)) / (1 - share.sum().over(together))
-        return (share * size - pl.col("texts")).ceil().cast(pl.Int64, strict=False)
-
-    present, wanted = pl.col("texts") / pl.col("topic_texts"), pl.col("corpus_share")
-    short = cells.filter("significant", pl.col("npmi") < 0)
-    advice = short.select(
-        "topic", "class", "texts", "npmi", to_halve=needed((present + wanted) / 2), to_close=needed(wanted)
-    )
-    return advice.sort("to_halve", "topic", "class", descending=[True, False, False])

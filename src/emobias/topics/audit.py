@@ -1,36 +1,45 @@
 """The audit of one layer: what an unseen topic costs a classifier, and whether a mitigation helps."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import polars as pl
 
 from emobias.core.errors import EmobiasError
 from emobias.core.estimates import is_positive
-from emobias.core.frames import Tables, estimated, from_rows, stacked
+from emobias.core.frames import Tables, estimated, from_rows
 from emobias.inference.label_model import class_lists
+from emobias.inference.topic_rule import OUTLIER
 from emobias.settings import AuditSettings
-from emobias.topics.association import against_topic, associations, what_to_collect
+from emobias.topics.association import associations
 from emobias.topics.classifier import Classifier
-from emobias.topics.controls import controls
+from emobias.topics.collecting import plan_table, replay
 from emobias.topics.labelled import PARTS, Labelled
 from emobias.topics.mitigation import BASELINE, Mitigation
 from emobias.topics.mitigations import NAMES, mitigation, mitigations_in
-from emobias.topics.protocol import MAJORITY, HeldOutLabels, Method, run_protocol
-from emobias.topics.scores import Measures, TextBootstrap
-from emobias.topics.selection import best_of_sweep, changes, choosing_and_reporting, favoured
+from emobias.topics.paper import baseline_matrix, evaluate_as_the_paper
+from emobias.topics.pooled import evaluate_pooled, whole_groups
+from emobias.topics.scores import Measures
+from emobias.topics.selection import changes, favoured
 from emobias.topics.topics import MIN_TOPICS, Topics
-from emobias.topics.verdict import TOPIC_ITSELF, gap_parts, why_no_all_clear, why_no_verdict
+from emobias.topics.verdict import TOPIC_ITSELF, why_no_all_clear, why_no_verdict
 
 EXAMPLES_EACH = 2
 MIN_TEXTS = 2 * PARTS
+POOLED, PAPER = "pooled", "paper"
+# The user's own topics are the same in every draw, and only the validation texts and the controls vary.
+OWN_DRAWS = 3
+# The share of texts that may take their group's topic in place of their own.
+MOST_REGROUPED = 0.2
+BUDGET_SHARE, MIN_TO_REPLAY = 0.25, 200
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Audit(Tables):
     associations: pl.DataFrame
     advice: pl.DataFrame
+    """The plan of what to collect."""
     scores: pl.DataFrame
     differences: pl.DataFrame
     """Each mitigation less the baseline (`over_majority`: less the majority), on texts that didn't choose one."""
@@ -41,6 +50,13 @@ class Audit(Tables):
     """What the topic itself costs, whether that is a bias (null with a reason), and the mitigation that was chosen."""
     examples: pl.DataFrame
     predictions: pl.DataFrame
+    replay: pl.DataFrame = field(default_factory=pl.DataFrame, kw_only=True)
+    """What following such a plan did on a part of the corpus, beside adding as many texts at random."""
+
+    @property
+    def is_pooled(self) -> bool:
+        """Of one layer."""
+        return POOLED in self.verdicts.get_column("protocol", default=pl.Series([PAPER]))
 
     @property
     def chosen(self) -> Mitigation:
@@ -64,72 +80,68 @@ def _large_topics(data: Labelled) -> list[int]:
     return [topic for topic, size in enumerate(sizes) if size >= MIN_TEXTS]
 
 
+def protocol_for(data: Labelled, settings: AuditSettings) -> str:
+    """Unless the user names one, the paper's where the pooled one would be too slow or can't hold a topic out."""
+    if settings.protocol == POOLED and settings.held_out:
+        raise EmobiasError("audit.held_out is for the paper's protocol. Leave it out, or set audit.protocol to paper.")
+    groups_cross_topics = (whole_groups(data, data.topics) != data.topics).mean() > MOST_REGROUPED
+    by_the_paper = settings.classifier == "finetune" or settings.held_out or groups_cross_topics
+    return settings.protocol or (PAPER if by_the_paper else POOLED)
+
+
 def audit_layer(
     data: Labelled, topics: Topics, classifier: Classifier, settings: AuditSettings | None = None, seed: int = 0
 ) -> Audit:
     settings, large = settings or AuditSettings(), _large_topics(data)
-    data, held_out = (
-        data[np.isin(data.topics, large)],
+    protocol, mitigations = protocol_for(data, settings), mitigations_in(settings)
+    held_out, clustered = (
         [number - 1 for number in sorted(set(settings.held_out))] or large,
+        data[np.isin(data.topics, large)],
     )
     if not set(held_out) <= set(large):
         numbers = ", ".join(str(topic + 1) for topic in large)
         raise EmobiasError(f"audit.held_out names a topic that isn't there, or is too small. It may name {numbers}.")
-    mitigations, rotations = mitigations_in(settings), classifier.rotations
-    methods: list[Method] = [BASELINE, *controls(seed, classifier.control_draws), *mitigations]
-    runs = run_protocol(data, classifier, methods, topics.words, held_out, seed)
-    predictions = _by_name(runs, data, held_out, rotations)
+    if protocol == PAPER:
+        data = inside = clustered
+        found = evaluate_as_the_paper(data, classifier, mitigations, topics.words, held_out, seed)
+    else:
+        nearest = data.topics if topics.nearest is None else topics.nearest[data.text_ids]
+        data = replace(data, topics=np.where(np.isin(nearest, large), nearest, OUTLIER))
+        draws = np.tile(data.topics, (OWN_DRAWS, 1)) if topics.draws is None else topics.draws[:, data.text_ids]
+        found, inside = (
+            evaluate_pooled(data, draws, classifier, mitigations, topics.words, seed),
+            data[data.topics != OUTLIER],
+        )
+        found = replace(found, matrices=baseline_matrix(clustered, classifier, held_out, seed))
 
-    bootstrap, against, tested = TextBootstrap.of(data, seed), against_topic(data), data.parts < rotations
-    choosing, reporting = choosing_and_reporting(data, rotations)
-
-    def measures(predicted: np.ndarray, rows: np.ndarray) -> Measures:
-        return bootstrap.only(rows).measures(predicted, held_out, against)
-
-    scores = {name: measures(predicted, tested) for name, predicted in predictions.items()}
-    parts, cells = gap_parts(data, scores, predictions, held_out, rotations), associations(data)
+    cells, cost = associations(inside), found.gap_parts[TOPIC_ITSELF]
     # Unfamiliar wording costs something too, even where topics say nothing about labels.
-    biased = is_positive(parts[TOPIC_ITSELF].estimate()) and cells["significant"].any()
-    no_verdict = why_no_verdict(scores, runs[BASELINE].test[:, tested], runs[MAJORITY].test[:, tested])
-    no_verdict = no_verdict or (None if biased else why_no_all_clear(data, held_out, seed))
-    compared = (MAJORITY, BASELINE, *mitigations)
-    chosen = favoured({one: measures(runs[one].validation[None], choosing) for one in compared}, settings.tolerance)
-    reported = {one: measures(runs[one].test[None], reporting) for one in compared}
-    verdict = estimated(parts[TOPIC_ITSELF].unless(no_verdict))
+    biased = is_positive(cost.estimate()) and cells["significant"].any()
+    no_verdict = why_no_verdict(found.scores, found.never_leaves_the_majority)
+    no_verdict = no_verdict or (None if biased else why_no_all_clear(inside, held_out, seed))
+    chosen, verdict = favoured(found.choosing, settings.tolerance), estimated(cost.unless(no_verdict))
     verdict |= {"biased": None if verdict["reason"] else biased, "mitigation": chosen.name, "strength": chosen.strength}
+    budget = (settings.budget or round(BUDGET_SHARE * len(inside))) * bool(cells["significant"].any())
+    can_replay = budget and settings.classifier != "finetune" and len(inside) >= MIN_TO_REPLAY
     return Audit(
         associations=cells,
-        advice=what_to_collect(cells, data.layer.multi_label),
+        advice=plan_table(inside, budget),
+        replay=replay(inside, classifier, budget / len(inside), seed) if can_replay else pl.DataFrame(),
         scores=from_rows(
             {"method": name, "measure": measure, **estimated(one)}
-            for name in scores
-            for measure, one in scores[name].items()
+            for name, own in found.scores.items()
+            for measure, one in own.items()
         ),
-        differences=_by_strength({one: changes(reported, one) for one in mitigations}),
-        sweeps=_by_strength({one: measures(runs[one].test[None], tested) for one in mitigations}),
-        matrices=from_rows(
-            {"method": name, "held_out": held_out[row], "tested": column, "f1": f1}
-            for name, predicted in predictions.items()
-            for (row, column), f1 in np.ndenumerate(bootstrap.only(tested).matrix(predicted)[0])
-            if not np.isnan(f1)
+        differences=_by_strength({one: changes(found.reporting, one) for one in mitigations}),
+        sweeps=_by_strength(found.sweeps),
+        matrices=found.matrices,
+        gap_parts=from_rows(
+            {"part": name, **estimated(one.unless(no_verdict))} for name, one in found.gap_parts.items()
         ),
-        gap_parts=from_rows({"part": name, **estimated(one.unless(no_verdict))} for name, one in parts.items()),
-        verdicts=from_rows([verdict]).cast({"biased": pl.Boolean, "strength": pl.Float64}),
-        examples=_examples(data, {name: predicted[0] for name, predicted in predictions.items()}, held_out, tested),
-        predictions=_listed(data, predictions, held_out, tested),
+        verdicts=from_rows([verdict | {"protocol": protocol}]).cast({"biased": pl.Boolean, "strength": pl.Float64}),
+        examples=_examples(data, found.on_a_new_topic, found.tested & (data.topics != OUTLIER)),
+        predictions=found.predictions,
     )
-
-
-def _by_name(
-    runs: Mapping[Method, HeldOutLabels], data: Labelled, held_out: Sequence[int], rotations: int
-) -> dict[str, np.ndarray]:
-    """Draws × held-out topics × texts × classes. Only a control has several draws; a sweep is reduced to its best."""
-    predictions = {}
-    for name in dict.fromkeys(method.name for method in (MAJORITY, *runs)):
-        own = [run for method, run in runs.items() if method.name == name]
-        tests = [best_of_sweep(own, data, held_out, rotations)] if name in NAMES else [run.test for run in own]
-        predictions[name] = np.stack(tests)
-    return predictions
 
 
 def _by_strength(scores: Mapping[Mitigation, Measures]) -> pl.DataFrame:
@@ -140,32 +152,11 @@ def _by_strength(scores: Mapping[Mitigation, Measures]) -> pl.DataFrame:
     )
 
 
-def _listed(
-    data: Labelled, predictions: Mapping[str, np.ndarray], held_out: Sequence[int], tested: np.ndarray
-) -> pl.DataFrame:
-    texts = pl.DataFrame({"text_id": data.text_ids, "group_id": data.copies, "topic": data.topics})
-    truth = class_lists(data.targets, data.layer)
-    return stacked(
-        texts.with_columns(
-            method=pl.lit(name), draw=draw, held_out=topic, truth=truth, predicted=class_lists(labels, data.layer)
-        ).filter(tested)
-        for name, draws in predictions.items()
-        for draw, predicted in enumerate(draws)
-        for topic, labels in zip(held_out, predicted, strict=True)
-    )
-
-
-def _examples(
-    data: Labelled, predictions: Mapping[str, np.ndarray], held_out: Sequence[int], tested: np.ndarray
-) -> pl.DataFrame:
+def _examples(data: Labelled, predictions: Mapping[str, np.ndarray], tested: np.ndarray) -> pl.DataFrame:
     """Table 3 of the paper: texts of a held-out topic that a mitigation mends, and ones that it breaks."""
-    rows = np.flatnonzero(tested & np.isin(data.topics, held_out))
+    rows = np.flatnonzero(tested)
     rows = rows[np.argsort([abs(len(text) - 90) for text in data.texts[rows]], kind="stable")]  # Readable in a table.
-    said = {
-        name: predicted[np.searchsorted(held_out, data.topics[rows]), rows]
-        for name, predicted in predictions.items()
-        if name in (BASELINE.name, *NAMES)
-    }
+    said = {name: predicted[rows] for name, predicted in predictions.items() if name in (BASELINE.name, *NAMES)}
     right = {name: (labels == data.targets[rows]).all(axis=1) for name, labels in said.items()}
     picks = {
         int(place)

@@ -34,14 +34,21 @@ def cluster(units: np.ndarray, seeds: Sequence[int], fewest: int, most: int) -> 
 
 def k_means(units: np.ndarray, seeds: Sequence[int], fewest: int, most: int) -> list[np.ndarray]:
     """The same without UMAP, whose import and compilation outlast a quick run. Only a tiny cluster is left out."""
-    from sklearn.cluster import KMeans
+    runs = (k_means_of(units, usual_count(units, fewest, most), seed) for seed in seeds)
+    return [_by_size(np.where(np.bincount(run)[run] >= SMALLEST_TOPIC, run, OUTLIER)) for run in runs]
 
-    count, runs = min((fewest + most) // 2, len(units) // (2 * SMALLEST_TOPIC)), []
-    with threadpool_limits(1):  # Or the last bits would depend on the number of cores.
-        for seed in seeds:
-            clusters = KMeans(count, n_init=K_MEANS_STARTS, random_state=seed).fit_predict(units)
-            runs.append(_by_size(np.where(np.bincount(clusters)[clusters] >= SMALLEST_TOPIC, clusters, OUTLIER)))
-    return runs
+
+def usual_count(units: np.ndarray, fewest: int, most: int) -> int:
+    return min((fewest + most) // 2, len(units) // (2 * SMALLEST_TOPIC))
+
+
+def k_means_of(units: np.ndarray, count: int, seed: int, starts: int = K_MEANS_STARTS) -> np.ndarray:
+    from sklearn.cluster import KMeans
+    from sklearn.exceptions import ConvergenceWarning
+
+    # With more threads the last bits would depend on the number of cores. It warns where points coincide.
+    with threadpool_limits(1), warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        return _by_size(KMeans(count, n_init=starts, random_state=seed).fit_predict(units))
 
 
 def _by_size(clusters: np.ndarray) -> np.ndarray:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -10,48 +11,99 @@ from emobias.corpus.tables import Corpus
 from emobias.encoders.defaults import sentence_spec
 from emobias.encoders.spec import Encoder, EncoderSpec
 from emobias.inference.topic_rule import OUTLIER, TopicRule, unit_vectors
+from emobias.inference.words import remove_words
 from emobias.settings import TopicSettings
-from emobias.topics.clustering import SMALLEST_TOPIC, cluster, k_means
+from emobias.topics.clustering import SMALLEST_TOPIC, cluster, k_means, k_means_of, usual_count
+from emobias.topics.feelings import feeling_words
 from emobias.topics.labelled import split_parts
 from emobias.topics.topics import MIN_TOPICS, Topics
-from emobias.topics.words import topic_words
+from emobias.topics.words import content_words, topic_words
 
 MIN_TEXTS = 120
 MAX_OWN_TOPICS = 100
-NAME_WORDS = 3
+NAME_WORDS, TYPICAL = 3, 3
+DRAWS, DRAWS_IF_SMALL, SMALL = 3, 8, 3000
 REMOTE_SHARE = 0.02
+
+
+@dataclass(frozen=True)
+class Subjects:
+    """What the corpus's different texts are about, apart from how they feel."""
+
+    texts: list[str]
+    """Sorted, because the order of rows changes UMAP's result; distinct, so that copies can't form a topic."""
+    places: np.ndarray
+    """Of each of the corpus's texts among those."""
+    units: np.ndarray
+    words: frozenset[str]
+    """Those that may name a topic."""
+
+    @classmethod
+    def of(cls, corpus: Corpus, encoder: Encoder, spec: EncoderSpec, settings: TopicSettings) -> "Subjects":
+        texts = sorted(set(corpus.texts_in()))
+        place_of, words = (
+            {text: place for place, text in enumerate(texts)},
+            content_words(texts, corpus.schema.language),
+        )
+        feelings = frozenset() if settings.feeling_words else feeling_words(words, encoder, spec)
+        # The user's own topics aren't clustered, so their texts needn't be encoded a second time.
+        read = texts if any(corpus.texts["topic"]) else remove_words(texts, feelings, "")
+        places = np.array([place_of[text] for text in corpus.texts_in()])
+        return cls(texts, places, unit_vectors(encoder(spec, read)), frozenset(words) - feelings)
 
 
 def discover_topics(corpus: Corpus, encoder: Encoder, settings: TopicSettings | None = None, seed: int = 0) -> Topics:
     settings, texts = settings or TopicSettings(), corpus.texts_in()
     nowhere, own = np.full(len(texts), OUTLIER), corpus.texts["topic"].to_list()
-    # Sorted, because the order of rows changes UMAP's result; distinct, so that copies can't form a topic.
-    distinct = {text: index for index, text in enumerate(sorted(set(texts)))}
-    places = np.array([distinct[text] for text in texts])
-    if not any(own) and len(distinct) < MIN_TEXTS:
-        note = f"Finding topics needs at least {MIN_TEXTS} different texts, and the corpus has {len(distinct)}."
+    if not any(own) and (distinct := len(set(texts))) < MIN_TEXTS:
+        note = f"Finding topics needs at least {MIN_TEXTS} different texts, and the corpus has {distinct}."
         return Topics(nowhere, nowhere, note=note)
 
     spec = sentence_spec(corpus.schema.language, settings.encoder)
-    units = unit_vectors(encoder(spec, list(distinct)))
-    runs: list[np.ndarray] = []
+    subjects = Subjects.of(corpus, encoder, spec, settings)
+    places, runs = subjects.places, list[np.ndarray]()
     if any(own):
         of_text, names = _own_topics(own)
     else:
         find = cluster if settings.method == "bertopic" else k_means
-        runs = find(units, range(seed, seed + 1 + settings.stability_seeds), settings.fewest, settings.most)
+        runs = find(subjects.units, range(seed, seed + 1 + settings.stability_seeds), settings.fewest, settings.most)
         of_text, names = runs[0][places], ()
     count = int(of_text.max()) + 1
     if count < MIN_TOPICS:
         note = f"The audit needs {MIN_TOPICS} topics of {SMALLEST_TOPIC} or more texts, and the corpus has {count}."
         return Topics(nowhere, nowhere, note=note)
 
-    words = topic_words(texts, of_text, corpus.schema.language, c_tf_idf=settings.method == "bertopic")
-    inside = of_text != OUTLIER
-    rule = _fit_rule(spec, names or _names_from(words), units[places[inside]], of_text[inside])
+    words = topic_words(texts, of_text, subjects.words, c_tf_idf=settings.method == "bertopic")
+    # The rule reads a text whole, so that a saved model needs no list of feeling words.
+    whole, inside = unit_vectors(encoder(spec, subjects.texts)), of_text != OUTLIER
+    rule = _fit_rule(spec, names or names_from(words), whole[places[inside]], of_text[inside])
     stability, persistence = stability_of(runs) if len(runs) > 1 else (None, ())
-    first, second = _out_of_fold(rule, units, places, of_text, seed)
-    return Topics(of_text, first, rule, words, stability, persistence, next_by_rule=second)
+    first, second = _out_of_fold(rule, whole, places, of_text, seed)
+    members = [np.unique(places[of_text == topic]) for topic in range(count)]
+    nearness = subjects.units @ unit_vectors(np.stack([subjects.units[rows].mean(axis=0) for rows in members])).T
+    typical = (rows[np.argsort(-nearness[rows, topic], kind="stable")[:TYPICAL]] for topic, rows in enumerate(members))
+    return Topics(
+        of_text,
+        first,
+        rule,
+        words,
+        stability,
+        persistence,
+        next_by_rule=second,
+        nearest=np.where(inside, of_text, nearness.argmax(axis=1)[places]) if runs else None,
+        draws=_draws(subjects.units, settings, seed)[:, places] if runs and corpus.schema.layers else None,
+        typical=tuple(tuple(subjects.texts[row] for row in rows) for rows in typical),
+    )
+
+
+def _draws(units: np.ndarray, settings: TopicSettings, seed: int) -> np.ndarray:
+    """By k-means, whose topics are of like size and leave no text out. A small corpus's draws differ more."""
+    count = settings.draws or (DRAWS_IF_SMALL if len(units) < SMALL else DRAWS)
+    seeds, topics = (
+        np.random.default_rng(seed).integers(2**31, size=count),
+        usual_count(units, settings.fewest, settings.most),
+    )
+    return np.stack([k_means_of(units, topics, int(one), starts=1) for one in seeds])
 
 
 def _fit_rule(spec: EncoderSpec, names: tuple[str, ...], units: np.ndarray, topics: np.ndarray) -> TopicRule:
@@ -84,7 +136,7 @@ def _own_topics(given: Sequence[str | None]) -> tuple[np.ndarray, tuple[str, ...
     return np.array([numbers.get(name, OUTLIER) for name in given]), tuple(names)
 
 
-def _names_from(words: Sequence[Sequence[str]]) -> tuple[str, ...]:
+def names_from(words: Sequence[Sequence[str]]) -> tuple[str, ...]:
     names = [", ".join(topic[:NAME_WORDS]) or "topic" for topic in words]
     return tuple(name if names.count(name) == 1 else f"{name} {number}" for number, name in enumerate(names, 1))
 

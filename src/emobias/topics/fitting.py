@@ -16,9 +16,9 @@ from emobias.topics.classifiers.datasets import Partition
 from emobias.topics.decision import fit_decision, majority
 from emobias.topics.labelled import PARTS, Labelled
 from emobias.topics.mitigation import BASELINE, Mitigation
-from emobias.topics.protocol import dataset_for
 from emobias.topics.scores import TextBootstrap
 from emobias.topics.topics import Topics
+from emobias.topics.training import dataset_for
 
 
 def why_no_classifier(data: Labelled) -> str | None:

@@ -6,21 +6,16 @@ import numpy as np
 
 from emobias.core.estimates import Estimate, Unmeasured, is_negative, is_positive
 from emobias.topics.association import clear_ties, goes_against
+from emobias.topics.classifiers.datasets import Partition
 from emobias.topics.decision import micro_f1
-from emobias.topics.labelled import PARTS, Labelled
+from emobias.topics.labelled import Labelled
 from emobias.topics.mitigation import BASELINE, Mitigation
 from emobias.topics.mitigations import NAMES
-from emobias.topics.protocol import MAJORITY, HeldOutLabels, held_out_partitions
 from emobias.topics.scores import Measures, lead_over
+from emobias.topics.training import MAJORITY, Method, Said
 
 # Points of F1. On a large corpus, a gain can be clear and still not matter.
 WORTH_HAVING = 1.0
-
-
-def choosing_and_reporting(data: Labelled, rotations: int) -> tuple[np.ndarray, np.ndarray]:
-    """Rotation lets every text both validate and test, so the odd parts choose and the even ones report."""
-    odd = data.parts % 2 == 1
-    return odd & ((data.parts - 1) % PARTS < rotations), ~odd & (data.parts < rotations)
 
 
 def changes(scores: Mapping[Mitigation, Measures], mitigation: Mitigation) -> Measures:
@@ -52,15 +47,25 @@ def favoured(validated: Mapping[Mitigation, Measures], tolerance: float) -> Miti
     return max(merits, key=merits.__getitem__)
 
 
-def best_of_sweep(
-    sweep: Sequence[HeldOutLabels], data: Labelled, held_out: Sequence[int], rotations: int
-) -> np.ndarray:
-    """Test predictions, where each training takes the strength that its own validation texts favour."""
-    chosen = sweep[0].test.copy()
-    for index, partition in enumerate(held_out_partitions(data, held_out, rotations) if len(sweep) > 1 else ()):
-        model, tested = index % len(held_out), data.parts == partition.rotation
-        against = goes_against(data[partition.validation], clear_ties(data[partition.train]))
-        sides = partition.validation[against], partition.validation[~against]
-        merits = [sum(micro_f1(data.targets[rows], run.validation[model, rows]) for rows in sides) for run in sweep]
-        chosen[model, tested] = sweep[int(np.argmax(merits))].test[model, tested]
+def by_name(said: Mapping[Method, Said], partitions: Sequence[Partition], data: Labelled) -> dict[str, list[Said]]:
+    """A control's draws stay apart, and a mitigation's sweep is reduced to its best."""
+    named: dict[str, list[Said]] = {}
+    for method, own in said.items():
+        named.setdefault(method.name, []).append(own)
+    return {
+        name: [_best_of_sweep(own, partitions, data)] if name in NAMES and len(own) > 1 else own
+        for name, own in named.items()
+    }
+
+
+def _best_of_sweep(sweep: Sequence[Said], partitions: Sequence[Partition], data: Labelled) -> Said:
+    """Each training takes the strength that its own validation texts favour."""
+    chosen = []
+    for partition, *each in zip(partitions, *sweep, strict=True):
+        validation, places = data[partition.validation], np.searchsorted(partition.scored, partition.validation)
+        against = goes_against(validation, clear_ties(data[partition.train]))
+        merits = [
+            sum(micro_f1(validation.targets[side], own[places[side]]) for side in (against, ~against)) for own in each
+        ]
+        chosen.append(each[int(np.argmax(merits))])
     return chosen

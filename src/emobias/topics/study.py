@@ -80,7 +80,7 @@ class TopicAudit(Audit, Result):
     @property
     def by_layer(self) -> dict[str, Audit]:
         """The tables of each layer that has an audit."""
-        whole = Audit(*(getattr(self, one.name) for one in fields(Audit)))
+        whole = Audit(**{one.name: getattr(self, one.name) for one in fields(Audit)})
         return {name: whole.part("layer", name) for name in self.layers if name not in self.skipped}
 
     def renamed(self, names: Mapping[Any, str]) -> "TopicAudit":
@@ -138,7 +138,9 @@ def audit_topics(
             results=topic_metrics(topics, audits, skipped),
         )
         familiar = fit_familiar_texts(corpus, models[0], topics, runtime.encoder, seed)
-        fitted = Predictor(LabelModel(corpus.schema, tuple(models), topics.rule, familiar), card, runtime.encoder)
+        fitted = Predictor(
+            LabelModel(corpus.schema, tuple(models), topics.rule, familiar, topics.words), card, runtime.encoder
+        )
     return TopicAudit(
         **vars(Audit.stacked(audits, "layer")),
         provenance=Provenance.of(whole, settings, {"topics": topics.encoder, "classifier": classifier.spec}),

@@ -33,6 +33,12 @@ class Topics(Saved):
     """Why there are too few topics to audit, if so."""
     next_by_rule: Array | None = None
     """The rule's second choice for each text."""
+    nearest: Array | None = None
+    """`of_text`, with each outlier in the topic that it is nearest to. None for the user's own topics."""
+    draws: Array | None = None
+    """Draws × texts: other ways to cut the same texts into topics, for the audit to average over."""
+    typical: tuple[tuple[str, ...], ...] = ()
+    """For each topic, the texts that are nearest to its centre."""
 
     @property
     def names(self) -> tuple[str, ...]:

@@ -16,9 +16,9 @@ from emobias.topics.fitting import fit_layer
 from emobias.topics.labelled import Labelled, labelled_texts
 from emobias.topics.mitigation import BASELINE
 from emobias.topics.mitigations import mitigations_in
-from emobias.topics.protocol import MAJORITY
 from emobias.topics.scores import TextBootstrap
 from emobias.topics.topics import Topics
+from emobias.topics.training import MAJORITY
 
 # Each corpus has its own mix of leftovers under this name.
 NOT_COMPARABLE = "other"

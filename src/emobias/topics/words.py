@@ -1,32 +1,48 @@
 """The words that stand for each topic, by BERTopic's c-TF-IDF."""
 
-import unicodedata
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Collection, Sequence
 
 import numpy as np
-import regex
 
+from emobias.corpus.schema import UNDETERMINED
 from emobias.encoders.defaults import base_language
 from emobias.inference.topic_rule import OUTLIER
-from emobias.inference.words import LETTER, UNSPACED
+from emobias.inference.words import words_of
 
 WORDS_KEPT = 50
-WORD = regex.compile(rf"{UNSPACED}{{2}}|(?<!{LETTER}){LETTER}{{2,}}", regex.VERSION1)
 MIN_TEXTS_WITH_WORD = 3
+MOST_WORDS = 10_000
 # What is left of "I've" or "didn't" beside the apostrophe.
 CONTRACTED = ("ve", "ll", "don", "didn", "doesn", "isn", "wasn", "weren", "hadn", "hasn", "haven", "couldn", "wouldn")
 
 
-def words_of(text: str) -> list[str]:
-    return WORD.findall(unicodedata.normalize("NFC", text).lower(), overlapped=True)
+def stop_words(language: str) -> frozenset[str]:
+    """For English, scikit-learn's list, since stopwords-iso's has topics' words such as "work" and "home"."""
+    import stopwordsiso
+    from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
+
+    code, english = base_language(language), ENGLISH_STOP_WORDS | {*CONTRACTED}
+    if code == "en":
+        return frozenset(english)
+    # In a mix of languages, one's stop word may be another's noun. That only costs a name one of its words.
+    codes = stopwordsiso.langs() - {"en"} if code == UNDETERMINED else {code}
+    return frozenset(stopwordsiso.stopwords(codes) | (english if code == UNDETERMINED else set()))
+
+
+def content_words(texts: Sequence[str], language: str) -> list[str]:
+    """The commonest words that aren't stop words. A rarer one could identify a text."""
+    counts, stop = Counter(word for text in texts for word in set(words_of(text))), stop_words(language)
+    kept = (word for word, count in counts.items() if count >= MIN_TEXTS_WITH_WORD and word not in stop)
+    return sorted(sorted(kept, key=lambda word: (-counts[word], word))[:MOST_WORDS])
 
 
 def topic_words(
-    texts: Sequence[str], topics: np.ndarray, language: str, c_tf_idf: bool = True
+    texts: Sequence[str], topics: np.ndarray, candidates: Collection[str], c_tf_idf: bool = True
 ) -> tuple[tuple[str, ...], ...]:
     """Without c-TF-IDF, and the seconds that importing BERTopic takes, words rank by the texts that have them."""
     from scipy import sparse
-    from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, CountVectorizer
+    from sklearn.feature_extraction.text import CountVectorizer
 
     # BERTopic's own vectoriser would strip every letter that isn't ASCII.
     vectoriser = CountVectorizer(analyzer=lambda text: [*words_of(text), ""], binary=True)
@@ -41,9 +57,8 @@ def topic_words(
 
     inside, sizes = counts[1:], members.sum(axis=1)[1:, None]
     outside = (counts.sum(axis=0) - inside) / np.maximum(len(texts) - sizes, 1)
-    # A word that is about as common elsewhere is a stop word, in any language; a rare one could identify a text.
+    # A word that is about as common elsewhere says nothing of this topic.
     usable = (inside >= MIN_TEXTS_WITH_WORD) & (inside / sizes > 2.5 * outside)
-    if base_language(language) == "en":
-        usable &= ~np.isin(vocabulary, [*ENGLISH_STOP_WORDS, *CONTRACTED])
+    usable &= [word in candidates for word in vocabulary]
     ranked = np.argsort(-weights, axis=1, kind="stable")
     return tuple(tuple(vocabulary[order[kept[order]][:WORDS_KEPT]]) for order, kept in zip(ranked, usable, strict=True))

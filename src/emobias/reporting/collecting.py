@@ -1,0 +1,57 @@
+"""The plan of what to collect, and whether it beat chance when it was replayed."""
+
+from collections.abc import Sequence
+
+from emobias.core.estimates import Estimate
+from emobias.core.frames import estimate_in, where
+from emobias.reporting.blocks import Block, Table, compared, signed
+from emobias.topics.audit import Audit
+from emobias.topics.collecting import DIFFERENCE
+
+ROWS_SHOWN = 15
+MEASURES = {"against_topic": "F1 against the topic", "in_topic": "F1 overall"}
+
+
+def plan_blocks(audit: Audit, names: Sequence[str]) -> list[Block]:
+    if audit.advice.is_empty():
+        return []
+    rows = [[names[topic], *rest] for topic, *rest in audit.advice.select("topic", "class", "texts", "add").rows()]
+    caption = f"What to collect: a plan for {audit.advice['add'].sum():,} new texts. audit.budget sets their number."
+    blocks: list[Block] = [Table(caption, ["topic", "label", "texts now", "add"], rows, folded=len(rows) > ROWS_SHOWN)]
+    if len(audit.replay):
+        rows = [
+            [
+                way,
+                where(audit.replay, way=way)["association"][0],
+                *(estimate_in(audit.replay, way=way, measure=one) for one in MEASURES),
+            ]
+            for way in audit.replay["way"].unique(maintain_order=True)
+        ]
+        caption = (
+            "The plan, replayed. A classifier is trained on a fifth of the corpus, which grows by the same share from "
+            "hidden texts, at random or by its own plan. It is tested on other texts."
+        )
+        blocks.append(Table(caption, ["texts added", "% of the labels that topics explain", *MEASURES.values()], rows))
+    return blocks
+
+
+def plan_finding(layer: str, audit: Audit, names: Sequence[str]) -> str:
+    first = audit.advice.row(0, named=True)
+    finding = (
+        f"{audit.advice['add'].sum():,} chosen texts would loosen the tie between topics and '{layer}'. Topics explain "
+        f"{first['association_now']:.0f}% of its labels now, and would explain {first['association_after']:.0f}%. The "
+        f"plan starts with {first['add']:,} about “{names[first['topic']]}” that are '{first['class']}'."
+    )
+    gains = (
+        [estimate_in(audit.replay, way=DIFFERENCE, measure=one) for one in MEASURES]
+        if len(audit.replay)
+        else [None] * 2
+    )
+    against, overall = gains
+    if not (isinstance(against, Estimate) and isinstance(overall, Estimate)):
+        return f"{finding} Whether that would help a classifier wasn't measured."
+    standing = compared(against, "beat", "lost to", "didn't clearly beat")
+    return (
+        f"{finding} In a replay, it {standing} adding texts at random: F1 changed by {signed(against)} where the label "
+        f"is rare in its topic, and by {signed(overall)} overall."
+    )
