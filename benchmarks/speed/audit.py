@@ -4,7 +4,6 @@ from dataclasses import replace
 from tempfile import TemporaryDirectory
 
 import numpy as np
-from emobias.topics.protocol import dataset_for, held_out_partitions
 
 from benchmarks.common import OUT
 from benchmarks.papers.topics import labelled
@@ -13,6 +12,8 @@ from emobias.corpus.schema import Schema
 from emobias.settings import AuditSettings, FineTuning
 from emobias.topics.classifier import classifier_for
 from emobias.topics.mitigation import BASELINE
+from emobias.topics.paper import held_out_partitions
+from emobias.topics.training import dataset_for
 
 NAME = "cold-isear"
 # 10 topics, 3 methods and 3 runs. With a patience of 2, no training stops before its third epoch.

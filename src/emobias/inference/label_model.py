@@ -86,7 +86,7 @@ class LabelModel:
             [word for word in own if topic != OUTLIER and word in self.topic_words[topic]] if self.topic_words else None
             for own, topic in zip(words, topics, strict=True)
         ]
-        listed = {"words": words, "topic_words": of_topic}
+        listed: dict[str, Sequence[list[str] | None]] = {"words": words, "topic_words": of_topic}
         return {
             f"{model.layer.name}_{name}": pl.Series(own, dtype=pl.List(pl.String)).list.join(CLASS_SEPARATOR)
             for name, own in listed.items()

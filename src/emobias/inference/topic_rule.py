@@ -7,6 +7,7 @@ import numpy as np
 
 from emobias.core.stored import Array
 from emobias.encoders.spec import Encoder, EncoderSpec
+from emobias.inference.words import remove_words
 
 OUTLIER = -1
 
@@ -25,9 +26,11 @@ class TopicRule:
     intercepts: Array
     centres: Array
     thresholds: Array
+    ignored_words: tuple[str, ...] = ()
+    """The training texts' words for feelings."""
 
     def __call__(self, texts: Sequence[str], encoder: Encoder) -> np.ndarray:
-        return self.of_vectors(unit_vectors(encoder(self.encoder, texts)))
+        return self.of_vectors(unit_vectors(encoder(self.encoder, remove_words(texts, self.ignored_words, ""))))
 
     def of_vectors(self, units: np.ndarray, choice: int = 0) -> np.ndarray:
         """A `choice` of 1 gives the topic that a text would get if its likeliest were unknown."""

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from emobias.core.estimates import Unmeasured
 from emobias.core.frames import estimate_in
 from emobias.reporting import figures
-from emobias.reporting.audit import classes, shortened
-from emobias.reporting.blocks import TOPIC_QUESTION, Block, Section, Table, compared, signed
+from emobias.reporting.audit import classes
+from emobias.reporting.blocks import TOPIC_QUESTION, Block, Section, Table, compared, shortened, signed
 from emobias.reporting.topics import topic_name
 from emobias.topics.outside import OutsideAudit
 

@@ -25,7 +25,8 @@ def topics_section(topics: Topics) -> Section:
     sizes, outliers = np.bincount(topics.of_text[topics.of_text != OUTLIER]), int((topics.of_text == OUTLIER).sum())
     summary = (
         f"The {len(topics.of_text):,} texts fall into {len(sizes)} topics of {sizes.mean():.0f} texts on average "
-        f"(standard deviation {sizes.std():.0f}). {outliers:,} texts ({outliers / len(topics.of_text):.0%}) fit none well."
+        f"(standard deviation {sizes.std():.0f}). {outliers:,} texts ({outliers / len(topics.of_text):.0%}) fit "
+        "none well."
     )
     if topics.stability is not None:
         summary += (

@@ -4,6 +4,7 @@ import warnings
 from collections.abc import Sequence
 from functools import partial
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -25,17 +26,23 @@ K_MEANS_STARTS = 4
 Neighbours = tuple[np.ndarray, np.ndarray]
 
 
-def cluster(units: np.ndarray, seeds: Sequence[int], fewest: int, most: int) -> list[np.ndarray]:
-    """Each unit vector's cluster, under each seed."""
+class Clustered(NamedTuple):
+    clusters: np.ndarray
+    points: np.ndarray
+    """The texts in the space where they were clustered."""
+
+
+def cluster(units: np.ndarray, seeds: Sequence[int], fewest: int, most: int) -> list[Clustered]:
+    """Under each seed."""
     work = partial(_under_seed, units, nearest_neighbours(units), fewest, most)
     map_seeds = map_on_cores if len(units) >= WORTH_A_PROCESS and len(seeds) > 1 else map_in_process
     return list(map_seeds(work, seeds, "Finding topics"))
 
 
-def k_means(units: np.ndarray, seeds: Sequence[int], fewest: int, most: int) -> list[np.ndarray]:
+def k_means(units: np.ndarray, seeds: Sequence[int], fewest: int, most: int) -> list[Clustered]:
     """The same without UMAP, whose import and compilation outlast a quick run. Only a tiny cluster is left out."""
     runs = (k_means_of(units, usual_count(units, fewest, most), seed) for seed in seeds)
-    return [_by_size(np.where(np.bincount(run)[run] >= SMALLEST_TOPIC, run, OUTLIER)) for run in runs]
+    return [Clustered(np.where(np.bincount(run)[run] >= SMALLEST_TOPIC, run, OUTLIER), units) for run in runs]
 
 
 def usual_count(units: np.ndarray, fewest: int, most: int) -> int:
@@ -57,8 +64,9 @@ def _by_size(clusters: np.ndarray) -> np.ndarray:
     return np.append(places, OUTLIER)[clusters]
 
 
-def _under_seed(units: np.ndarray, neighbours: Neighbours, fewest: int, most: int, seed: int) -> np.ndarray:
-    return search_clusters(reduce(units, neighbours, seed), fewest, most)
+def _under_seed(units: np.ndarray, neighbours: Neighbours, fewest: int, most: int, seed: int) -> Clustered:
+    points = reduce(units, neighbours, seed)
+    return Clustered(search_clusters(points, fewest, most), points)
 
 
 def nearest_neighbours(units: np.ndarray) -> Neighbours:

@@ -2,7 +2,8 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import cycle
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from emobias.encoders.spec import Encoder, EncoderSpec
 from emobias.inference.topic_rule import OUTLIER, TopicRule, unit_vectors
 from emobias.inference.words import remove_words
 from emobias.settings import TopicSettings
-from emobias.topics.clustering import SMALLEST_TOPIC, cluster, k_means, k_means_of, usual_count
+from emobias.topics.clustering import SMALLEST_TOPIC, Clustered, cluster, k_means, k_means_of, usual_count
 from emobias.topics.feelings import feeling_words
 from emobias.topics.labelled import split_parts
 from emobias.topics.topics import MIN_TOPICS, Topics
@@ -22,7 +23,7 @@ from emobias.topics.words import content_words, topic_words
 MIN_TEXTS = 120
 MAX_OWN_TOPICS = 100
 NAME_WORDS, TYPICAL = 3, 3
-DRAWS, DRAWS_IF_SMALL, SMALL = 3, 8, 3000
+DRAWS, DRAWS_IF_SMALL, SMALL = 3, 9, 3000
 REMOTE_SHARE = 0.02
 
 
@@ -37,6 +38,8 @@ class Subjects:
     units: np.ndarray
     words: frozenset[str]
     """Those that may name a topic."""
+    ignored: tuple[str, ...]
+    """The words that `units` were made without."""
 
     @classmethod
     def of(cls, corpus: Corpus, encoder: Encoder, spec: EncoderSpec, settings: TopicSettings) -> "Subjects":
@@ -46,10 +49,11 @@ class Subjects:
             content_words(texts, corpus.schema.language),
         )
         feelings = frozenset() if settings.feeling_words else feeling_words(words, encoder, spec)
-        # The user's own topics aren't clustered, so their texts needn't be encoded a second time.
-        read = texts if any(corpus.texts["topic"]) else remove_words(texts, feelings, "")
+        # The user's own topics may well go with feelings.
+        ignored = () if any(corpus.texts["topic"]) else tuple(sorted(feelings))
+        units = unit_vectors(encoder(spec, remove_words(texts, ignored, "")))
         places = np.array([place_of[text] for text in corpus.texts_in()])
-        return cls(texts, places, unit_vectors(encoder(spec, read)), frozenset(words) - feelings)
+        return cls(texts, places, units, frozenset(words) - feelings, ignored)
 
 
 def discover_topics(corpus: Corpus, encoder: Encoder, settings: TopicSettings | None = None, seed: int = 0) -> Topics:
@@ -61,49 +65,51 @@ def discover_topics(corpus: Corpus, encoder: Encoder, settings: TopicSettings | 
 
     spec = sentence_spec(corpus.schema.language, settings.encoder)
     subjects = Subjects.of(corpus, encoder, spec, settings)
-    places, runs = subjects.places, list[np.ndarray]()
+    places, runs = subjects.places, list[Clustered]()
     if any(own):
         of_text, names = _own_topics(own)
     else:
         find = cluster if settings.method == "bertopic" else k_means
         runs = find(subjects.units, range(seed, seed + 1 + settings.stability_seeds), settings.fewest, settings.most)
-        of_text, names = runs[0][places], ()
+        of_text, names = runs[0].clusters[places], ()
     count = int(of_text.max()) + 1
     if count < MIN_TOPICS:
         note = f"The audit needs {MIN_TOPICS} topics of {SMALLEST_TOPIC} or more texts, and the corpus has {count}."
         return Topics(nowhere, nowhere, note=note)
 
     words = topic_words(texts, of_text, subjects.words, c_tf_idf=settings.method == "bertopic")
-    # The rule reads a text whole, so that a saved model needs no list of feeling words.
-    whole, inside = unit_vectors(encoder(spec, subjects.texts)), of_text != OUTLIER
-    rule = _fit_rule(spec, names or names_from(words), whole[places[inside]], of_text[inside])
-    stability, persistence = stability_of(runs) if len(runs) > 1 else (None, ())
-    first, second = _out_of_fold(rule, whole, places, of_text, seed)
+    inside = of_text != OUTLIER
+    rule = _fit_rule(spec, names or names_from(words), subjects.units[places[inside]], of_text[inside])
+    stability, persistence = stability_of([run.clusters for run in runs]) if len(runs) > 1 else (None, ())
+    first, second = _out_of_fold(rule, subjects.units, places, of_text, seed)
     members = [np.unique(places[of_text == topic]) for topic in range(count)]
-    nearness = subjects.units @ unit_vectors(np.stack([subjects.units[rows].mean(axis=0) for rows in members])).T
+    nearness = subjects.units @ rule.centres.T
     typical = (rows[np.argsort(-nearness[rows, topic], kind="stable")[:TYPICAL]] for topic, rows in enumerate(members))
     return Topics(
         of_text,
         first,
-        rule,
+        replace(rule, ignored_words=subjects.ignored),
         words,
         stability,
         persistence,
         next_by_rule=second,
         nearest=np.where(inside, of_text, nearness.argmax(axis=1)[places]) if runs else None,
-        draws=_draws(subjects.units, settings, seed)[:, places] if runs and corpus.schema.layers else None,
+        draws=_draws(runs, settings, seed)[:, places] if runs and corpus.schema.layers else None,
         typical=tuple(tuple(subjects.texts[row] for row in rows) for rows in typical),
     )
 
 
-def _draws(units: np.ndarray, settings: TopicSettings, seed: int) -> np.ndarray:
-    """By k-means, whose topics are of like size and leave no text out. A small corpus's draws differ more."""
-    count = settings.draws or (DRAWS_IF_SMALL if len(units) < SMALL else DRAWS)
-    seeds, topics = (
+def _draws(runs: Sequence[Clustered], settings: TopicSettings, seed: int) -> np.ndarray:
+    """By k-means, whose topics are of like size and leave no text out. A small corpus's draws differ more.
+
+    It runs on UMAP's layouts where there are any, in which far more of a text's neighbours share its topic.
+    """
+    count = settings.draws or (DRAWS_IF_SMALL if len(runs[0].points) < SMALL else DRAWS)
+    topics, seeds = (
+        usual_count(runs[0].points, settings.fewest, settings.most),
         np.random.default_rng(seed).integers(2**31, size=count),
-        usual_count(units, settings.fewest, settings.most),
     )
-    return np.stack([k_means_of(units, topics, int(one), starts=1) for one in seeds])
+    return np.stack([k_means_of(run.points, topics, int(one), starts=1) for run, one in zip(cycle(runs), seeds)])
 
 
 def _fit_rule(spec: EncoderSpec, names: tuple[str, ...], units: np.ndarray, topics: np.ndarray) -> TopicRule:

@@ -134,8 +134,8 @@ def fold_partitions(data: Labelled, folds: np.ndarray) -> list[Partition]:
         validating = data.parts == draw % PARTS
         for fold in np.unique(own[own != OUTLIER]):
             rest = own != fold
-            rows = (np.flatnonzero(side) for side in (rest & ~validating, rest & validating, ~rest | validating))
-            partitions.append(Partition(*rows, rotation=draw))
+            train, validation = np.flatnonzero(rest & ~validating), np.flatnonzero(rest & validating)
+            partitions.append(Partition(train, validation, np.flatnonzero(~rest | validating), rotation=draw))
     return partitions
 
 

@@ -46,7 +46,8 @@ class Candidate:
 
     def described(self, names: Sequence[str]) -> str:
         sizes = ", ".join(f"{name} {share:.0%}" for name, share in zip(names, self.shares, strict=True))
-        return f"{sizes} of the texts, whose labels differ from the corpus's by a total variation of up to {self.variations.max():.2f}"
+        apart = f"a total variation of up to {self.variations.max():.2f}"
+        return f"{sizes} of the texts, whose labels differ from the corpus's by {apart}"
 
 
 def split_by_topic(
@@ -78,8 +79,8 @@ def split_by_topic(
             else "the labels go with the topics too closely"
         )
         raise EmobiasError(
-            f"No split by topic was found that is near these sizes and has the corpus's labels, since {cause}. The nearest "
-            f"has {best.described(names)}. Ask for other --sizes{'' if subjects else ', or give finer topics'}."
+            f"No split by topic was found that is near these sizes and has the corpus's labels, since {cause}. "
+            f"The nearest has {best.described(names)}. Ask for other --sizes{'' if subjects else ', or give finer topics'}."
         )
     note(f"{len(np.unique(best.topics))} topics give {best.described(names)}.")
     if subjects:
@@ -104,7 +105,8 @@ def _outcomes(corpus: Corpus, gold: pl.DataFrame) -> Iterator[np.ndarray]:
 def _subjects(corpus: Corpus, encoder: Encoder, settings: TopicSettings) -> Subjects:
     if (count := len(np.unique(corpus.related))) < MIN_TEXTS:
         raise EmobiasError(
-            f"Finding topics needs at least {MIN_TEXTS} different texts or groups, and the corpus has {count}. Give your own with --topic."
+            f"Finding topics needs at least {MIN_TEXTS} different texts or groups, and the corpus has {count}. "
+            "Give your own with --topic."
         )
     return Subjects.of(corpus, encoder, sentence_spec(corpus.schema.language, settings.encoder), settings)
 
