@@ -1,5 +1,5 @@
 from benchmarks.common import run_parts
-from benchmarks.papers import familiarity, lewidi, readers, topics
+from benchmarks.papers import audits, familiarity, lewidi, readers, topics
 
 run_parts(
     {
@@ -11,7 +11,11 @@ run_parts(
         "taste": readers.taste,
         "familiarity": familiarity.run,
         "topics": topics.six_corpora,
-        "seeds": topics.seeds,
+        "seeds": audits.seeds,
+        "efforts": audits.efforts,
+        "plans": audits.plans,
+        "splits": audits.splits,
+        "feelings": audits.feelings,
         "sweeps": topics.sweeps,
         "transfers": topics.transfers,
         "finetuning": topics.finetuning,

@@ -1,4 +1,4 @@
-"""The topic audit on real corpora."""
+"""The topic audit on real corpora, by the paper's protocol."""
 
 import json
 import time
@@ -15,11 +15,10 @@ from emobias.encoders.defaults import sentence_spec
 from emobias.inference.topic_rule import unit_vectors
 from emobias.pipeline.job import Job
 from emobias.pipeline.params import Params
-from emobias.settings import AuditSettings, FineTuning, TopicSettings
+from emobias.settings import AuditSettings, FineTuning
 from emobias.topics.audit import audit_layer
 from emobias.topics.classifier import classifier_for
 from emobias.topics.classifiers.datasets import Outcome
-from emobias.topics.discovery import discover_topics
 from emobias.topics.labelled import PARTS, labelled_texts
 from emobias.topics.mitigations import NAMES
 from emobias.topics.topics import Topics
@@ -37,7 +36,8 @@ PAPER = {
     ("envent", "appraisal"): ("63 / 64", "61 / 61", "44 / 45"),
     ("appreddit", "appraisal"): ("66 / 68", "56 / 55", "56 / 56"),
 }
-UNMITIGATED = dict.fromkeys(NAMES, ())
+UNMITIGATED = dict.fromkeys(NAMES, ()) | {"protocol": "paper"}
+AS_THE_PAPER = {"audit.protocol": "paper", "topics.feeling_words": True}
 
 
 @dataclass(frozen=True)
@@ -90,7 +90,9 @@ def _pair(scores, method):
 
 
 def six_corpora():
-    runs = {name: emobias.run(name, WORKSPACE) for name in dict.fromkeys(name for name, _ in PAPER)}
+    runs = {
+        name: emobias.run(name, WORKSPACE, settings=AS_THE_PAPER) for name in dict.fromkeys(name for name, _ in PAPER)
+    }
     beside, ours, gaps, mitigated = [], [], [], []
     for (name, layer), paper in PAPER.items():
         scores, differences, verdicts = (
@@ -138,29 +140,10 @@ def six_corpora():
     write_table(PAGE, "mitigations", ["", *spoken[1:], "registered"], mitigated)
 
 
-def seeds():
-    """Each seed draws its own topics and parts."""
-    job, rows = Job("enisear", Params(), WORKSPACE), []
-    probe = classifier_for(job.corpus.schema, AuditSettings(), job.runtime)
-    for seed in range(5):
-        topics = discover_topics(job.corpus, job.runtime.encoder, TopicSettings(stability_seeds=0), seed)
-        data = labelled_texts(job.corpus, job.corpus.schema.layers[0], topics, seed)
-        audit = audit_layer(data, topics, probe, AuditSettings(**UNMITIGATED), seed)
-        rows.append(
-            [
-                seed,
-                len(topics.names),
-                *(estimate_in(audit.scores, method="baseline", measure=m) for m in ("cross_topic", "in_topic")),
-                estimate_in(audit.verdicts),
-                VERDICTS[audit.verdicts["biased"].item()],
-            ]
-        )
-    write_table(PAGE, "seeds", ["seed", "topics", "CrossTopic", "InTopic", "topic itself", "biased"], rows)
-
-
 def sweeps():
     job, data = labelled("isear", "emotion")
     settings = AuditSettings(
+        protocol="paper",
         gradient_reversal=(0, 0.1, 0.3, 0.5, 1, 3),
         reweighting=(0.5, 1),
         prior_correction=(0.5, 0.75, 1, 1.5),

@@ -69,7 +69,7 @@ def run():
         rows.append([case.name, case.corpora, *counts, *map(float, np.nanmean(parts, axis=1))])
         print(rows[-1], flush=True)
     header = ["", "corpora", "called biased", "no verdict", "a mitigation helps"]
-    write_table("results.md", "verdicts", [*header, "fewer texts", "mix of labels", "topic itself"], rows)
+    write_table("results.md", "verdicts", [*header, "mix of labels", "topic itself"], rows)
 
 
 def _trial(case, seed):

@@ -80,7 +80,8 @@ def split_by_topic(
         )
         raise EmobiasError(
             f"No split by topic was found that is near these sizes and has the corpus's labels, since {cause}. "
-            f"The nearest has {best.described(names)}. Ask for other --sizes{'' if subjects else ', or give finer topics'}."
+            f"The nearest has {best.described(names)}. Ask for other --sizes"
+            f"{'' if subjects else ', or give finer topics'}."
         )
     note(f"{len(np.unique(best.topics))} topics give {best.described(names)}.")
     if subjects:
