@@ -1,4 +1,4 @@
-"""The default audit on the three corpora of emotions: its spread over seeds, its classifiers, its plan and the split."""
+"""The default audit on three corpora of emotions: its spread over seeds, its encoders, its plan and the split."""
 
 import re
 from dataclasses import replace

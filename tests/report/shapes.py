@@ -86,7 +86,7 @@ def audit_of(topics, classes, cost=5, tied=True, change=5, **others):
     npmi = np.array([-0.001, 0.5, -0.2, *random.normal(0, 0.15, len(cells) - 3)])
     return Audit(
         associations=cells.with_columns(npmi=npmi, significant=(abs(npmi) > 0.25) & tied),
-        advice=cells.head(20).with_columns(to_halve=7, to_close=18),
+        advice=cells.head(20).with_columns(add=7, association_now=12.0, association_after=4.0),
         scores=from_rows(
             {"method": method, "measure": measure, **around(random.normal(70, 5))}
             for method, measure in product(methods, MEASURES)

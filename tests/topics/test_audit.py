@@ -15,7 +15,7 @@ from emobias.reporting.audit import audit_section
 from emobias.reporting.page import Report
 from emobias.reporting.transfer import transfer_section
 from emobias.settings import AuditSettings, StudySettings
-from emobias.topics.association import npmi, what_to_collect
+from emobias.topics.association import npmi
 from emobias.topics.audit import audit_layer
 from emobias.topics.classifiers.probe import Probe
 from emobias.topics.classifiers.ridge import fit_ridges
@@ -50,7 +50,8 @@ def test_a_planted_shortcut_is_found_and_reduced(audit, planted):
     assert "has a topic bias" in audit_section("emotion", audit, topics.names, Probe.description).findings[1]
 
 
-def test_the_scores_are_those_of_the_stored_predictions(audit):
+def test_the_papers_scores_are_those_of_the_stored_predictions(planted, probe):
+    audit = audit_layer(*planted, probe, UNMITIGATED.model_copy(update={"protocol": "paper"}))
     cells = (
         audit.predictions.filter(method="baseline")
         .group_by("held_out", "topic")
@@ -89,16 +90,6 @@ def test_a_held_out_topics_labels_change_nothing_of_its_model(planted, probe, mu
     )
     assert before.filter(held_out=0).equals(after.filter(held_out=0))
     assert not before.filter(held_out=1).equals(after.filter(held_out=1))
-
-
-def test_following_the_advice_closes_the_shortfall(audit):
-    advice = what_to_collect(audit.associations, multi_label=False)
-    cells = advice.join(
-        audit.associations.select("topic", "class", "topic_texts", "corpus_share"), on=["topic", "class"]
-    )
-    share = (pl.col("texts") + pl.col("to_close")) / (pl.col("topic_texts") + pl.col("to_close").sum().over("topic"))
-    assert len(cells) > 5
-    assert cells.select((share - pl.col("corpus_share")).abs().max()).item() < 0.01
 
 
 @pytest.mark.parametrize("name", ["baseline", "word_removal", "gradient_reversal", "reweighting", "prior_correction"])

@@ -1,4 +1,5 @@
 import numpy as np
+import polars as pl
 import pytest
 from sklearn.metrics import adjusted_rand_score
 from support import corpus_of
@@ -7,12 +8,13 @@ from emobias.core.errors import EmobiasError
 from emobias.corpus.demo.simulation import simulate_texts
 from emobias.inference.topic_rule import unit_vectors
 from emobias.inference.words import remove_words
+from emobias.settings import TopicSettings
 from emobias.topics.audit import why_no_audit
 from emobias.topics.clustering import nearest_neighbours
 from emobias.topics.discovery import discover_topics
 from emobias.topics.fitting import fit_layer
 from emobias.topics.labelled import labelled_texts
-from emobias.topics.words import topic_words
+from emobias.topics.words import content_words, topic_words
 
 
 def test_planted_topics_are_found_in_any_row_order(encoder):
@@ -47,9 +49,49 @@ def test_topics_are_renamed_by_number_or_name(planted):
         topics.renamed({"9": "a"})
 
 
-def test_topic_words_keep_their_letters_and_drop_common_ones():
-    texts = ["To jest żółć"] * 4 + ["To jest śmierć"] * 4 + ["To jest 葬式"] * 4
-    assert topic_words(texts, np.repeat([0, 1, 2], 4), "pl") == (("żółć",), ("śmierć",), ("葬式",))
+@pytest.mark.parametrize(
+    ("language", "texts", "words"),
+    [
+        ("pl", ["To jest żółć", "Ale śmierć", "To jest 葬式"], [{"żółć"}, {"śmierć"}, {"葬式"}]),
+        ("de", ["Weil der Hund", "Nach einer Prüfung", "Ich und das Auto"], [{"hund"}, {"prüfung"}, {"auto"}]),
+        (
+            "zh",
+            ["我们的考试成绩", "因为医院和医生", "但是足球比赛"],
+            [{"考试", "成绩"}, {"医院", "医生"}, {"足球", "比赛"}],
+        ),
+        ("ja", ["大学の試験", "病院と医者", "そしてサッカー"], [{"大学", "試験"}, {"病院", "医者"}, {"サッカー"}]),
+    ],
+)
+def test_topics_are_named_by_whole_words_that_arent_stop_words(language, texts, words):
+    texts = np.repeat(texts, 4).tolist()
+    assert [*map(set, topic_words(texts, np.repeat([0, 1, 2], 4), content_words(texts, language)))] == words
+
+
+def test_words_for_feelings_make_no_topics_and_name_none(encoder):
+    table = simulate_texts(400, shortcut=0, seed=1)
+    words = {"joy": "cheerful", "sadness": "gloomy", "fear": "fearful", "anger": "enraged", "disgust": "disgusted"}
+    said = pl.col("emotion").replace_strict(words)
+    table = table.with_columns(
+        text=pl.format("{}, {}! {}. So {}.", said, said, pl.col("text").str.split(". ").list.first(), said)
+    ).unique("text")
+    corpus, table = corpus_of(table, labels=("emotion",)), table.sort("text")
+    kept, ignored = (
+        discover_topics(corpus, encoder, TopicSettings(method="kmeans", feeling_words=one)) for one in (True, False)
+    )
+    assert adjusted_rand_score(table["emotion"], kept.nearest) > 0.3
+    assert (
+        adjusted_rand_score(table["emotion"], ignored.nearest)
+        < 0.05
+        < 0.3
+        < adjusted_rand_score(table["planted_topic"], ignored.nearest)
+    )
+    assert not {*words.values()} & {word for topic in ignored.words for word in topic}
+    assert (ignored.rule(corpus.texts_in(), encoder) == ignored.of_text).mean() > 0.9
+
+
+def test_each_topic_comes_with_texts_of_its_own(planted):
+    data, topics = planted
+    assert [{*data.topics[np.isin(data.texts, own)]} for own in topics.typical] == [{topic} for topic in range(8)]
 
 
 def test_removal_takes_whole_words_in_any_case():

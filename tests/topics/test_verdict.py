@@ -5,7 +5,6 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 import pytest
-from emobias.topics.protocol import held_out_partitions
 from hypothesis import given
 from hypothesis import strategies as st
 from support import corpus_of
@@ -27,9 +26,15 @@ from emobias.topics.controls import LABEL_CONTROL, Control
 from emobias.topics.discovery import discover_topics
 from emobias.topics.mitigation import BASELINE
 from emobias.topics.outside import OutsideAudit, audit_predictions
-from emobias.topics.selection import choosing_and_reporting
+from emobias.topics.paper import choosing_and_reporting, held_out_partitions
 
 NAMES = list("abcdefgh")
+BY_THE_PAPER = BY_BASE_RATES.model_copy(update={"protocol": "paper"})
+BOTH = pytest.mark.parametrize(
+    "settings",
+    [UNMITIGATED.model_copy(update={"protocol": one}) for one in ("pooled", "paper")],
+    ids=["pooled", "paper"],
+)
 
 
 @pytest.fixture(scope="module")
@@ -54,18 +59,20 @@ def balanced(data):
 
 
 @pytest.mark.parametrize("layer", ["emotion", "appraisal"])
-def test_topics_drawn_from_the_labels_of_real_texts_are_no_bias(enisear, probe, layer):
+@BOTH
+def test_topics_drawn_from_the_labels_of_real_texts_are_no_bias(enisear, probe, layer, settings):
     real = one_layer(enisear, layer)
-    audits = [audited(topics_from_labels(real, 600, probe.encoder, seed), probe, seed) for seed in range(6)]
+    audits = [audited(topics_from_labels(real, 600, probe.encoder, seed), probe, seed, settings) for seed in range(6)]
     assert all(audit.associations["significant"].any() for audit in audits)
     assert np.mean([estimate_in(audit.gap_parts, part="label_mix").value for audit in audits]) > 1
     assert [audit.verdicts["biased"].item() for audit in audits] == [False] * 6
 
 
 @pytest.mark.parametrize("layer", ["emotion", "appraisal"])
-def test_a_shortcut_planted_in_real_texts_is_a_bias(enisear, probe, layer):
+@BOTH
+def test_a_shortcut_planted_in_real_texts_is_a_bias(enisear, probe, layer, settings):
     made = [planted_shortcut(one_layer(enisear, layer), 750, probe.encoder, seed, share=0.4) for seed in range(3)]
-    assert [audited(one, probe, 0).verdicts["biased"].item() for one in made] == [True] * 3
+    assert [audited(one, probe, 0, settings).verdicts["biased"].item() for one in made] == [True] * 3
 
 
 def test_a_gap_that_is_only_the_mix_of_labels_is_shown_as_that(simulated, probe):
@@ -126,7 +133,7 @@ def test_no_text_both_chooses_a_mitigation_and_reports_its_gain(planted, rotatio
 
 def test_a_mitigations_gain_is_that_of_the_reporting_texts(planted, probe):
     data, topics = planted
-    audit = audit_layer(data, topics, probe, BY_BASE_RATES)
+    audit = audit_layer(data, topics, probe, BY_THE_PAPER)
     rows = audit.predictions.filter(
         pl.col("text_id").is_in(data.text_ids[choosing_and_reporting(data, 5)[1]].tolist()),
         pl.col("topic") == pl.col("held_out"),
@@ -173,12 +180,13 @@ def test_where_the_label_is_the_topic_there_is_no_all_clear(planted):
 
 
 @pytest.mark.parametrize("visible", [True, False])
-def test_the_verdict_is_right_where_nearly_every_set_of_labels_is_unique(planted, visible):
+@BOTH
+def test_the_verdict_is_right_where_nearly_every_set_of_labels_is_unique(planted, visible, settings):
     """Each topic makes some of 14 labels likely. The classifier sees the topic, or else only the labels."""
     (data, topics), random = planted, np.random.default_rng(0)
     targets = random.random((len(data), 14)) < random.choice([0.25, 0.65], (data.topic_count, 14))[data.topics]
     data = replace(data, targets=targets, layer=Layer(name="x", classes=tuple(map(str, range(14))), multi_label=True))
-    audit = audit_layer(data, topics, reading(data, data.membership if visible else 0.3 * targets), UNMITIGATED)
+    audit = audit_layer(data, topics, reading(data, data.membership if visible else 0.3 * targets), settings)
     assert len(np.unique(targets, axis=0)) > 0.8 * len(data)
     assert audit.verdicts["biased"].item() is visible
 
@@ -197,8 +205,9 @@ def test_noise_gets_no_verdict_where_one_large_topic_sets_the_majority(planted):
 def test_a_topic_with_a_few_labelled_texts_takes_no_part(planted, probe):
     data, topics = planted
     few, none = (data[(data.topics != 0) | (np.cumsum(data.topics == 0) <= count)] for count in (2, 0))
-    audit = audit_layer(few, topics, probe, UNMITIGATED)
-    assert audit.scores.equals(audit_layer(none, topics, probe, UNMITIGATED).scores)
+    audit = audit_layer(few, topics, probe, BY_THE_PAPER)
+    assert audit.scores.equals(audit_layer(none, topics, probe, BY_THE_PAPER).scores)
+    assert 0 not in audit_layer(few, topics, probe, UNMITIGATED).predictions["topic"]
     assert (
         "“a” has fewer than 10 labelled texts, and takes no part."
         in audit_section("x", audit, NAMES, Probe.description).blocks
@@ -206,9 +215,9 @@ def test_a_topic_with_a_few_labelled_texts_takes_no_part(planted, probe):
 
 
 def test_a_new_topics_texts_are_corrected_as_the_known_topic_that_they_resemble(planted, probe):
-    audit = audit_layer(*planted, probe, BY_BASE_RATES.model_copy(update={"reweighting": ()}))
+    audit = audit_layer(*planted, probe, BY_THE_PAPER.model_copy(update={"reweighting": ()}))
     data = replace(planted[0], next_by_rule=(planted[0].topics + 1) % 8)
-    misled = audit_layer(data, planted[1], probe, BY_BASE_RATES.model_copy(update={"reweighting": ()}))
+    misled = audit_layer(data, planted[1], probe, BY_THE_PAPER.model_copy(update={"reweighting": ()}))
     before, after = (
         one.predictions.filter(pl.col("topic") == pl.col("held_out"), method="prior_correction")
         for one in (audit, misled)
