@@ -16,6 +16,7 @@ from emobias.reporting.profile import profile_section
 from emobias.reporting.readers import readers_section
 from emobias.topics.audit import Audit
 from emobias.topics.classifiers.probe import Probe
+from emobias.topics.collecting import DIFFERENCE, WAYS
 from emobias.topics.mitigations import NAMES
 from emobias.topics.verdict import GAP_PARTS
 
@@ -108,6 +109,10 @@ def audit_of(topics, classes, cost=5, tied=True, change=5, **others):
             for place in range(12)
         ),
         predictions=pl.DataFrame(),
+        replay=from_rows(
+            {"way": way, "association": 5.0, "measure": measure, **around(2)}
+            for way, measure in product((*WAYS, DIFFERENCE), ("in_topic", "against_topic"))
+        ),
     )
 
 

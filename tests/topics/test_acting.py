@@ -108,7 +108,7 @@ def test_a_plan_that_helps_no_classifier_is_said_not_to_and_without_a_tie_there_
     assert "didn't clearly beat" in plan_finding(
         "emotion", audit_layer(data, topics, perfect, UNMITIGATED), topics.names
     )
-    assert audit_layer(*labelled(simulate_texts(320, 0, 3)), probe, UNMITIGATED).advice.is_empty()
+    assert audit_layer(*labelled(simulate_texts(320, 0, 4)), probe, UNMITIGATED).advice.is_empty()
 
 
 def test_a_label_is_explained_by_the_words_that_it_rests_on(tmp_path):

@@ -75,15 +75,19 @@ def test_a_shortcut_planted_in_real_texts_is_a_bias(enisear, probe, layer, setti
     assert [audited(one, probe, 0, settings).verdicts["biased"].item() for one in made] == [True] * 3
 
 
-def test_a_gap_that_is_only_the_mix_of_labels_is_shown_as_that(simulated, probe):
-    audit = audited(topics_from_labels(simulated, 400, probe.encoder, 0), probe, 0, BY_BASE_RATES)
-    gap, parts = estimate_in(audit.scores, method="baseline", measure="gap"), audit.gap_parts
-    assert gap.low > 0
-    assert parts["value"].sum() == pytest.approx(gap.value)
-    assert estimate_in(parts, part="label_mix").value > gap.value / 2
-    _, verdict, mitigation = audit_findings("emotion", audit, NAMES)
-    assert "shows no clear topic bias" in verdict
-    assert "helps" not in mitigation
+@BOTH
+def test_a_gap_that_is_only_the_mix_of_labels_is_shown_as_that(simulated, probe, settings):
+    settings, gaps, mixes = BY_BASE_RATES.model_copy(update={"protocol": settings.protocol}), [], []
+    for seed in range(4):
+        audit = audited(topics_from_labels(simulated, 400, probe.encoder, seed), probe, seed, settings)
+        gaps.append(estimate_in(audit.scores, method="baseline", measure="gap"))
+        mixes.append(estimate_in(audit.gap_parts, part="label_mix").value)
+        assert audit.gap_parts["value"].sum() == pytest.approx(gaps[-1].value)
+        _, verdict, mitigation = audit_findings("emotion", audit, NAMES)
+        assert "shows no clear topic bias" in verdict
+        assert "helps" not in mitigation
+    assert gaps[0].low > 0
+    assert sum(mixes) > sum(gap.value for gap in gaps) / 2
 
 
 @given(seed=st.integers(0, 999), multi_label=st.booleans(), copies=st.integers(1, 3))

@@ -1,5 +1,6 @@
 """What a held-out topic is compared with: a training set that loses as many texts, but from any topic."""
 
+import warnings
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,6 +11,7 @@ from emobias.topics.labelled import Labelled
 
 SIZE_CONTROL, LABEL_CONTROL = "control", "label_control"
 SMALLEST_STRATUM = 8
+SWAPS = 200
 
 
 @dataclass(frozen=True)
@@ -20,47 +22,69 @@ class Control:
     draw: int = 0
 
     def removed(self, data: Labelled, topic: int, rotation: int) -> np.ndarray:
-        """The topic's membership, shuffled."""
-        return self._shuffled(data, 1 * (data.topics == topic), [rotation, topic]) == 1
+        """The topic's membership, shuffled among like texts. If it depends only on labels, that is as good as real."""
+        groups, members, features = _whole_copies(data, data.topics == topic, self.name)
+        strata, rare = _strata(features)
+        if rare.any():
+            # Such texts are matched on how well their labels predict the topic, which keeps each label's count.
+            sizes, propensity = (
+                features[rare, 0].astype(int),
+                features[rare] @ np.linalg.lstsq(features[rare], members[rare])[0],
+            )
+            blocks = rank_within(sizes, propensity.round(9)) // SMALLEST_STRATUM
+            strata[rare] = strata.max() + 1 + blocks * (int(features[:, 0].max()) + 1) + sizes
+        return _shuffled(members, strata, np.random.default_rng([self.seed, self.draw, rotation, topic]))[groups]
 
     def folds(self, data: Labelled, topics: np.ndarray) -> np.ndarray:
-        """All the topics, shuffled. Outliers stay as they are."""
-        folds, inside = topics.copy(), topics != OUTLIER
-        folds[inside] = self._shuffled(data[inside], topics[inside], [])
+        """The same for all the topics at once. Outliers stay as they are."""
+        folds, inside, random = topics.copy(), topics != OUTLIER, np.random.default_rng([self.seed, self.draw])
+        groups, members, features = _whole_copies(data[inside], topics[inside], self.name)
+        strata, rare = _strata(features)
+        shuffled = _shuffled(members, strata, random)
+        if len(np.unique(members[rare])) > 1:
+            shuffled[rare] = _conditionally_permuted(members[rare], features[rare], random)
+        folds[inside] = shuffled[groups]
         return folds
 
-    def _shuffled(self, data: Labelled, topics: np.ndarray, turn: list[int]) -> np.ndarray:
-        """Among like texts. If a topic depends only on labels, that is as good as real.
 
-        Copies of a text move together, or the control would keep a copy of every text that it removes.
-        """
-        _, firsts, groups = np.unique((topics.max() + 1) * data.copies + topics, return_index=True, return_inverse=True)
-        members, sizes = topics[firsts], np.bincount(groups)
-        strata = sizes
-        if self.name == LABEL_CONTROL:
-            strata = _by_labels(np.column_stack([np.bincount(groups, own) for own in data.targets.T]), sizes, members)
-        chance = np.random.default_rng([self.seed, self.draw, *turn]).random(len(firsts))
-        shuffled = np.empty_like(members)
-        shuffled[np.argsort(strata, kind="stable")] = members[np.lexsort((chance, strata))]
-        return shuffled[groups]
+def _whole_copies(data: Labelled, topics: np.ndarray, control: str) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Copies of a text move together, or the control would keep a copy of every text that it removes.
 
-
-def _by_labels(labels: np.ndarray, sizes: np.ndarray, topics: np.ndarray) -> np.ndarray:
-    """Strata of texts with the same labels.
-
-    A rare set of labels would leave nothing to swap with. Such texts are matched on their propensity score instead:
-    how well their labels predict the topic that they predict best. That keeps each label's count on average.
+    Gives each text's group, each group's topic, and what it is matched on: its size, and perhaps its labels.
     """
-    features = np.column_stack([sizes, labels])
+    _, firsts, groups = np.unique(
+        (int(topics.max(initial=0)) + 1) * data.copies + topics, return_index=True, return_inverse=True
+    )
+    labels = [np.bincount(groups, own) for own in data.targets.T] if control == LABEL_CONTROL else []
+    return groups, topics[firsts], np.column_stack([np.bincount(groups), *labels])
+
+
+def _strata(features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Of groups that are alike; and those whose set of labels is so rare that it leaves little to swap with."""
     _, strata, counts = np.unique(features, axis=0, return_inverse=True, return_counts=True)
-    if (rare := counts[strata] < SMALLEST_STRATUM).any() and labels.sum(axis=1).max() > 1:
-        # Of two sides, the second says it all.
-        members = (topics[rare, None] == np.arange(int(topics.max() == 1), topics.max() + 1)) * 1.0
-        propensity = (features[rare] @ np.linalg.lstsq(features[rare], members)[0]).round(9)
-        kinds = sizes[rare] * members.shape[1] + propensity.argmax(axis=1)
-        blocks = rank_within(kinds, propensity.max(axis=1)) // SMALLEST_STRATUM
-        strata[rare] = len(counts) + blocks * (kinds.max() + 1) + kinds
-    return strata
+    return strata, (counts[strata] < SMALLEST_STRATUM) & (features[:, 1:].sum(axis=1).max(initial=0) > 1)
+
+
+def _shuffled(members: np.ndarray, strata: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    shuffled = np.empty_like(members)
+    shuffled[np.argsort(strata, kind="stable")] = members[np.lexsort((random.random(len(members)), strata))]
+    return shuffled
+
+
+def _conditionally_permuted(topics: np.ndarray, features: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    """Pairs of one size swap topics at the odds that their labels give (Berrett et al. 2020)."""
+    from sklearn.linear_model import LogisticRegression
+
+    names, own = np.unique(topics, return_inverse=True)
+    with warnings.catch_warnings(action="ignore"):  # Of slow convergence, where labels part the topics wholly.
+        logs = np.log(LogisticRegression(C=10).fit(features, own).predict_proba(features) + 1e-12)
+    for _ in range(SWAPS):
+        order = np.lexsort((random.random(len(own)), features[:, 0]))
+        first, second = order[:-1:2], order[1::2]
+        gain = logs[first, own[second]] + logs[second, own[first]] - logs[first, own[first]] - logs[second, own[second]]
+        swapped = (random.logistic(size=len(gain)) < gain) & (features[first, 0] == features[second, 0])
+        own[first[swapped]], own[second[swapped]] = own[second[swapped]], own[first[swapped]]
+    return np.asarray(names[own])
 
 
 def controls(seed: int, draws: int) -> list[Control]:

@@ -25,8 +25,8 @@ from emobias.topics.training import MAJORITY, Method, Said, train_methods
 from emobias.topics.verdict import LABEL_MIX, TOPIC_ITSELF, never_leaves
 
 NEW_TOPIC, KNOWN_TOPIC = "new topic", "known topic"
-# Folds that are random differ far less from draw to draw than topics do.
-DRAWS_EACH_RANDOM_ONE = 3
+# Under this many texts, even random folds differ enough to need several draws.
+FEW_TEXTS, RANDOM_DRAWS = 3000, 2
 # A model's chance errors are shared by the texts of its fold, which a bootstrap over texts doesn't see.
 TRAINING_ERROR = 1.15
 
@@ -78,9 +78,9 @@ def evaluate_pooled(
     topics, count = np.stack([whole_groups(data, draw) for draw in draws]), len(draws)
 
     def shuffled(name: str, wanted: int) -> np.ndarray:
-        return np.stack([Control(name, seed, at).folds(data, topics[at]) for at in range(wanted)])
+        return np.stack([Control(name, seed, at).folds(data, topics[at % count]) for at in range(wanted)])
 
-    folds = np.vstack([topics, shuffled(SIZE_CONTROL, max(count // DRAWS_EACH_RANDOM_ONE, 1))])
+    folds = np.vstack([topics, shuffled(SIZE_CONTROL, RANDOM_DRAWS if len(data) < FEW_TEXTS else 1)])
     control, matched = Control(LABEL_CONTROL, seed), shuffled(LABEL_CONTROL, count)
     usual, controlled = fold_partitions(data, folds), fold_partitions(data, matched)
     partitions: dict[Method, list[Partition]] = {BASELINE: usual, control: controlled}

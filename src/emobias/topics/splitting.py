@@ -26,7 +26,7 @@ PARTS = ("train", "dev", "test")
 TOPIC_COUNTS, TEXTS_EACH_TOPIC = (12, 18, 26, 40), 12
 # A part's error in size, as a share of its asked size, and the total variation of its labels beyond chance.
 GOOD, TOLERABLE = (0.15, 0.05), (0.5, 0.2)
-MOST_OWN_TOPICS = 2000
+MIN_GROUPS, MOST_OWN_TOPICS = 20, 2000
 STARTS, ROUNDS = 64, 300
 
 
@@ -104,10 +104,11 @@ def _outcomes(corpus: Corpus, gold: pl.DataFrame) -> Iterator[np.ndarray]:
 
 
 def _subjects(corpus: Corpus, encoder: Encoder, settings: TopicSettings) -> Subjects:
-    if (count := len(np.unique(corpus.related))) < MIN_TEXTS:
+    texts, groups = corpus.texts["text"].n_unique(), len(np.unique(corpus.related))
+    if texts < MIN_TEXTS or groups < MIN_GROUPS:
         raise EmobiasError(
-            f"Finding topics needs at least {MIN_TEXTS} different texts or groups, and the corpus has {count}. "
-            "Give your own with --topic."
+            f"Finding topics needs at least {MIN_TEXTS} different texts in {MIN_GROUPS} groups, and the corpus has "
+            f"{texts:,} in {groups:,}. Give your own with --topic."
         )
     return Subjects.of(corpus, encoder, sentence_spec(corpus.schema.language, settings.encoder), settings)
 
@@ -116,7 +117,9 @@ def _drawn(corpus: Corpus, subjects: Subjects, seed: int) -> Iterator[tuple[np.n
     """Related texts are clustered as one, so that no group ties two topics together."""
     groups = np.unique(corpus.related, return_inverse=True)[1]
     points = unit_vectors(group_sums(groups, subjects.units[subjects.places], groups.max() + 1)).astype(np.float32)
-    for count in sorted({min(count, len(points) // TEXTS_EACH_TOPIC) for count in TOPIC_COUNTS}):
+    for count in sorted(
+        {min(count, len(subjects.texts) // TEXTS_EACH_TOPIC, len(points) // 2) for count in TOPIC_COUNTS}
+    ):
         topics = k_means_of(points, count, seed)[groups]
         yield topics, topics
 
@@ -166,7 +169,11 @@ def _best_split(
         )
 
     def cost(assigned: np.ndarray) -> np.ndarray:
-        return np.asarray((np.maximum(judged(assigned)[2] / GOOD, 0) ** 4).sum(axis=(1, 2)))
+        errors = judged(assigned)[2]
+        # Or else an empty part, whose labels can't differ much, would win where labels follow the topics.
+        return np.asarray(
+            (np.maximum(errors / GOOD, 0) ** 4).sum(axis=(1, 2)) + 1e9 * (errors[..., 0] > TOLERABLE[0]).sum(axis=1)
+        )
 
     assigned, starts = random.choice(len(asked), (STARTS, count), p=asked), np.arange(STARTS)
     costs = cost(assigned)
