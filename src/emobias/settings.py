@@ -84,7 +84,7 @@ class TopicSettings(Settings):
     most: int = Field(13, ge=3)
     stability_seeds: int = Field(2, ge=0)
     draws: PositiveInt | None = None
-    """None is 3, or 9 for under 3,000 texts."""
+    """None is 9 for under 3,000 texts, 6 for under 20,000, and else 3."""
     feeling_words: bool = False
     """Whether words that name a feeling take part in finding and naming topics, as in the paper."""
 

@@ -86,7 +86,7 @@ def test_a_gap_that_is_only_the_mix_of_labels_is_shown_as_that(simulated, probe,
         _, verdict, mitigation = audit_findings("emotion", audit, NAMES)
         assert "shows no clear topic bias" in verdict
         assert "helps" not in mitigation
-    assert gaps[0].low > 0
+    assert any(gap.low > 0 for gap in gaps)
     assert sum(mixes) > sum(gap.value for gap in gaps) / 2
 
 

@@ -23,7 +23,8 @@ from emobias.topics.words import content_words, topic_words
 MIN_TEXTS = 120
 MAX_OWN_TOPICS = 100
 NAME_WORDS, TYPICAL = 3, 3
-DRAWS, DRAWS_IF_SMALL, SMALL = 3, 9, 3000
+# The draws for a corpus of under so many texts.
+DRAWS = {3000: 9, 20_000: 6, np.inf: 3}
 REMOTE_SHARE = 0.02
 
 
@@ -104,7 +105,7 @@ def _draws(runs: Sequence[Clustered], settings: TopicSettings, seed: int) -> np.
 
     It runs on UMAP's layouts where there are any, in which far more of a text's neighbours share its topic.
     """
-    count = settings.draws or (DRAWS_IF_SMALL if len(runs[0].points) < SMALL else DRAWS)
+    count = settings.draws or next(draws for texts, draws in DRAWS.items() if len(runs[0].points) < texts)
     topics, seeds = (
         usual_count(runs[0].points, settings.fewest, settings.most),
         np.random.default_rng(seed).integers(2**31, size=count),
