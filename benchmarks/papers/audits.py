@@ -57,7 +57,7 @@ def seeds():
                 name,
                 ", ".join(f"{one:.1f}" for one in scores),
                 float(np.ptp(scores)),
-                "; ".join(map(format, costs)),
+                ", ".join(f"{one.value:.1f}" for one in costs),
                 f"{biased} of {len(audits)}",
             ]
         )

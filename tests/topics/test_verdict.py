@@ -78,7 +78,7 @@ def test_a_shortcut_planted_in_real_texts_is_a_bias(enisear, probe, layer, setti
 @BOTH
 def test_a_gap_that_is_only_the_mix_of_labels_is_shown_as_that(simulated, probe, settings):
     settings, gaps, mixes = BY_BASE_RATES.model_copy(update={"protocol": settings.protocol}), [], []
-    for seed in range(4):
+    for seed in range(8):
         audit = audited(topics_from_labels(simulated, 400, probe.encoder, seed), probe, seed, settings)
         gaps.append(estimate_in(audit.scores, method="baseline", measure="gap"))
         mixes.append(estimate_in(audit.gap_parts, part="label_mix").value)
