@@ -93,7 +93,7 @@ def splits():
         split = emobias.split(corpus(name))
         parts = [split.filter(part=part) for part in ("train", "dev", "test")]
         mixes = np.array(
-            [[(one["emotion"] == label).mean() for label in split["emotion"].unique()] for one in (split, *parts)]
+            [[(one["emotion"] == label).mean() for label in sorted(set(split["emotion"]))] for one in (split, *parts)]
         )
         sizes = " / ".join(f"{100 * len(one) / len(split):.0f}" for one in parts)
         rows.append(

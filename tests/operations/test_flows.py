@@ -85,10 +85,10 @@ def test_a_run_from_the_ui_shows_its_stages_and_links_to_mlflow(up):
     assert "zqx" not in run.log + str(run.artifacts)
 
 
-def test_parameters_make_an_experiment_and_do_not_stay(up):
+def test_parameters_make_an_experiment_and_do_not_stay(up, tiny_model):
     before = {name: (up.root / name).read_text() for name in ("params.yaml", "dvc.lock", "results/study/topics.json")}
     assert start(up, "topic-audit", classifier="oracle").status_code == 409
-    run = finished(up, start(up, "topic-audit", word_removal=[], gradient_reversal=[]).json()["id"])
+    run = finished(up, start(up, "topic-audit", encoder=tiny_model, word_removal=[], gradient_reversal=[]).json()["id"])
     assert run.state["type"] == "COMPLETED", run.log
     assert (run.tasks["scenarios@study"]["state_name"], run.tasks["audit@study"]["state_name"]) == (
         "Cached",

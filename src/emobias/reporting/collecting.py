@@ -42,14 +42,15 @@ def plan_finding(layer: str, audit: Audit, names: Sequence[str]) -> str:
         f"{first['association_now']:.0f}% of its labels now, and would explain {first['association_after']:.0f}%. The "
         f"plan starts with {first['add']:,} about “{names[first['topic']]}” that are '{first['class']}'."
     )
-    gains = (
-        [estimate_in(audit.replay, way=DIFFERENCE, measure=one) for one in MEASURES]
-        if len(audit.replay)
-        else [None] * 2
-    )
-    against, overall = gains
-    if not (isinstance(against, Estimate) and isinstance(overall, Estimate)):
+    if audit.replay.is_empty():
         return f"{finding} Whether that would help a classifier wasn't measured."
+    against, overall = (estimate_in(audit.replay, way=DIFFERENCE, measure=one) for one in MEASURES)
+    assert isinstance(overall, Estimate)
+    if not isinstance(against, Estimate):
+        return (
+            f"{finding} In a replay, F1 changed by {signed(overall)} beside adding texts at random. Too few texts go "
+            "against their topic to show a gain there."
+        )
     standing = compared(against, "beat", "lost to", "didn't clearly beat")
     return (
         f"{finding} In a replay, it {standing} adding texts at random: F1 changed by {signed(against)} where the label "

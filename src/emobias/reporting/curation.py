@@ -17,14 +17,14 @@ from emobias.reporting.reader_findings import agreement_claim
 from emobias.topics.study import TopicAudit
 from emobias.topics.verdict import VERDICTS
 
-QUESTION = "Can the answers be published?"
+QUESTION = "How far can the answers be trusted?"
 HEADLINE_RELIABILITY = 0.8
 WITHOUT = "without the flagged"
 SCREENING = (
     "A reader is flagged when the probability that their answers ignore the text is at least "
     f"{FLAGGED_FROM:.0%}. Being stricter or more lenient is no reason, but a few readers with a view of their "
     "own may look careless. "
-    "Nobody is removed: `emobias screen` lists the readers, and --drop-readers leaves out those you choose."
+    "Nobody is removed: “emobias screen” lists the readers, and --drop-readers leaves out those you choose."
 )
 GOLD = (
     "Gold is a text's rating or label, allowing for each reader's offset and care. It comes in two kinds. One takes a "

@@ -16,6 +16,8 @@ from emobias.topics.scores import TextBootstrap, f1_terms
 from emobias.topics.training import train_methods
 
 STEPS = 200
+MIN_AGAINST = 20
+FEW_AGAINST = f"Under {MIN_AGAINST} texts have a label that is clearly rare in their topic."
 WAYS = "none", "at random", "by the plan"
 DIFFERENCE = "the plan less random"
 
@@ -81,11 +83,11 @@ def replay(data: Labelled, classifier: Classifier, share: float, seed: int) -> p
             tied[rotation, way] = association(*cell_counts(data[train]))
     said = train_methods(data, classifier, {BASELINE: partitions}, (), seed)[BASELINE]
     bootstrap, against = TextBootstrap.of(data, seed), against_topic(data)
-    scores = []
+    scores, too_few = [], FEW_AGAINST if against.sum() < MIN_AGAINST else None
     for way in range(len(WAYS)):
         terms = f1_terms(data.targets, _tested(data, partitions[way :: len(WAYS)], said[way :: len(WAYS)]))
         scores.append(
-            {"in_topic": bootstrap.pooled(terms), "against_topic": bootstrap.by_side(terms, against)["against_topic"]}
+            {"in_topic": bootstrap.pooled(terms), "against_topic": bootstrap.pooled(terms, against).unless(too_few)}
         )
     named = dict(zip(WAYS, zip(scores, tied.mean(axis=0), strict=True), strict=True))
     named[DIFFERENCE] = (

@@ -5,7 +5,7 @@ topics shuffled among texts with the same labels; or the topics shuffled among a
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
@@ -27,6 +27,8 @@ from emobias.topics.verdict import LABEL_MIX, TOPIC_ITSELF, never_leaves
 NEW_TOPIC, KNOWN_TOPIC = "new topic", "known topic"
 # Under this many texts, even random folds differ enough to need several draws.
 FEW_TEXTS, RANDOM_DRAWS = 3000, 2
+# A model's chance errors are shared by the texts of its fold, which a bootstrap over texts doesn't see.
+TRAINING_ERROR = 1.15
 
 
 @dataclass(frozen=True)
@@ -105,7 +107,7 @@ def evaluate_pooled(
     )
     return Evaluated(
         scores=scores,
-        gap_parts={LABEL_MIX: baseline["gap"] - cost, TOPIC_ITSELF: cost},
+        gap_parts={LABEL_MIX: _widened(baseline["gap"] - cost), TOPIC_ITSELF: _widened(cost)},
         sweeps={one: bootstrap.measures(pooled(said[one]), tested, against) for one in mitigations},
         choosing={one: bootstrap.measures(pooled(said[one]), tested & odd, against) for one in compared},
         reporting={one: bootstrap.measures(pooled(said[one]), tested & ~odd, against) for one in compared},
@@ -143,3 +145,7 @@ def _collected(data: Labelled, partitions: Sequence[Partition], said: Said, fold
         tested = ~np.isin(partition.scored, partition.validation)
         collected[partition.rotation, partition.scored[tested]] = labels[tested]
     return collected
+
+
+def _widened(cost: Resampled) -> Resampled:
+    return replace(cost, draws=cost.value + TRAINING_ERROR * (cost.draws - cost.value))
