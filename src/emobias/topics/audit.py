@@ -28,8 +28,6 @@ from emobias.topics.verdict import TOPIC_ITSELF, why_no_all_clear, why_no_verdic
 EXAMPLES_EACH = 2
 MIN_TEXTS = 2 * PARTS
 POOLED, PAPER = "pooled", "paper"
-# The user's own topics are the same in every draw, and only the validation texts and the controls vary.
-OWN_DRAWS = 3
 # The share of texts that may take their group's topic in place of their own.
 MOST_REGROUPED = 0.2
 BUDGET_SHARE, MIN_TO_REPLAY = 0.25, 200
@@ -107,7 +105,8 @@ def audit_layer(
     else:
         nearest = data.topics if topics.nearest is None else topics.nearest[data.text_ids]
         data = replace(data, topics=np.where(np.isin(nearest, large), nearest, OUTLIER))
-        draws = np.tile(data.topics, (OWN_DRAWS, 1)) if topics.draws is None else topics.draws[:, data.text_ids]
+        # The user's own topics are the same in every draw, so that only each fifth's turn to validate differs.
+        draws = np.tile(data.topics, (PARTS, 1)) if topics.draws is None else topics.draws[:, data.text_ids]
         found, inside = (
             evaluate_pooled(data, draws, classifier, mitigations, topics.words, seed),
             data[data.topics != OUTLIER],

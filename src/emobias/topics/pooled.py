@@ -27,8 +27,8 @@ from emobias.topics.verdict import LABEL_MIX, TOPIC_ITSELF, never_leaves
 NEW_TOPIC, KNOWN_TOPIC = "new topic", "known topic"
 # Under this many texts, even random folds differ enough to need several draws.
 FEW_TEXTS, RANDOM_DRAWS = 3000, 2
-# A model's chance errors are shared by the texts of its fold, which a bootstrap over texts doesn't see.
-TRAINING_ERROR = 1.15
+# With fewer draws than fifths to validate on, their spread understates the chance in training.
+FEW_DRAWS_WIDENING = 1.15
 
 
 @dataclass(frozen=True)
@@ -107,7 +107,7 @@ def evaluate_pooled(
     )
     return Evaluated(
         scores=scores,
-        gap_parts={LABEL_MIX: _widened(baseline["gap"] - cost), TOPIC_ITSELF: _widened(cost)},
+        gap_parts={LABEL_MIX: _widened(baseline["gap"] - cost, count), TOPIC_ITSELF: _widened(cost, count)},
         sweeps={one: bootstrap.measures(pooled(said[one]), tested, against) for one in mitigations},
         choosing={one: bootstrap.measures(pooled(said[one]), tested & odd, against) for one in compared},
         reporting={one: bootstrap.measures(pooled(said[one]), tested & ~odd, against) for one in compared},
@@ -147,5 +147,6 @@ def _collected(data: Labelled, partitions: Sequence[Partition], said: Said, fold
     return collected
 
 
-def _widened(cost: Resampled) -> Resampled:
-    return replace(cost, draws=cost.value + TRAINING_ERROR * (cost.draws - cost.value))
+def _widened(cost: Resampled, draws: int) -> Resampled:
+    widening = FEW_DRAWS_WIDENING if draws < PARTS else 1
+    return replace(cost, draws=cost.value + widening * (cost.draws - cost.value))
