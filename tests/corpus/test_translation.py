@@ -9,7 +9,7 @@ import pytest
 from support import corpus_of
 
 from emobias.core.cache import Cache
-from emobias.core.errors import EmobiasError
+from emobias.core.errors import EmobiasError, TransientError
 from emobias.corpus.translation import add_translations, in_language
 from emobias.corpus.translation.deepl import DeepL
 from emobias.encoders.translator import LocalTranslator
@@ -77,6 +77,23 @@ def test_a_run_that_hits_the_quota_resumes_and_pays_once(server):
     translated = add_translations(texts, ["en", "pt"], DeepL(), cache)
     assert translated.texts_in("pt") == [f"PT-PT {text}" for text in texts.texts_in()]
     assert sorted(server.billed) == texts.texts_in()
+
+
+def test_an_outage_is_tried_again_and_what_was_paid_for_is_kept(server):
+    texts, cache = corpus([f"Text {number}." for number in range(120)]), Cache()
+    server.statuses = [503, 200, 503, 503]
+    with pytest.raises(TransientError, match="Service unavailable"):
+        add_translations(texts, ["de"], DeepL(), cache)
+    assert len(server.billed) == 50
+    add_translations(texts, ["de"], DeepL(), cache)
+    assert sorted(server.billed) == texts.texts_in()
+
+
+def test_nothing_is_paid_for_that_could_not_be_kept(server, tmp_path):
+    (tmp_path / "file").touch()
+    with pytest.raises(EmobiasError, match="Can't write to the cache"):
+        add_translations(corpus(["One.", "Two."]), ["de"], DeepL(), Cache(tmp_path / "file/cache"))
+    assert not server.billed
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,9 @@ from typing import Any
 
 from emobias.core.terminal import printable
 
+# EX_TEMPFAIL, which `os` lacks on Windows.
+TRY_AGAIN = 75
+
 
 class EmobiasError(Exception):
     """A fault that the user can mend. The message names the cause and the remedy, and is shown without a traceback."""
@@ -51,4 +54,4 @@ def shown_plainly() -> Iterator[None]:
         if not (fault := users_fault(error)):
             raise
         print(printable(f"Error: {fault}"), file=sys.stderr)
-        sys.exit(os.EX_TEMPFAIL if isinstance(fault, TransientError) else 1)
+        sys.exit(TRY_AGAIN if isinstance(fault, TransientError) else 1)

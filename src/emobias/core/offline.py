@@ -3,6 +3,8 @@
 import os
 
 TELEMETRY_OFF = {
+    # transformers would ask the hub to convert a model that it has no safetensors of.
+    "DISABLE_SAFETENSORS_CONVERSION": "1",
     "DO_NOT_TRACK": "1",
     "DVC_NO_ANALYTICS": "1",
     "GX_ANALYTICS_ENABLED": "false",

@@ -54,6 +54,6 @@ def private_file(path: Path) -> Path:
     """Made if it is missing. Someone else's file stays as its owner has it."""
     if not path.exists():
         path.touch(0o600)
-    if path.stat().st_uid == os.geteuid():
+    if hasattr(os, "geteuid") and path.stat().st_uid == os.geteuid():  # Windows has neither owners' ids nor modes.
         restrict(path, OWNER_ONLY)
     return path

@@ -2,7 +2,9 @@
 
 import sys
 import textwrap
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import TypeVar
 
 from tqdm import tqdm
@@ -11,6 +13,9 @@ from emobias.core.terminal import printable
 
 Step = TypeVar("Step")
 BAR = "{desc} {percentage:3.0f}% |{bar:20}| {elapsed}, {remaining} left"
+WARNING = "Warning: "
+Log = Callable[[str], None]
+_listener: ContextVar[Log | None] = ContextVar("listener", default=None)
 
 
 def progress(steps: Iterable[Step], description: str, total: int | None = None) -> Iterator[Step]:
@@ -20,7 +25,24 @@ def progress(steps: Iterable[Step], description: str, total: int | None = None) 
 
 
 def note(message: str) -> None:
-    tqdm.write(printable(message), file=sys.stderr)
+    if listener := _listener.get():
+        listener(printable(message))
+    else:
+        tqdm.write(printable(message), file=sys.stderr)
+
+
+def warn(message: str) -> None:
+    """A note about something that changes the result."""
+    note(WARNING + message)
+
+
+@contextmanager
+def notes_to(listener: Log) -> Iterator[None]:
+    token = _listener.set(listener)
+    try:
+        yield
+    finally:
+        _listener.reset(token)
 
 
 def in_a_list(title: str, findings: Iterable[str]) -> str:

@@ -65,6 +65,6 @@ def format_of(file: Path) -> int | None:
     return found
 
 
-def refuse_newer(found: int, where: Path) -> None:
+def refuse_newer(found: int, where: Path | str) -> None:
     if found > FORMAT:
         raise EmobiasError(f"{where} has format {found}, and this emobias reads up to {FORMAT}. Upgrade emobias.")

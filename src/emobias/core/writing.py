@@ -23,8 +23,9 @@ def replacing(path: Path, derived_from: Iterable[Path] = ()) -> Iterator[Path]:
     partial.touch(0o600 if path.exists() else 0o666 & ~umask)
     yield partial
     if path.exists():
-        with suppress(PermissionError):
-            os.chown(partial, -1, path.stat().st_gid)
+        if partial.stat().st_gid != path.stat().st_gid:
+            with suppress(PermissionError):
+                os.chown(partial, -1, path.stat().st_gid)
         # Where the group couldn't be kept, the old permissions would be for other people.
         if partial.stat().st_gid != path.stat().st_gid:
             umask |= umask_for([path], path.parent)

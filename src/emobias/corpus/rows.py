@@ -9,7 +9,7 @@ import polars as pl
 
 from emobias.core.errors import EmobiasError
 from emobias.core.grouping import first_of_identical
-from emobias.core.progress import note
+from emobias.core.progress import warn
 from emobias.corpus.ids import reader_keys, same_numbers
 
 
@@ -72,7 +72,7 @@ def match_readers(rows: Rows, history: Rows) -> tuple[np.ndarray, np.ndarray]:
             "whether they are one reader. Write a reader's id alike in both places, as text."
         )
     if named and known and named.isdisjoint(known):
-        note("The history has none of these readers, so they count as new.")
+        warn("The history has none of these readers, so they count as new.")
     numbers = {reader: number for number, reader in enumerate(dict.fromkeys(asked))}
     ours, theirs = (np.array([numbers.get(reader, -1) for reader in side], dtype=int) for side in (asked, told))
     return ours, theirs

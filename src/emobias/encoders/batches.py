@@ -13,7 +13,7 @@ from emobias.encoders.device import best_device
 Task = TypeVar("Task")
 Outcome = TypeVar("Outcome")
 # On a CPU, small batches stay in its cache and waste little padding; a GPU needs large ones to be busy.
-TOKENS_PER_BATCH = {"cpu": 512, "cuda": 32_768}
+TOKENS_PER_BATCH = {"cpu": 512, "mps": 4096, "cuda": 32_768}
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ def in_batches(model: Callable[[Sequence[Tokens]], torch.Tensor], tokens: Sequen
 def on_each_core(work: Callable[[Task], Outcome], tasks: Sequence[Task]) -> list[Outcome]:
     """A task on each core. When cores share one, all but one wait through each small step, and spin while they do."""
     cores = torch.get_num_threads()
-    if best_device().type == "cuda" or len(tasks) < 2:
+    if best_device().type != "cpu" or len(tasks) < 2:
         return list(map(work, tasks))
     pool = ThreadPoolExecutor(cores, initializer=torch.set_num_threads, initargs=(1,))
     try:

@@ -2,6 +2,7 @@
 
 from emobias.corpus.schema import Schema
 from emobias.encoders import hub
+from emobias.encoders.declared import as_declared, fills_masks
 from emobias.encoders.spec import EncoderSpec
 
 CLOZES = {
@@ -51,7 +52,7 @@ def encoder_name(language: str, name_or_size: str) -> str:
 
 def sentence_spec(language: str, model: str | None = None) -> EncoderSpec:
     """For telling what a text is about."""
-    return hub.pin(EncoderSpec(model=encoder_name(language, model or "small")))
+    return as_declared(hub.pin(EncoderSpec(model=encoder_name(language, model or "small"))))
 
 
 def emotion_spec(
@@ -60,8 +61,10 @@ def emotion_spec(
     """For telling how a text feels. An empty cloze asks for none, and so does a model that can't fill one."""
     language = base_language(schema.language)
     spec = hub.pin(EncoderSpec(model=encoder_name(language, model or "base"), max_tokens=max_tokens))
-    if cloze is None and hub.fills_masks(spec):
+    if cloze is None and fills_masks(spec):
         # A multilingual model fills an English cloze after a text in any language.
         cloze = CLOZES.get(language, CLOZES["en"])
-    words = FEELINGS if cloze == CLOZES["en"] and hub.fills_masks(spec) else None
-    return spec.model_copy(update={"cloze": cloze, "blank": schema.blank, "words": words}) if cloze else spec
+    words = FEELINGS if cloze == CLOZES["en"] and fills_masks(spec) else None
+    return (
+        spec.model_copy(update={"cloze": cloze, "blank": schema.blank, "words": words}) if cloze else as_declared(spec)
+    )

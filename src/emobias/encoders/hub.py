@@ -1,13 +1,14 @@
 """Finding a model's files: on disk if they are there, from the hub otherwise."""
 
+import errno
 import hashlib
-import json
 import logging
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 from emobias.core.errors import EmobiasError, TransientError
+from emobias.core.progress import warn
 from emobias.encoders.spec import EncoderSpec
 
 PRESETS = {
@@ -21,6 +22,7 @@ PRESETS = {
     "distilroberta-base": "distilbert/distilroberta-base",
     "all-MiniLM-L6-v2": "sentence-transformers/all-MiniLM-L6-v2",
     "all-mpnet-base-v2": "sentence-transformers/all-mpnet-base-v2",
+    "paraphrase-multilingual-MiniLM-L12-v2": "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
     "t5-small": "google-t5/t5-small",
 }
 
@@ -65,14 +67,22 @@ def _whole(loaded: Any) -> Any:
     return loaded
 
 
-def fills_masks(spec: EncoderSpec) -> bool:
-    """Whether the model was last trained to guess hidden words. Some sentence encoders claim so, but have forgotten."""
-    spec = pin(spec)
-    config = model_file(spec.model, "config.json", spec.revision)
-    architectures = json.loads(config.read_bytes()).get("architectures") or [""]
-    if not architectures[0].endswith("ForMaskedLM") or spec.model.startswith("sentence-transformers/"):
-        return False
-    return not config.with_name("modules.json").exists()
+@cache
+def has_file(name: str, file: str, revision: str | None) -> bool:
+    """For a file that a model may lack. The hub's cache remembers that it does."""
+    from huggingface_hub import try_to_load_from_cache
+
+    if Path(name).is_dir():
+        return Path(name, file).exists()
+    if (cached := try_to_load_from_cache(name, file, revision=revision)) is not None:
+        return isinstance(cached, str)
+    try:
+        return model_file(name, file, revision).exists()
+    except TransientError:
+        warn(f"The hub can't be asked whether {name} has a {file}, so it is used as if it had none.")
+    except EmobiasError:
+        pass
+    return False
 
 
 @cache
@@ -89,9 +99,14 @@ def model_file(name: str, file: str, revision: str | None) -> Path:
         raise _unavailable(name, error) from error
 
 
-def _unavailable(name: str, error: Exception) -> EmobiasError:
-    cause, status = str(error).strip().splitlines()[0], getattr(getattr(error, "response", None), "status_code", 0)
-    wrong_name = isinstance(error, ValueError) or status in (401, 403, 404)
+def _unavailable(name: str, error: BaseException) -> EmobiasError:
+    cause, chain = str(error).strip().splitlines()[0], [error]
+    while reason := chain[-1].__cause__:
+        chain.append(reason)
+    if any(getattr(one, "errno", None) in (errno.EACCES, errno.EROFS) for one in chain):
+        return EmobiasError(f"Can't download the model '{name}', since the hub's cache is read-only. Set HF_HOME.")
+    statuses = {getattr(getattr(one, "response", None), "status_code", 0) for one in chain}
+    wrong_name = isinstance(error, ValueError) or statuses & {401, 403, 404}
     return (EmobiasError if wrong_name else TransientError)(
         f"Can't load the model '{name}' ({cause}). Check its name and the connection, or give a folder."
     )

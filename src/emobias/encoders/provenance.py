@@ -12,6 +12,9 @@ from emobias.encoders.spec import EncoderSpec
 from emobias.encoders.word_vectors import is_word_vectors
 from emobias.settings import StudySettings
 
+# Any other model may have a shorter table of positions, which only its tokenizer knows.
+PRESET_WINDOW = 512
+
 
 @dataclass(frozen=True)
 class Encoding:
@@ -23,7 +26,8 @@ class Encoding:
     @classmethod
     def of(cls, use: str, spec: EncoderSpec, texts: Sequence[str]) -> "Encoding":
         # A token is at least a byte, so short texts need no tokenizer, whose import takes seconds.
-        long = [text for text in texts if len((text + (spec.cloze or "")).encode()) + 4 > spec.max_tokens]
+        window = min(spec.max_tokens, PRESET_WINDOW) if spec.model in hub.PRESETS.values() else 0
+        long = [text for text in texts if len((text + (spec.cloze or "")).encode()) + 4 > window]
         if not long or spec == OWN_VECTORS:
             return cls(use, spec, 0)
         from emobias.encoders.transformer import tokens_of

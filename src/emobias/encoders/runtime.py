@@ -1,5 +1,6 @@
 """Where a study's work is done and kept. None of it changes a result."""
 
+import shutil
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -18,3 +19,12 @@ class Runtime:
     @cached_property
     def encoder(self) -> CachedEncoder:
         return CachedEncoder(self.cache, self.map_large)
+
+    @property
+    def map_networks(self) -> Map:
+        """On a GPU they take turns in this process, since each worker would hold a CUDA context of its own."""
+        if not shutil.which("nvidia-smi"):  # Asking torch takes seconds.
+            return self.map_small
+        from emobias.encoders.device import best_device
+
+        return self.map_large if best_device().type == "cuda" else self.map_small

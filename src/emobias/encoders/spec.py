@@ -2,13 +2,22 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Literal, Protocol
 
 import numpy as np
 
 from emobias.core.settings import Settings
 
 MASK = "<mask>"
+
+
+class Pooling(Settings):
+    """As a sentence-transformers model declares it."""
+
+    modes: tuple[Literal["cls", "max", "mean", "mean_sqrt_len_tokens", "weightedmean", "lasttoken"], ...] = ("mean",)
+    include_prompt: bool = True
+    dense: tuple[str, ...] = ()
+    """The folders of the layers that follow."""
 
 
 class EncoderSpec(Settings):
@@ -23,6 +32,10 @@ class EncoderSpec(Settings):
     """Where a text contains this, the mask takes its place and nothing is appended."""
     words: tuple[str, ...] | None = None
     """Words for the cloze's blank. How well each fits it is joined to the vector too."""
+    pooling: Pooling | None = None
+    """None is the mean over tokens."""
+    prompt: str | None = None
+    """What precedes each text."""
 
     def parts(self, width: int) -> tuple[slice, slice, slice]:
         """Where a vector has the mask's state, the mean over tokens, and the words' scores."""

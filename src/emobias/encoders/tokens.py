@@ -18,7 +18,8 @@ def tokenize(tokenizer: Any, spec: EncoderSpec, texts: Sequence[str]) -> list[To
     opening, closing = _special_tokens(tokenizer)
     room = min(spec.max_tokens, tokenizer.model_max_length) - len(opening) - len(closing)
     if spec.cloze is None:
-        return [Tokens(opening + ids[:room] + closing, 0, len(ids) > room) for ids in ids_of(texts)]
+        prompted = ids_of([(spec.prompt or "") + text for text in texts])
+        return [Tokens(opening + ids[:room] + closing, 0, len(ids) > room) for ids in prompted]
     if tokenizer.mask_token_id is None or MASK not in spec.cloze:
         raise EmobiasError(f"A cloze needs {MASK} in its sentence and a masked language model; got {spec.model}.")
 
@@ -38,6 +39,11 @@ def tokenize(tokenizer: Any, spec: EncoderSpec, texts: Sequence[str]) -> list[To
         ids = [*opening, *left, tokenizer.mask_token_id, *right, *closing]
         tokens.append(Tokens(ids, len(opening) + len(left), truncated))
     return tokens
+
+
+def prompt_length(tokenizer: Any, prompt: str) -> int:
+    """With the tokens that open a text."""
+    return len(tokenizer(prompt)["input_ids"]) - len(_special_tokens(tokenizer)[1])
 
 
 def _special_tokens(tokenizer: Any) -> tuple[list[int], list[int]]:

@@ -1,21 +1,24 @@
 """Frozen Hugging Face encoders."""
 
+import json
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
 
 import numpy as np
 import torch
-from transformers import AutoModel, AutoModelForMaskedLM, AutoModelForSequenceClassification, AutoTokenizer
+from safetensors.torch import load_file
+from transformers import AutoConfig, AutoModel, AutoModelForMaskedLM, AutoModelForSequenceClassification, AutoTokenizer
 
+from emobias.core.errors import EmobiasError
 from emobias.core.progress import progress
 from emobias.encoders import hub
 from emobias.encoders.batches import Tokens, in_batches, pad
 from emobias.encoders.device import best_device
 from emobias.encoders.linear import quickened
-from emobias.encoders.pooling import text_vectors
+from emobias.encoders.pooling import Pool, joined_pools, mean_pool, text_vectors
 from emobias.encoders.spec import EncoderSpec
-from emobias.encoders.tokens import tokenize
+from emobias.encoders.tokens import prompt_length, tokenize
 
 TEXTS_AT_ONCE = 1000
 
@@ -24,7 +27,33 @@ def encode(task: tuple[EncoderSpec, Sequence[str]]) -> np.ndarray:
     spec, texts = task
     tokenizer, model = load_tokenizer(spec), _load_model(_weights_of(spec), spec.words)
     tokens = tokenize(tokenizer, spec, texts)
-    return text_vectors(model, tokens, tokenizer.pad_token_id or 0, spec.cloze is not None)
+    return text_vectors(model, tokens, tokenizer.pad_token_id or 0, spec.cloze is not None, _pool(spec))
+
+
+@lru_cache(maxsize=3)
+def _pool(spec: EncoderSpec) -> Pool:
+    if not (pooling := spec.pooling):
+        return mean_pool
+    skipped = prompt_length(load_tokenizer(spec), spec.prompt) if spec.prompt and not pooling.include_prompt else 0
+    head = torch.nn.Sequential(*(_dense_layer(spec, folder) for folder in pooling.dense))
+    return joined_pools(pooling.modes, skipped, head.to(best_device()))
+
+
+def _dense_layer(spec: EncoderSpec, folder: str) -> torch.nn.Module:
+    def file(name: str) -> Any:
+        return hub.model_file(spec.model, f"{folder}/{name}", spec.revision)
+
+    config = json.loads(file("config.json").read_bytes())
+    activation = getattr(torch.nn, config["activation_function"].rpartition(".")[2], None)
+    if not activation or config.get("use_residual"):
+        raise EmobiasError(f"emobias can't run the layer {folder} of {spec.model}. Choose another encoder.")
+    if hub.has_file(spec.model, f"{folder}/model.safetensors", spec.revision):
+        weights = load_file(file("model.safetensors"))
+    else:
+        weights = torch.load(file("pytorch_model.bin"), "cpu", weights_only=True)
+    layer = torch.nn.Linear(config["in_features"], config["out_features"], config["bias"])
+    layer.load_state_dict({name.removeprefix("linear."): weight for name, weight in weights.items()})
+    return torch.nn.Sequential(layer, activation())
 
 
 def classify(spec: EncoderSpec, texts: Sequence[str]) -> np.ndarray:
@@ -59,7 +88,11 @@ def _weights_of(spec: EncoderSpec) -> EncoderSpec:
 
 @lru_cache(maxsize=4)
 def _load_tokenizer(spec: EncoderSpec) -> Any:
-    return hub.load(AutoTokenizer, spec)
+    tokenizer, config = hub.load(AutoTokenizer, spec), hub.load(AutoConfig, spec)
+    # BERTweet's and PhoBERT's declare no limit. In RoBERTa's family, positions start after the padding's id of 1.
+    if (positions := getattr(config, "max_position_embeddings", 0)) > 0:
+        tokenizer.model_max_length = min(tokenizer.model_max_length, positions - 2 * (config.pad_token_id == 1))
+    return tokenizer
 
 
 @lru_cache(maxsize=3)

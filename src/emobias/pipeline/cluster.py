@@ -45,7 +45,8 @@ class RayMap:
 
         @flow(name="fan-out", flow_run_name=description, task_runner=prefect_ray.RayTaskRunner())
         def fan_out() -> Iterator[Any]:
-            with remote_options(num_gpus=share, max_retries=WORKER_DEATHS):
+            # Ray ends a worker after one GPU task unless `max_calls` is 0, and the next would load the model again.
+            with remote_options(num_gpus=share, max_retries=WORKER_DEATHS, max_calls=0):
                 # As one opaque object, or Prefect would search every array and text for futures.
                 futures = [remote.submit(partial(work, one)) for one in tasks]
             for future in progress(futures, description):

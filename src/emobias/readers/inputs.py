@@ -33,4 +33,4 @@ class Inputs:
         return mean_pooled(self.features.vectors, self.features.spec)
 
     def train(self, trials: Mapping[str, Trial], description: str = "Training a comparison") -> dict[str, np.ndarray]:
-        return run_trials(self.design, trials, self.settings.networks, description, self.runtime.map_small)
+        return run_trials(self.design, trials, self.settings.networks, description, self.runtime.map_networks)

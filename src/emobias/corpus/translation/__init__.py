@@ -31,6 +31,11 @@ def check_translations(corpus: Corpus, languages: Sequence[str], translator: Tra
         if source == UNDETERMINED:
             raise EmobiasError("Translation needs the texts' own language. Pass --language CODE.")
         if len(cache.get(_scope(source, target, translator), texts)) < len(texts):
+            if cache.read_only:
+                raise EmobiasError(
+                    f"Can't write to the cache {cache.path}, so each run would translate the texts again. Make it "
+                    "writable, or name another folder in EMOBIAS_CACHE."
+                )
             translator.check(source, target)
 
 

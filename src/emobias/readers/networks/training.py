@@ -7,7 +7,7 @@ import torch
 from torch import nn
 from torch.optim.adam import adam
 
-from emobias.encoders.device import best_device
+from emobias.encoders.device import repeatable, small_network_device
 from emobias.readers.networks.batches import Batch, make_batch, rows_by_text, shuffled_runs
 from emobias.readers.networks.models import HubiMedium, JoinedNetwork
 from emobias.readers.networks.objectives import Classification, Regression
@@ -43,9 +43,10 @@ def predict(training: Training, network: nn.Module, objective: Regression | Clas
     return predictions
 
 
+@repeatable()
 def fit(training: Training) -> tuple[nn.Module, Regression | Classification]:
     """Adam treats each weight alone, so folds don't mix."""
-    device, random = best_device(), np.random.default_rng(training.seed)
+    device, random = small_network_device(), np.random.default_rng(training.seed)
     objective = (
         Classification(training.targets, training.classes, training.probabilities)
         if training.classes
@@ -102,4 +103,4 @@ def _build(training: Training, start: torch.Tensor) -> nn.Module:
 
 def _batches(training: Training, used: np.ndarray) -> list[Batch]:
     pieces = rows_by_text(used, training.texts, EVALUATION_ROWS)
-    return [make_batch(rows, used.T, training.readers, training.texts, best_device()) for rows in pieces]
+    return [make_batch(rows, used.T, training.readers, training.texts, small_network_device()) for rows in pieces]

@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch import nn
 
-from emobias.encoders.device import best_device
+from emobias.encoders.device import repeatable, small_network_device
 from emobias.encoders.linear import linear
 from emobias.topics.classifiers.datasets import Dataset, Outcome, Partition, standard_deviations
 from emobias.topics.classifiers.losses import label_loss, reverse_gradient, topic_loss
@@ -55,7 +55,7 @@ class DenseNetworks(nn.Module):
 
 def train_dense(vectors: np.ndarray, dataset: Dataset, partitions: Sequence[Partition]) -> Iterator[DenseNetworks]:
     """Yields the networks after each epoch."""
-    device, random = best_device(), np.random.default_rng(dataset.seed)
+    device, random = small_network_device(), np.random.default_rng(dataset.seed)
     networks = DenseNetworks(vectors, dataset, partitions).to(device)
     optimiser = torch.optim.AdamW(networks.parameters(), LEARNING_RATE, fused=True)
     used = np.stack([np.isin(np.arange(len(vectors)), partition.train) for partition in partitions])
@@ -78,10 +78,14 @@ def train_dense(vectors: np.ndarray, dataset: Dataset, partitions: Sequence[Part
         yield networks.eval()
 
 
+@repeatable()
 def dense_outcomes(vectors: np.ndarray, dataset: Dataset, partitions: Sequence[Partition]) -> list[Outcome]:
     """The partitions of one rotation. Each keeps the epoch of its own lowest validation loss."""
     rows = np.unique(np.concatenate([partition.scored for partition in partitions]))
-    inputs, targets = torch.tensor(vectors[rows], device=best_device()), torch.tensor(dataset.targets[rows]).float()
+    inputs, targets = (
+        torch.tensor(vectors[rows], device=small_network_device()),
+        torch.tensor(dataset.targets[rows]).float(),
+    )
     validating = torch.tensor(np.stack([np.isin(rows, partition.validation) for partition in partitions]))
     history, losses = [], []
     for networks in train_dense(vectors, dataset, partitions):
@@ -95,6 +99,7 @@ def dense_outcomes(vectors: np.ndarray, dataset: Dataset, partitions: Sequence[P
     ]
 
 
+@repeatable()
 def fit_dense(
     vectors: np.ndarray, dataset: Dataset, partition: Partition, epochs: int
 ) -> list[tuple[np.ndarray, np.ndarray]]:

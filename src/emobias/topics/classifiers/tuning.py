@@ -10,7 +10,7 @@ import torch
 from torch import nn
 
 from emobias.encoders.batches import Tokens
-from emobias.encoders.device import best_device
+from emobias.encoders.device import best_device, repeatable
 from emobias.inference.network import DENSE_UNITS, Network
 from emobias.topics.classifiers.datasets import Dataset, Outcome, Partition
 from emobias.topics.classifiers.losses import label_loss, reverse_gradient, topic_loss
@@ -55,6 +55,7 @@ class Tuning:
                 optimiser.step()
                 yield batch is batches[-1]
 
+    @repeatable()
     def outcome(self, network: Network) -> Outcome:
         """Stops early on the validation score, and gives the scores of its best epoch."""
         truth, best, best_epoch, weights = self.dataset.targets[self.partition.validation], -1.0, 0, {}
