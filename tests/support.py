@@ -6,6 +6,7 @@ import socket
 import subprocess
 import sys
 import time
+import zipfile
 from contextlib import suppress
 from pathlib import Path
 
@@ -24,6 +25,7 @@ from emobias.settings import assign
 ROOT = Path(__file__).parent.parent
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 IN_IDS, IN_DEMOGRAPHICS, IN_TEXTS = MARKERS = "zqxreader", "zqxplace", "zqxword"
+ONE_CORE = dict.fromkeys(("LOKY_MAX_CPU_COUNT", "OMP_NUM_THREADS"), "1")
 QUICK = {
     "readers.encoder": MINILM,
     "audit.encoder": MINILM,
@@ -90,8 +92,19 @@ def edit_params(root, settings):
 
 
 def copy_of(workspace, folder):
-    """With a registry of its own to come, since MLflow's database holds the old folder's path."""
+    """Without its registry, so that the next run registers a first version."""
     return shutil.copytree(workspace, folder, symlinks=True, ignore=shutil.ignore_patterns("mlflow.db*", "mlruns"))
+
+
+def legible(path):
+    """A file's bytes, and what it holds in packed form."""
+    content = path.read_bytes()
+    if content[:4] == b"PAR1":
+        return content + pl.read_parquet(content).write_ndjson().encode()
+    if content[:4] == b"PK\3\4":
+        with zipfile.ZipFile(path) as archive:
+            return content + b"".join(map(archive.read, archive.namelist()))
+    return content
 
 
 def environment(**more):

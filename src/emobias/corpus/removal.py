@@ -12,7 +12,7 @@ from emobias.corpus.tables import Corpus
 LEFT_OUT = "answer of a reader who was left out"
 
 
-def without_readers(corpus: Corpus, readers: Sequence[int]) -> Corpus:
+def without_readers(corpus: Corpus, readers: Sequence[int], reason: str = LEFT_OUT) -> Corpus:
     """The texts that nobody else answered go too, and the ids close up."""
     theirs = pl.col("reader_id").is_in(list(readers)).fill_null(False)
     texts = corpus.texts["text_id"].filter(
@@ -28,7 +28,7 @@ def without_readers(corpus: Corpus, readers: Sequence[int]) -> Corpus:
         return table
 
     lost = {
-        LEFT_OUT: corpus.answers.filter(theirs).n_unique(["reader_id", "text_id"]),
+        reason: corpus.answers.filter(theirs).n_unique(["reader_id", "text_id"]),
         UNUSED_TEXT: len(corpus.texts) - len(texts),
     }
     origin = corpus.origin.model_copy(update={"dropped": dict(Counter(corpus.origin.dropped) + Counter(lost))})

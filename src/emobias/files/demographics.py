@@ -15,11 +15,15 @@ from emobias.files.sheet import Sheet
 _PROMPT = re.compile(r"(?:please )?(?:(?:what is|enter|indicate|select|specify|state|type) )?your (.+?)(?: in years)?")
 
 
-def _listed_readers(sheet: Sheet, reader_column: str, readers: pl.Series, roles: Roles) -> pl.Series:
-    """The ids in a readers file, whose id column may have another name than the main file's."""
+def id_columns(sheet: Sheet, reader_column: str, readers: pl.Series) -> list[str]:
+    """Those of a readers file that may hold the ids, perhaps under another name than in the main file."""
     same = sheet.find(reader_column)
     called = [same] if same else sheet.called(names.READER | names.LIKELY_TEXT_ID)
-    found = called if len(called) == 1 else find_join(sheet, called or sheet.columns, readers)
+    return called if len(called) == 1 else find_join(sheet, called or sheet.columns, readers)
+
+
+def _listed_readers(sheet: Sheet, reader_column: str, readers: pl.Series, roles: Roles) -> pl.Series:
+    found = id_columns(sheet, reader_column, readers)
     spelling = {reader_key(reader): reader for reader in readers.drop_nulls().unique()}
     listed = cells.ids(sheet[found[0]]) if len(found) == 1 else pl.Series(dtype=pl.String)
     ids = cells.convert(listed, lambda reader: spelling.get(reader_key(reader)))

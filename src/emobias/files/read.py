@@ -31,15 +31,8 @@ Frames = Mapping[str, pl.DataFrame]
 
 def read_source(source: Source, folder: Path = Path(), frames: Frames | None = None) -> tuple[Corpus, Reading]:
     """The source's file names are keys of `frames`, or paths that are absolute or start in `folder`."""
-    roles, opened = Roles(), _open_files(source, folder, frames or {})
+    opened, listed, source = open_in_long_form(source, folder, frames or {}, roles := Roles())
     main, listing, people = opened["file"], opened.get("texts"), opened.get("readers")
-    _claim_named_columns(main, listing, people, source, roles, strict=False)
-    listed = None if listing is None else texts.listed_texts(listing, main, source, roles)
-    if not len(main := long_form(main, source, listed)):
-        left_out = "".join(f" Left out as {reason}: {count:,}." for reason, count in (+main.dropped).items())
-        raise EmobiasError(f"{main.name} has a header but no rows of data.{left_out}")
-    # The user's options win over those that the table's shape settles.
-    source = Source(**source.model_dump() | {key: main.roles[key] for key in main.roles if not getattr(source, key)})
     _claim_named_columns(main, listing, people, source, roles, strict=True)
     if main.find(source.split):
         labels.named_layers([main, *([] if listing is None else [listing])], source.labels, trial := deepcopy(roles))
@@ -98,6 +91,21 @@ def read_source(source: Source, folder: Path = Path(), frames: Frames | None = N
     if rows.texts.id_column is None:
         corpus = replace(corpus, texts=corpus.texts.with_columns(key=pl.lit(None, pl.String)))
     return corpus, describe(sheets, roles, schema, [one.name for one in rated if one.bounds is None])
+
+
+def open_in_long_form(
+    source: Source, folder: Path, frames: Frames, roles: Roles
+) -> tuple[dict[str, Sheet], texts.TextColumn | None, Source]:
+    """The tables by kind, the texts of a texts file, and the source with what the main table's shape settles."""
+    opened = _open_files(source, folder, frames)
+    main, listing = opened["file"], opened.get("texts")
+    _claim_named_columns(main, listing, opened.get("readers"), source, roles, strict=False)
+    listed = None if listing is None else texts.listed_texts(listing, main, source, roles)
+    if not len(main := long_form(main, source, listed)):
+        left_out = "".join(f" Left out as {reason}: {count:,}." for reason, count in (+main.dropped).items())
+        raise EmobiasError(f"{main.name} has a header but no rows of data.{left_out}")
+    settled = {key: main.roles[key] for key in main.roles if not getattr(source, key)}  # The user's options win.
+    return opened | {"file": main}, listed, Source(**source.model_dump() | settled)
 
 
 def _open_files(source: Source, folder: Path, frames: Frames) -> dict[str, Sheet]:

@@ -1,5 +1,6 @@
 """Rows for a saved model, from a file or a frame, read by the steps that read its training file."""
 
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -23,6 +24,7 @@ from emobias.files.trained import Trained
 
 Role = Literal["rows", "history", "both"]
 """With "both", the rows that have an answer are history."""
+NO_ANSWER = "row without an answer or a text"
 _FRAME = Form(format="frame")
 
 
@@ -32,6 +34,9 @@ class Request:
     """The user's own cells and headers, without a file's blank rows; in long form, if they weren't."""
     rows: Rows
     answer_columns: list[str]
+    name: str
+    dropped: dict[str, int]
+    """Rows left out, by reason."""
 
 
 def read_request(
@@ -64,7 +69,9 @@ def read_request(
             )
         )
     rows, rated = _read_rows(misnamed.merge_spellings(sheet, model.columns), model, role)
-    return Request(table, rows, [column for column in table.columns if names.fold(column) in map(names.fold, rated)])
+    answered, unused = set(map(names.fold, rated)), Counter({NO_ANSWER: len(sheet) - len(rows.texts)})
+    answer_columns = [column for column in table.columns if names.fold(column) in answered]
+    return Request(table, rows, answer_columns, sheet.name, dict(sheet.dropped + unused))
 
 
 def one_reader(reader: object) -> Rows:

@@ -52,6 +52,8 @@ class Sheet:
     """Headers that may be texts, and so stay out of messages."""
     literal: Collection[str] = ()
     """Words such as NA that the user says are no blanks."""
+    shaped: bool = False
+    """It was saved after it had been reshaped."""
 
     def __getitem__(self, column: str) -> pl.Series:
         return self.columns[column]

@@ -3,8 +3,9 @@
 import csv
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator
 from itertools import chain, islice
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -45,18 +46,29 @@ def read_delimited(name: str, content: bytes, options: Source) -> Grid:
     if len(separator) != 1 or separator in '"\r\n':
         raise EmobiasError("--separator takes one character, such as ';', or the word tab.")
     stream.seek(0)
-    # The standard library's strict reader, because faster ones let a stray quote swallow rows, or skip blank lines.
-    csv.field_size_limit(2**31 - 1)
-    reader = csv.reader(
-        stream, delimiter=separator, quotechar='"' if quotes else None, skipinitialspace=True, strict=True
-    )
     parts, widths = [pl.DataFrame()], [np.zeros(0, np.int32)]
-    for batch in _batches(reader, name):
+    for batch in _batches(_rows(stream, separator, quotes), name):
         widths.append(np.fromiter(map(len, batch), np.int32))
         refuse_many_columns(name, int(widths[-1].max()))
         parts.append(_columns(batch, widths[-1]))
     form = Form(format="delimited", encoding=encoding, separator=None if separator == NO_SEPARATOR else separator)
     return Grid(name, pl.concat(parts, how="diagonal"), form, pl.Series(np.concatenate(widths)))
+
+
+def without_rows(name: str, content: bytes, form: Form, quotes: bool, unwanted: Collection[int]) -> bytes:
+    """Every other row stays as it was written. Rows count from 1, and one may span several lines."""
+    stream, encoding = decode(name, content, form.encoding)
+    lines, kept, start = stream.readlines(), list[str](), 0
+    for row, _ in enumerate(rows := _rows(lines, form.separator or NO_SEPARATOR, quotes), 1):
+        kept += () if row in unwanted else lines[start : rows.line_num]
+        start = rows.line_num
+    return "".join(kept).encode(encoding)
+
+
+def _rows(lines: Iterable[str], separator: str, quotes: bool) -> Any:
+    """The standard library's strict reader: faster ones let a stray quote swallow rows, or skip blank lines."""
+    csv.field_size_limit(2**31 - 1)
+    return csv.reader(lines, delimiter=separator, quotechar='"' if quotes else None, skipinitialspace=True, strict=True)
 
 
 def _find_separator(stream: io.TextIOWrapper, quotes: bool) -> str:

@@ -12,6 +12,7 @@ from emobias.core.errors import EmobiasError
 from emobias.corpus.source import Declared, Source
 from emobias.files import limits, names
 from emobias.files.cells import as_strings, column_of, written
+from emobias.files.formats import shaped
 from emobias.files.formats.grid import named_sheet
 from emobias.files.sheet import Form, Sheet, numbered
 
@@ -34,6 +35,8 @@ def read_parquet(name: str, content: bytes) -> Sheet:
         table = lazy.collect()
     except pl.exceptions.PolarsError:
         raise EmobiasError(f"{name} is damaged, or isn't Parquet. Export it again.") from None
+    if shaped.KEY in metadata:
+        return shaped.shaped_sheet(name, table, metadata[shaped.KEY])
     # Hugging Face stores a class as its place in a list of names, and no label as -1.
     for column, feature in json.loads(metadata.get("huggingface", "{}")).get("info", {}).get("features", {}).items():
         element = feature[0] if isinstance(feature, list) else feature.get("feature", feature)

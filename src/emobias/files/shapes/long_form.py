@@ -22,6 +22,8 @@ SKIPPED = "left out with --skip"
 def as_plain_table(sheet: Sheet, source: Source) -> Sheet:
     """Without what the user leaves out, and what a tool has added. Those may name a column before or after that."""
     sheet, left = _leave_out(sheet, source, strict=False)
+    if sheet.shaped:
+        return sheet
     export = find_export(sheet.columns, next(iter(sheet.columns.values())).head(2)) if sheet.columns else None
     return _leave_out(follow(export, sheet) if export else sheet, left, strict=True)[0]
 
@@ -49,6 +51,8 @@ def _leave_out(sheet: Sheet, source: Source, strict: bool) -> tuple[Sheet, Sourc
 
 def long_form(sheet: Sheet, source: Source, listed: TextColumn | None) -> Sheet:
     """Of a plain table. `listed` are the texts of a texts file."""
+    if sheet.shaped:
+        return sheet
     has_readers = sheet.find(source.reader) or sheet.roles.get("reader")
     if nested := explode_readers(sheet, has_readers):
         return _laid_out(nested, "nested")
