@@ -3,13 +3,19 @@ from pathlib import Path
 
 import pytest
 from hypothesis import settings
-from support import MINILM, RUN_OPTIONS, cli, copy_of, marked_study
+from support import MINILM, ONE_CORE, RUN_OPTIONS, cli, copy_of, marked_study
 
 import emobias  # noqa: F401  (turns telemetry off before any test imports a library)
 from emobias.encoders.encoder import CachedEncoder
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=25, database=None)
 settings.load_profile("seeded")
+
+
+def pytest_configure(config):
+    """Workers inherit this. Each has a core, and starting processes on a shared one would only cost their imports."""
+    if config.getoption("numprocesses"):
+        os.environ.update(ONE_CORE)
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -16,9 +16,15 @@ import emobias
 pytestmark = pytest.mark.slow
 
 
+@pytest.fixture(autouse=True)
+def _compiled_on_first_use(monkeypatch):
+    """Compiling every installed module would take minutes."""
+    monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
+
+
 def new_environment(folder, *wanted):
     cli(sys.executable, "-m", "venv", folder)
-    pip = folder / "bin/pip", "install", "--quiet", "--constraint", ROOT / "constraints.txt"
+    pip = folder / "bin/pip", "install", "--quiet", "--no-compile", "--constraint", ROOT / "constraints.txt"
     cli(*pip, *wanted, PYTHONPATH="")
     return folder / "bin", pip
 

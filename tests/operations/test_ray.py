@@ -4,7 +4,7 @@ import secrets
 
 import pytest
 from huggingface_hub.constants import HF_HUB_CACHE
-from support import MINILM, cli, started, wait_until
+from support import MINILM, ONE_CORE, cli, started, wait_until
 
 from emobias.core.errors import EmobiasError
 from emobias.pipeline.cluster import RayMap
@@ -33,12 +33,13 @@ def work(task):
         stream.write(f"{number} ")
     if number == 2 and Path(attempts).read_text().count("2") == 1:
         os.kill(os.getpid(), signal.SIGKILL)
-    time.sleep(3)
+    time.sleep(2)
     context = ray.get_runtime_context()
-    return number, context.get_node_id(), context.get_assigned_resources().get("GPU"), os.environ.get("EMOBIAS_CACHE")
+    share = context.get_assigned_resources().get("GPU")
+    return number, context.get_node_id(), share, os.environ.get("EMOBIAS_CACHE"), os.getpid()
 
 on_ray = RayMap(Compute(ray=sys.argv[1], gpu_share=0.5))
-found = {"outcomes": list(on_ray(work, [(number, sys.argv[2]) for number in range(6)], "Trying"))}
+found = {"outcomes": list(on_ray(work, [(number, sys.argv[2]) for number in range(10)], "Trying"))}
 spec, table = hub.pin(EncoderSpec(model=sys.argv[3])), simulate_texts(600, 0, 0)
 texts, targets = table["text"].to_list(), table["emotion"].to_dummies().to_numpy() > 0
 found["vectors"] = float(abs(CachedEncoder(map_tasks=on_ray)(spec, texts) - CachedEncoder()(spec, texts)).max())
@@ -75,9 +76,10 @@ def test_two_nodes_give_the_in_process_results_and_survive_a_killed_worker(tmp_p
         address = wait_until(lambda: re.search(r"Ready at (127\S+)", log.read_text()), 90)[1]
         done = cli("python", "-c", DRIVER, address, attempts, MINILM, cwd=tmp_path)
     found = json.loads(done.stdout.splitlines()[-1])
-    numbers, nodes, shares, caches = zip(*found["outcomes"], strict=True)
-    assert (numbers, len(set(nodes)), set(shares), set(caches)) == (tuple(range(6)), 2, {0.5}, {"/nowhere"})
-    assert sorted(attempts.read_text().split()) == list("0122345")
+    numbers, nodes, shares, caches, workers = zip(*found["outcomes"], strict=True)
+    assert (numbers, len(set(nodes)), set(shares), set(caches)) == (tuple(range(10)), 2, {0.5}, {"/nowhere"})
+    assert sorted(attempts.read_text().split()) == list("01223456789")
+    assert len(set(workers)) <= 6
     assert max(found["vectors"], found["scores"]) < 1e-4
 
 
@@ -87,6 +89,13 @@ def test_a_stage_on_local_ray_gives_the_same_scores(copied):
     params.write_text(params.read_text().replace("  ray:\n", "  ray: local\n"))
     assert "ray: local" in params.read_text()
     cli("dvc", "repro", "--force", "--single-item", "scenarios@study", cwd=copied)
+    assert json.loads(scores.read_bytes())["regression"] == pytest.approx(before["regression"], abs=0.01)
+
+
+def test_a_worker_on_each_core_gives_the_same_scores(copied):
+    scores = copied / "work/study/studies/scenarios/scores.json"
+    before, cores = json.loads(scores.read_bytes()), dict.fromkeys(ONE_CORE, "2")
+    cli("dvc", "repro", "--force", "--single-item", "scenarios@study", cwd=copied, **cores)
     assert json.loads(scores.read_bytes())["regression"] == pytest.approx(before["regression"], abs=0.01)
 
 

@@ -8,8 +8,9 @@ from emobias.core.errors import EmobiasError
 from emobias.core.estimates import Resampled
 from emobias.core.stored import store
 from emobias.core.validation import Validation
-from emobias.inference.card import CAUTION, Card
+from emobias.inference.card import Card
 from emobias.inference.checksums import STATE, write_checksums
+from emobias.inference.description import CAUTION
 from emobias.inference.saved import load_card
 from emobias.registry.promotion import register_model, roll_back
 from emobias.registry.tracking import connect, record_run
@@ -79,5 +80,6 @@ def test_a_run_records_settings_scores_hashes_and_the_report(workspace):
         run = client.get_run(client.get_model_version_by_alias("study-readers", "champion").run_id)
         assert "report.html" in [file.path for file in client.list_artifacts(run.info.run_id)]
     assert run.data.params["readers.folds"] == "3"
+    assert run.info.run_name.startswith("study, standard, readers.encoder=all-MiniLM-L6-v2, readers.folds=3")
     assert run.data.metrics["readers.r2.PROFILE"] > run.data.metrics["readers.r2.AVG"]
     assert run.data.tags["data_hash.labels"] == load_card(workspace / "models/study/labels").data_hash

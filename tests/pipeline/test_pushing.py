@@ -1,12 +1,11 @@
 """What `dvc push` sends after a corpus has changed, to a real remote, and that nothing is lost."""
 
-import io
 import shutil
 from itertools import count
 
 import polars as pl
 import pytest
-from support import bring, cli, edit_params, rated_table, repro
+from support import bring, cli, edit_params, legible, rated_table, repro
 
 from emobias.pipeline import data_folder
 from emobias.pipeline.dvc import dvc
@@ -28,8 +27,7 @@ def people(path, marker):
 
 
 def markers_in(folder):
-    contents = [path.read_bytes() for path in folder.rglob("*") if path.is_file()]
-    contents += [pl.read_parquet(io.BytesIO(one)).write_ndjson().encode() for one in contents if one[:4] == b"PAR1"]
+    contents = [legible(path) for path in folder.rglob("*") if path.is_file()]
     return {marker for marker in (OLD, NEW, MINE) if any(marker.encode() in one for one in contents)}
 
 

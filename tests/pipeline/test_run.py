@@ -140,7 +140,7 @@ def test_a_live_dvc_keeps_its_lock(copied, study_file):
     (lock := copied / ".dvc/tmp/rwlock").write_text(json.dumps({"write": {"work": {"pid": os.getpid(), "cmd": "dvc"}}}))
     assert "DVC is running" in cli("emobias", "run", study_file, "--out", copied, fails=True).stderr
     os.utime(lock, (0, 0))
-    with Workspace(copied).locked():
+    with Workspace(copied).locked("a test"):
         assert not lock.exists()
 
 

@@ -24,6 +24,7 @@ for command in (
     corpora.compare,
     corpora.fetch,
     corpora.up,
+    corpora.erase,
     models.predict,
     models.ask,
     models.audience,

@@ -37,10 +37,14 @@ def run(
     print(results.run(source, out, None, read_assignments(assignments or ()), effort, **keywords(columns)))
 
 
+def _port(usual: int) -> Any:
+    return typer.Option(metavar="PORT", min=1, max=65535, help=f"[default: {usual}, or the next that is free]")
+
+
 def up(
     out: Out = None,
-    prefect_port: Annotated[int, typer.Option(metavar="PORT", min=1, max=65535)] = 4200,
-    mlflow_port: Annotated[int, typer.Option(metavar="PORT", min=1, max=65535)] = 5000,
+    prefect_port: Annotated[int | None, _port(4200)] = None,
+    mlflow_port: Annotated[int | None, _port(5000)] = None,
     cron: Annotated[str | None, typer.Option(metavar="SCHEDULE", help="When to run the pipeline, in UTC.")] = None,
 ) -> None:
     """Start Prefect and MLflow on loopback, and serve the workspace's deployments."""
@@ -48,6 +52,20 @@ def up(
     from emobias.pipeline.workspace import Workspace, default_root
 
     run_servers(Workspace.existing(out or default_root()), prefect_port, mlflow_port, cron)
+
+
+def erase(
+    workspace: Annotated[Path, typer.Argument(metavar="WORKSPACE")],
+    readers: Annotated[list[str], typer.Option("--reader", metavar="ID...", help="As your file has them.")],
+    more: Annotated[list[str] | None, typer.Argument(hidden=True, metavar="")] = None,
+    corpus: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Only there, if the same id is someone else in another corpus.")
+    ] = None,
+) -> None:
+    """Remove readers from all that a workspace holds, for good, and rebuild what depended on them."""
+    from emobias.pipeline.erasure import erasing
+
+    print(erasing.erase(workspace, [*readers, *(more or ())], corpus))
 
 
 @with_column_options

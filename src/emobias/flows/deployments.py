@@ -14,7 +14,12 @@ NAME = "emobias"
 def serve_deployments(cron: str | None = None) -> None:
     """The schedule is the whole pipeline's. The Prefect UI adds one to any deployment."""
     deployments = [
-        flow.to_deployment(NAME, cron=cron if flow is pipeline else None, entrypoint_type=EntrypointType.MODULE_PATH)
+        flow.to_deployment(
+            NAME,
+            description=flow.description.partition("\nArgs:")[0].strip(),
+            cron=cron if flow is pipeline else None,
+            entrypoint_type=EntrypointType.MODULE_PATH,
+        )
         for flow in (pipeline, reader_study, topic_audit, batch_scoring)
     ]
     serve(*deployments, print_starting_message=False, query_seconds=2)

@@ -8,9 +8,11 @@ import sys
 import time
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack, suppress
+from itertools import count
 from pathlib import Path
 
 import httpx
+from filelock import Timeout
 
 from emobias.core.errors import EmobiasError
 from emobias.core.permissions import private_file
@@ -20,15 +22,16 @@ from emobias.pipeline.workspace import Workspace
 from emobias.registry.tracking import connect
 
 HOST = "127.0.0.1"
+PREFECT_PORT, MLFLOW_PORT = 4200, 5000
 START_SECONDS = 240
 
 
-def run_servers(workspace: Workspace, prefect_port: int, mlflow_port: int, cron: str | None) -> None:
+def run_servers(workspace: Workspace, prefect_port: int | None, mlflow_port: int | None, cron: str | None) -> None:
     """Until SIGINT or SIGTERM, or until one of them stops."""
     remote = os.environ.get("MLFLOW_TRACKING_URI", "")
     remote = remote if remote.startswith("http") else ""
-    for port, option in ((prefect_port, "--prefect-port"), *([] if remote else [(mlflow_port, "--mlflow-port")])):
-        _refuse_taken(port, option)
+    prefect_port = choose_port(prefect_port, PREFECT_PORT, "--prefect-port", besides=mlflow_port)
+    mlflow_port = None if remote else choose_port(mlflow_port, MLFLOW_PORT, "--mlflow-port", besides=prefect_port)
     prefect, mlflow = f"http://{HOST}:{prefect_port}", _without_password(remote) or f"http://{HOST}:{mlflow_port}"
     environment = os.environ | {
         WORKSPACE: str(workspace.root),
@@ -38,12 +41,18 @@ def run_servers(workspace: Workspace, prefect_port: int, mlflow_port: int, cron:
         # Prefect's default lets any web page that the user opens start a run.
         "PREFECT_SERVER_CORS_ALLOWED_ORIGINS": prefect,
         "PREFECT_SERVER_CSRF_PROTECTION_ENABLED": "true",
+        # On a busy machine, the default of 10 seconds is too short.
+        "PREFECT_SERVER_DATABASE_TIMEOUT": "60",
         "PREFECT_SERVER_UI_SHOW_PROMOTIONAL_CONTENT": "false",
         "MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false",
     }
     for number in (signal.SIGTERM, signal.SIGHUP, signal.SIGINT):
         signal.signal(number, signal.default_int_handler)
     with suppress(KeyboardInterrupt), ExitStack() as stack:
+        try:
+            stack.enter_context(workspace.servers_lock())
+        except Timeout:
+            raise EmobiasError("`emobias up` is already running for this workspace.") from None
         running: dict[Path, subprocess.Popen[bytes]] = {}
 
         def start(name: str, *arguments: str) -> None:
@@ -53,7 +62,7 @@ def run_servers(workspace: Workspace, prefect_port: int, mlflow_port: int, cron:
 
         # A run's logs may be about a private file that it scored.
         (workspace.local / "prefect").mkdir(mode=0o700, parents=True, exist_ok=True)
-        start("prefect", "prefect", "server", "start", "--host", HOST, "--port", str(prefect_port))
+        start("prefect", "emobias.flows.prefect_server", HOST, str(prefect_port))
         if not remote:
             with connect(workspace.root) as client:
                 store = client.tracking_uri
@@ -83,11 +92,20 @@ def _wait(
     raise EmobiasError(f"The servers didn't start within {seconds} seconds. See {', '.join(map(str, running))}.")
 
 
-def _refuse_taken(port: int, option: str) -> None:
+def choose_port(asked: int | None, usual: int, option: str, besides: int | None = None) -> int:
+    if asked and _is_taken(asked):
+        raise EmobiasError(f"Port {asked} is in use. Choose another with {option}.")
+    return asked or next(port for port in count(usual) if port != besides and not _is_taken(port))
+
+
+def _is_taken(port: int) -> bool:
+    """macOS listens on port 5000 of every address, and still lets a second server bind that of one address."""
     try:
         socket.create_server((HOST, port)).close()
-    except OSError as error:
-        raise EmobiasError(f"Port {port} is in use. Choose another with {option}.") from error
+    except OSError:
+        return True
+    with socket.socket() as probe:
+        return probe.connect_ex((HOST, port)) == 0
 
 
 def _without_password(address: str) -> str:

@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from prefect import get_run_logger, task
+from prefect import task
 from prefect.artifacts import create_table_artifact
 from prefect.cache_policies import NO_CACHE
 from prefect.runtime import flow_run
@@ -16,6 +16,7 @@ from prefect.states import Completed
 from prefect.utilities.annotations import quote
 
 from emobias.core.errors import TransientError
+from emobias.flows.showing import log
 from emobias.flows.summary import publish
 from emobias.pipeline.dvc import dvc
 from emobias.pipeline.execution import Order
@@ -23,6 +24,7 @@ from emobias.pipeline.job import Job, read_json
 from emobias.pipeline.params import Params
 from emobias.pipeline.plan import STAGES
 from emobias.pipeline.reproduction import reproduce
+from emobias.pipeline.stages.ingest import warn_of_dropped
 from emobias.pipeline.workers import Worker
 from emobias.pipeline.workspace import Workspace
 
@@ -58,8 +60,8 @@ def run_stages(workspace: Workspace, params: Params, names: Sequence[str], overr
         if experiment and worker and order.stage == "register":  # DVC deletes the experiment's folder when it ends.
             publish(job, experiment)
 
-    with closing(Worker(lambda line: get_run_logger().info(line))) as worker:
-        reproduce(workspace, params, partial(run, worker=worker), command, get_run_logger().info)
+    with closing(Worker(log)) as worker:
+        reproduce(workspace, params, partial(run, worker=worker), command, log)
     for listed in dvc(workspace.root, "stage", "list", "--name-only").split():
         stage, _, name = listed.partition("@")
         if stage in STAGES and listed not in states and (everything or name in names):
@@ -74,6 +76,8 @@ def run_stage(work: tuple[Order, Job, Worker | None]) -> Any:
     order, job, worker = work
     if worker:
         worker.run(order)
+    elif order.stage == "ingest":
+        warn_of_dropped(job.corpus)
     if (gate := job.work(order.stage) / "gate.json").is_file() and (checks := read_json(gate)):
         create_table_artifact(checks, description=f"The checks that passed in {order}")
     return Completed(name="Completed" if worker else "Cached")

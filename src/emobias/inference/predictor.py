@@ -25,6 +25,7 @@ from emobias.files.requests import Request, Role, one_reader, read_request
 from emobias.files.vectors import VECTOR, Vectors, as_table, read_vectors
 from emobias.inference.card import Card
 from emobias.inference.checksums import STATE, write_checksums
+from emobias.inference.description import model_card
 from emobias.inference.reader_model import ReaderModel
 from emobias.inference.saved import Model, load_card, load_state, save_state
 
@@ -56,7 +57,7 @@ class Predictor:
         save_state(self.model, folder / STATE)
         if self.card:
             store(self.card, Card, folder / STATE / "card")
-            (folder / "README.md").write_text(self.card.markdown(), encoding="utf-8")
+            (folder / "README.md").write_text(model_card(self.model, self.card), encoding="utf-8")
         write_checksums(folder)
         return folder
 
@@ -91,7 +92,10 @@ class Predictor:
         """
         if explain and isinstance(self.model, ReaderModel):
             raise EmobiasError("Only a model of labels can explain itself. Use models/<corpus>/labels.")
-        asked, told, encoder = self._requests(table, history, texts_file)
+        return self.predict_requests(self.requests(table, history, texts_file), distribution, explain)
+
+    def predict_requests(self, requests: list[Request], distribution: bool, explain: bool = False) -> pl.DataFrame:
+        asked, told, encoder = self._parts(requests)
         return _beside(asked.table, self._predict(asked.rows, told, encoder, distribution, explain))
 
     def answer(self, table: Table, distribution: bool = False) -> pl.DataFrame:
@@ -105,7 +109,7 @@ class Predictor:
         self, candidates: Table, history: Table = None, count: int = 3, reader: Any = None, texts_file: File = None
     ) -> pl.DataFrame:
         """The rows of `candidates` that this reader should rate next, best first."""
-        asked, told, encoder = self._requests(candidates, history, texts_file)
+        asked, told, encoder = self._parts(self.requests(candidates, history, texts_file))
         if told and reader is not None:
             who = one_reader(reader)
             refuse_other_reader_column(who, told, self.model.schema.reader_column or "reader")
@@ -116,8 +120,15 @@ class Predictor:
         self, table: Table, history: Table = None, distribution: bool = False, texts_file: File = None
     ) -> pl.DataFrame:
         """How each text would strike the readers of `history`, or else the population."""
-        asked, told, encoder = self._requests(table, history, texts_file)
+        asked, told, encoder = self._parts(self.requests(table, history, texts_file))
         return _beside(asked.table, self.reader_model.audience(asked.rows, told, encoder, distribution))
+
+    def requests(self, table: Table, history: Table = None, texts_file: File = None) -> list[Request]:
+        """The rows as they are read, and then their history if there is one."""
+        if history is not None and not isinstance(self.model, ReaderModel):
+            raise EmobiasError("A model of labels takes no history.")
+        asked = self.read(table, "rows", texts_file)
+        return [asked] if history is None else [asked, self.read(history, "history", texts_file)]
 
     def read(self, table: Table, role: Role = "rows", texts_file: File = None) -> Request:
         """A table as this model understands it."""
@@ -145,13 +156,9 @@ class Predictor:
                 return self.model.predict(rows, history, encoder, distribution)
             return self.model.predict(rows.texts, encoder, explain)
 
-    def _requests(self, table: Table, history: Table, texts_file: File) -> tuple[Request, Rows | None, Encoder]:
+    def _parts(self, requests: list[Request]) -> tuple[Request, Rows | None, Encoder]:
         """The rows, their history, and what encodes the texts of both."""
-        if history is not None and not isinstance(self.model, ReaderModel):
-            raise EmobiasError("A model of labels takes no history.")
-        requests = [self.read(table, "rows", texts_file)]
-        requests += [] if history is None else [self.read(history, "history", texts_file)]
-        return requests[0], None if history is None else requests[1].rows, self._encoder(requests)
+        return requests[0], requests[1].rows if requests[1:] else None, self._encoder(requests)
 
     def _encoder(self, requests: list[Request]) -> Encoder:
         if not isinstance(self.model, ReaderModel) or self.model.encoder != OWN_VECTORS:

@@ -63,7 +63,7 @@ def _moves(workspace: Workspace, params: Params) -> dict[Path, tuple[Path, Path]
     back = {path for path in named if (unused / path).is_file() and not (data / path).exists()}
     if out := {path.relative_to(data) for path in data.rglob("*") if path.is_file()} - named:
         # A file that no corpus ever named is the user's own.
-        out &= {path for earlier in _earlier_corpora(workspace) for path in _named(earlier)}
+        out &= {path for earlier in earlier_corpora(workspace) for path in _named(earlier)}
     return {path: (unused / path, data / path) for path in back} | {path: (data / path, unused / path) for path in out}
 
 
@@ -101,10 +101,8 @@ def _files_of(name: str, entry: Mapping[str, Any] | None) -> Iterable[str]:
     return [*own, *(catalog.entries()[name].files if name in catalog.entries() else ())]
 
 
-def _earlier_corpora(workspace: Workspace) -> Iterator[Mapping[str, Any]]:
+def earlier_corpora(workspace: Workspace) -> Iterator[Mapping[str, Any]]:
     """Each run commits params.yaml, except in the checkout. dvc.lock has what a plain `dvc repro` last saw."""
-    for key, original in workspace.originals().items():
-        yield {key.partition("/")[0]: {"file": original.name}}
     yaml, lock = YAML(typ="safe"), workspace.root / "dvc.lock"
     for stage in (yaml.load(lock) or {}).get("stages", {}).values() if lock.exists() else ():
         yield stage.get("params", {}).get("params.yaml", {}).get("corpora", {})
@@ -114,3 +112,6 @@ def _earlier_corpora(workspace: Workspace) -> Iterator[Mapping[str, Any]]:
     for commit in commits:
         with suppress(YAMLError):
             yield (yaml.load(workspace.git("show", f"{commit}:./params.yaml")) or {}).get("corpora") or {}
+    for key, original in workspace.originals().items():
+        name, _, field = key.partition("/")
+        yield {name: {"file": original.name, field: original.name}}

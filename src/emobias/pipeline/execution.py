@@ -13,6 +13,7 @@ from emobias.core.parallel import one_blas_thread
 from emobias.core.progress import note
 from emobias.core.writing import write_whole
 from emobias.pipeline.cluster import RayMap
+from emobias.pipeline.erased import Erased
 from emobias.pipeline.job import Job
 from emobias.pipeline.migration import upgrade
 from emobias.pipeline.params import Params
@@ -43,6 +44,8 @@ def run_stage(order: Order) -> None:
     if order.stage not in STAGES:
         upgrade(real)
         raise EmobiasError("This workspace's dvc.yaml has now been brought up to date. Run the same command again.")
+    if Erased.read(real.root).unfinished:
+        raise EmobiasError("An erasure was stopped halfway. `emobias erase` again, or `emobias run`, finishes it.")
     umask, started = close_to_outsiders(real), time.monotonic()
     os.umask(os.umask(umask) | umask)
     params = Params.read(root)

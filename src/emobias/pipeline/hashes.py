@@ -29,7 +29,7 @@ def forget_stages(root: Path, changed: Iterable[Path]) -> None:
         while stale:
             path = stale.pop()
             for name, stage in list(stages.items()):
-                if any(_overlap(path, Path(dependency["path"])) for dependency in stage.get("deps", ())):
+                if any(overlap(path, Path(dependency["path"])) for dependency in stage.get("deps", ())):
                     stale += (Path(output["path"]) for output in stages.pop(name).get("outs", ()))
         write_whole(lock, as_yaml(document))
 
@@ -38,5 +38,5 @@ def record_data(root: Path) -> None:
     dvc(root, "commit", "--force", "data.dvc")
 
 
-def _overlap(one: Path, other: Path) -> bool:
+def overlap(one: Path, other: Path) -> bool:
     return one.is_relative_to(other) or other.is_relative_to(one)

@@ -20,6 +20,7 @@ from emobias.settings import (
 
 # Names go into commands and paths.
 Name = Annotated[str, Field(pattern=r"^\w[\w-]*$")]
+SHOWN = 3
 Key = Annotated[str, Field(coerce_numbers_to_str=True)]
 
 
@@ -52,9 +53,23 @@ class Params(StudySettings):
                 )
         return self
 
+    @property
+    def departures(self) -> list[str]:
+        """The effort, and the first few of the study's settings that differ from that effort's, as KEY=VALUE."""
+        usual = _flat(StudySettings.parse({"effort": self.effort}).model_dump(mode="json"))
+        ours = _flat(self.model_dump(mode="json"))
+        differing = [f"{key}={str(ours[key]).rpartition('/')[2]}" for key in usual if ours[key] != usual[key]]
+        return [self.effort, *differing[:SHOWN], *["…"] * (len(differing) > SHOWN)]
+
     @classmethod
     def read(cls, root: Path) -> Self:
         return cls.parse(read_document(root / "params.yaml"))
+
+
+def _flat(document: dict[str, Any]) -> dict[str, Any]:
+    sections = {name: section for name, section in document.items() if isinstance(section, dict)}
+    inner = {f"{name}.{key}": value for name, section in sections.items() for key, value in section.items()}
+    return {key: value for key, value in document.items() if key not in sections} | inner
 
 
 def defaults() -> dict[str, Any]:

@@ -9,6 +9,7 @@ from pathlib import Path
 from emobias.core.permissions import OWNER_ONLY, restrict, umask_for
 from emobias.core.progress import note
 from emobias.corpus import catalog
+from emobias.pipeline.erased import RECORD
 from emobias.pipeline.workspace import IGNORED, TRACKED, Workspace
 
 OWN_NAMES = {*IGNORED, *(Path(name).parts[0] for name in TRACKED), "dvc.lock", ".git"}
@@ -21,7 +22,7 @@ def close_to_outsiders(workspace: Workspace, new_sources: Iterable[Path] = ()) -
     umask = umask_for([root / "data", *_copies(workspace), *workspace.originals().values(), *new_sources], root)
     if not umask:
         return umask
-    guards = [root / name for name in (*IGNORED, "params.yaml", "dvc.lock", ".dvc", ".emobias/plan.yaml")] + [
+    guards = [root / name for name in (*IGNORED, "params.yaml", "dvc.lock", ".dvc", ".emobias/plan.yaml", RECORD)] + [
         workspace.local
     ]
     if not workspace.is_checkout:

@@ -15,13 +15,13 @@ from typing import Any
 from pydantic import ValidationError
 
 from emobias.core.errors import EmobiasError
-from emobias.core.progress import note
+from emobias.core.progress import Log, note
 from emobias.encoders.provenance import revision_of
 from emobias.pipeline.dvc import DVC, failure
 from emobias.pipeline.execution import Order
 from emobias.pipeline.job import Job, read_json
 from emobias.pipeline.params import Params
-from emobias.pipeline.workers import Log, Worker
+from emobias.pipeline.workers import Worker
 from emobias.pipeline.workspace import RUNNER, Workspace
 
 # One worker runs these, and another the rest, so that each can import its libraries while the other works.

@@ -1,13 +1,16 @@
 """`emobias run`: bring a corpus into a workspace, and reproduce it."""
 
 import re
+import shutil
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from emobias.core.errors import EmobiasError
-from emobias.core.progress import note
+from emobias.core.progress import note, warn
+from emobias.core.writing import replacing
 from emobias.corpus.catalog.fetch import fetch
 from emobias.corpus.gates.ingested import corpus_rules
 from emobias.corpus.gates.rules import check_quickly
@@ -15,15 +18,18 @@ from emobias.corpus.tables import Corpus
 from emobias.corpus.translation import check_translations
 from emobias.encoders.defaults import encoder_name
 from emobias.encoders.provenance import revision_of
+from emobias.files.erasing import ABOUT_READERS, answers_without, is_copy_of, table_without, without_options
 from emobias.files.loading import FILE_FIELDS, Input, load_corpus
 from emobias.pipeline.data_folder import same_bytes, update_data
+from emobias.pipeline.erased import Erased
+from emobias.pipeline.erasure.removal import finish_erasing
 from emobias.pipeline.job import Job
 from emobias.pipeline.migration import upgrade
 from emobias.pipeline.params import Params, read_document, write_document
 from emobias.pipeline.plan import plan_new_corpora, update_plan
 from emobias.pipeline.privacy import close_to_outsiders
 from emobias.pipeline.reproduction import reproduce_here
-from emobias.pipeline.single_files import folders_of, pack_folders, write_frames
+from emobias.pipeline.single_files import folders_of, pack_folders, scratch, write_frames
 from emobias.pipeline.topic_names import last_naming, remember_topics
 from emobias.pipeline.workspace import Workspace
 from emobias.readers.variants import translator_for
@@ -41,11 +47,13 @@ def brought_in(asked: Input, root: Path, settings: Mapping[str, Any]) -> Iterato
     """The workspace with the corpus in it, locked. Nothing changes unless the input is sound."""
     workspace, name, given = Workspace(root.resolve()), asked.name, asked.source
     workspace.refuse_foreign_files()
-    with workspace.locked():
-        given = given.model_copy(update=write_frames(workspace, asked))
-        origin, folders = Path(given.file).resolve() if given.file else None, folders_of(given)
+    with workspace.locked(f"`emobias run` on {name}"), ExitStack() as leaving:
+        leaving.callback(shutil.rmtree, scratch(workspace), ignore_errors=True)
         if workspace.exists:
             upgrade(workspace)
+            finish_erasing(workspace)
+        given = given.model_copy(update=write_frames(workspace, asked))
+        origin, folders = Path(given.file).resolve() if given.file else None, folders_of(given)
         document = read_document(workspace.root / "params.yaml")
         if name in document["corpora"]:
             _refuse_namesake(workspace, name, origin)
@@ -65,7 +73,10 @@ def brought_in(asked: Input, root: Path, settings: Mapping[str, Any]) -> Iterato
             workspace.lay_out()
             fetch(name, job.data)
         corpus, how_read = _checked(job, files | folders)
-        if origin and (entry != before or not all(same_bytes(file, job.data / file.name) for file in files.values())):
+        copies, changes = _without_erased(workspace, job, corpus, files)
+        entry.update(changes)
+        job = Job(name, Params.parse(document), workspace.root)
+        if origin and (entry != before or not all(same_bytes(file, job.data / file.name) for file in copies)):
             if kept := ", ".join(key for key in before if key not in said):
                 how_read += (f"Still set from before, under corpora.{name} in params.yaml: {kept}.",)
             note("\n".join(how_read))
@@ -73,11 +84,12 @@ def brought_in(asked: Input, root: Path, settings: Mapping[str, Any]) -> Iterato
         workspace.lay_out()
         close_to_outsiders(workspace, files.values())
         workspace.record_origins(name, origin, files)
-        update_data(workspace, job.params, {Path(name, file.name): file for file in files.values()})
+        update_data(workspace, job.params, {Path(name, file.name): file for file in copies})
         write_document(workspace.root / "params.yaml", document, files.values())
         update_plan(workspace.root, job.params.corpora, [corpus])
         plan_new_corpora(workspace.root, job.params)
         del corpus  # The stages need its memory.
+        leaving.close()
         workspace.commit()
         try:
             yield job
@@ -103,7 +115,11 @@ def _files_to_copy(workspace: Workspace, job: Job, said: Mapping[str, Any]) -> d
     files, originals = {}, workspace.originals()
     for field in FILE_FIELDS:
         file = Path(said[field]) if said.get(field) else originals.get(f"{job.name}/{field}")
-        if file and file.name == getattr(job.params.corpora[job.name], field) and (field in said or file.is_file()):
+        if (
+            file
+            and is_copy_of(getattr(job.params.corpora[job.name], field), file.name)
+            and (field in said or file.is_file())
+        ):
             files[field] = file
     if len({file.name for file in files.values()}) < len({file.resolve() for file in files.values()}):
         raise EmobiasError("Two of the corpus's files have the same name. Rename one.")
@@ -119,6 +135,27 @@ def _checked(job: Job, files: Mapping[str, Path]) -> tuple[Corpus, tuple[str, ..
         if translator := translator_for(one, job.params.translate):
             check_translations(one, job.params.translate.languages, translator, job.runtime.cache)
     return corpus, reading.lines if reading else ()
+
+
+def _without_erased(
+    workspace: Workspace, job: Job, corpus: Corpus, files: Mapping[str, Path]
+) -> tuple[list[Path], dict[str, Any]]:
+    """The files to copy in, and what then changes in the corpus's entry."""
+    erased, source, copies = Erased.read(workspace.root), job.params.corpora[job.name], dict(files)
+    source = source.model_copy(update={field: str(file.absolute()) for field, file in files.items()})
+    is_erased, changes = partial(erased.holds, job.name), dict[str, Any]()
+    for field in (field for field in ABOUT_READERS if field in files and erased.hashes):
+        if field == "file":
+            rewritten = answers_without(is_erased, source, job.data)
+        else:
+            rewritten = table_without(is_erased, files[field], corpus, source)
+        if rewritten:
+            warn(f"{files[field].name} has rows of readers who were erased from this workspace. They stay out.")
+            with replacing(copy := scratch(workspace) / "erased" / rewritten.name, [files[field]]) as partial_file:
+                partial_file.write_bytes(rewritten.content)
+            copies[field] = copy
+            changes |= without_options(source, rewritten.options)
+    return list(copies.values()), changes | {field: copy.name for field, copy in copies.items()}
 
 
 def _others_to_translate(job: Job) -> Iterator[Corpus]:

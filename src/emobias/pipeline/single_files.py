@@ -44,6 +44,11 @@ def pack_folders(workspace: Workspace, name: str, folders: Mapping[str, Path]) -
     return {field: str(path) for field, path in paths.items()}
 
 
+def scratch(workspace: Workspace) -> Path:
+    """For files on their way into data/."""
+    return workspace.local / "frames"
+
+
 def _path(workspace: Workspace, name: str, field: str, suffix: str) -> Path:
-    (folder := workspace.local / "frames").mkdir(exist_ok=True)
+    (folder := scratch(workspace)).mkdir(exist_ok=True)
     return folder / ("-".join(filter(None, [name, field.removesuffix("file").rstrip("_")])) + suffix)

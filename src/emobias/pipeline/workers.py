@@ -4,7 +4,6 @@ import json
 import signal
 import subprocess
 import sys
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import asdict
 from importlib import import_module
@@ -12,13 +11,12 @@ from typing import Any
 
 from emobias.core.errors import EmobiasError, TransientError, users_fault
 from emobias.core.processes import collect_seldom
-from emobias.core.progress import note
+from emobias.core.progress import Log, note
 from emobias.pipeline.execution import Order, run_stage
 
 # What follows this on a line is an outcome, and any other line is a stage's own.
 OUTCOME = "\0outcome "
 FAULTS = {kind.__name__: kind for kind in (EmobiasError, TransientError)}
-Log = Callable[[str], None]
 
 
 class Worker:

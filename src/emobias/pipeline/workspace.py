@@ -2,12 +2,14 @@
 
 import hashlib
 import json
+import os
 import re
 import shlex
 import shutil
 import subprocess
 import sys
-from collections.abc import Iterator, Mapping
+import time
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -21,6 +23,7 @@ from emobias.core.stored import FORMAT, refuse_newer
 from emobias.core.writing import write_whole
 from emobias.corpus import catalog
 from emobias.corpus.catalog.fetch import fetch
+from emobias.pipeline.erased import RECORD
 
 GRAPH = Path(__file__).with_name("graph.yaml")
 RUNNER = "EMOBIAS_RUNNER"
@@ -44,7 +47,8 @@ STARTING_FILES = {
     "data.dvc": "outs:\n- path: data\n  hash: md5\n",
 }
 COMMITTER = {"user.name": "emobias", "user.email": "emobias@localhost", "commit.gpgsign": "false"}
-TRACKED = (*STARTING_FILES, "dvc.yaml", "params.yaml", ".emobias/code", ".emobias/workspace.json", ".emobias/plan.yaml")
+OWN_FILES = ".emobias/code", ".emobias/workspace.json", ".emobias/plan.yaml", RECORD
+TRACKED = (*STARTING_FILES, "dvc.yaml", "params.yaml", *OWN_FILES)
 
 
 @dataclass(frozen=True)
@@ -86,6 +90,11 @@ class Workspace:
         return graph.exists() and _digest(graph.read_text(encoding="utf-8")) not in (written, shipped)
 
     def refuse_foreign_files(self) -> None:
+        if sys.platform == "win32":
+            raise EmobiasError(
+                "A workspace needs a POSIX shell and symbolic links, so on Windows run this in WSL. The Python library "
+                "and the commands that take no workspace work without it."
+            )
         if self.exists:
             refuse_newer(json.loads(self._marker.read_bytes())["format"], self.root)
         elif taken := [
@@ -96,24 +105,33 @@ class Workspace:
             )
 
     @contextmanager
-    def locked(self) -> Iterator[None]:
+    def locked(self, purpose: str, waiting: Callable[[str], None] = note) -> Iterator[None]:
         """Runs queue here. The system frees this lock when its holder dies, so DVC's own can then be cleared."""
+        self._refuse_read_only()
         self.local.mkdir(parents=True, exist_ok=True)
-        lock = FileLock(self.local / "lock")
-        try:
-            lock.acquire(blocking=False)
-        except Timeout:
-            note("Waiting for another run in this workspace to finish.")
-            lock.acquire()
-        try:
-            with self.stage_lock():  # A stage outlives a run that was killed alone.
+        holder = self.local / "holder"
+
+        def other_run() -> str:
+            return "another run in this workspace to finish" + (f": {holder.read_text()}" if holder.exists() else "")
+
+        with _queued(FileLock(self.local / "lock"), other_run, waiting):
+            write_whole(holder, f"{purpose}, since {time.strftime('%H:%M:%S')}, as process {os.getpid()}")
+            # A stage outlives a run that was killed alone.
+            with _queued(self.stage_lock(), lambda: "a stage that is still running in this workspace", waiting):
                 _clear_if_abandoned(self.root / ".dvc" / "tmp" / "rwlock")
             yield
-        finally:
-            lock.release()
 
     def stage_lock(self) -> FileLock:
         return FileLock(self.local / "stage.lock")
+
+    def servers_lock(self) -> FileLock:
+        """`emobias up` holds it, and nobody waits for it."""
+        return FileLock(self.local / "servers.lock", blocking=False)
+
+    def _refuse_read_only(self) -> None:
+        for folder in filter(Path.exists, (self.root, self.local, self.root / ".dvc" / "cache")):
+            if not os.access(folder, os.W_OK):
+                raise EmobiasError(f"{folder} is read-only. Make it writable, or work in a copy of the workspace.")
 
     def lay_out(self) -> None:
         """Makes what is missing. dvc.yaml follows an upgrade only if the user hasn't changed it."""
@@ -147,7 +165,7 @@ class Workspace:
         (self.local / "stage").chmod(0o755)
 
     def set_up_checkout(self) -> None:
-        with self.locked():
+        with self.locked("the set-up"):
             self.lay_out()
             fetch(catalog.DEMO, self.root / "data" / catalog.DEMO)
         # Its hashes differ between processors, and DVC refuses a lock file that git ignores.
@@ -156,16 +174,19 @@ class Workspace:
 
     def origin(self, name: str) -> str | None:
         """Where a corpus came from: a file's path, or "None" for the catalog."""
-        return self._origins().get(name)
+        origin = self._origins().get(name)
+        return origin if origin in (None, str(None)) else str(self.root / str(origin))
 
     def originals(self) -> dict[str, Path]:
         """The user's files that earlier runs copied in, by "corpus/field"."""
-        return {key: Path(path) for key, path in self._origins().items() if "/" in key}
+        return {key: self.root / path for key, path in self._origins().items() if "/" in key}
 
     def record_origins(self, name: str, origin: Path | None, files: Mapping[str, Path]) -> None:
         """`files` is keyed by the fields of a Source."""
-        origins = {f"{name}/{field}": str(file.absolute()) for field, file in files.items()}
-        write_whole(self.local / "origins.json", json.dumps({**self._origins(), **origins, name: str(origin)}))
+        paths = {f"{name}/{field}": file.absolute() for field, file in files.items()} | {name: origin}
+        # A file inside the workspace moves with it.
+        origins = {key: str(path and _shortened(path, self.root)) for key, path in paths.items()}
+        write_whole(self.local / "origins.json", json.dumps({**self._origins(), **origins}))
 
     def commit(self) -> None:
         """`dvc exp run` starts from a commit. It holds settings and hashes, and none of the user's data."""
@@ -188,6 +209,22 @@ class Workspace:
         return done.stdout
 
 
+@contextmanager
+def _queued(lock: FileLock, holder: Callable[[], str], waiting: Callable[[str], None]) -> Iterator[None]:
+    """Says what it waits for, and again when that changes."""
+    said = None
+    while not lock.is_locked:
+        try:
+            lock.acquire(timeout=1)
+        except Timeout:
+            if said != (said := holder()):
+                waiting(f"Waiting for {said}.")
+    try:
+        yield
+    finally:
+        lock.release()
+
+
 def _clear_if_abandoned(lock: Path) -> None:
     """After SIGKILL, DVC's lock may be half-written, or name an id that a newer process has."""
     import psutil
@@ -204,6 +241,10 @@ def _clear_if_abandoned(lock: Path) -> None:
 
 def default_root() -> Path:
     return Path() if Workspace(Path()).exists else Path("emobias-out")
+
+
+def _shortened(path: Path, root: Path) -> Path:
+    return path.relative_to(root) if path.is_relative_to(root) else path
 
 
 def _digest(text: str) -> str:

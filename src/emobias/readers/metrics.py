@@ -1,15 +1,37 @@
-"""readers.json."""
+"""The headline scores, for readers.json and for the model's card."""
 
 import re
 from typing import Any
 
 import polars as pl
 
-from emobias.core.frames import rounded, where
-from emobias.readers.measures import KEYS, R2
+from emobias.core.frames import estimate_in, rounded, where
+from emobias.inference.card import Score
+from emobias.readers.measures import ERROR, KEYS, LOG_LOSS, R2
+from emobias.readers.models.reader_alone import READER
 from emobias.readers.outside import OUTSIDE
+from emobias.readers.profile.baselines import CONSENSUS_OFFSET
 from emobias.readers.profile.evaluation import PROFILE
 from emobias.readers.summary import BASELINES, PAPERS, ReaderTables
+
+ON_THE_CARD = {
+    PROFILE: "this model",
+    CONSENSUS_OFFSET: "the text model plus the reader's offset",
+    "TXT+PEB": "the paper's TXT+PEB",
+    READER: "the reader alone",
+    "AVG": "the average answer",
+}
+MEASURES_ON_THE_CARD = {R2: "R² in %", ERROR: "error", LOG_LOSS: "log loss"}
+
+
+def card_scores(study: ReaderTables) -> tuple[Score, ...]:
+    overall = where(study.scores, dimension=None)
+    return tuple(
+        Score(name, measure, estimate_in(found))
+        for scenario, name in ON_THE_CARD.items()
+        for task, measure in MEASURES_ON_THE_CARD.items()
+        if len(found := where(overall, scenario=scenario, task=task))
+    )
 
 
 def reader_metrics(study: ReaderTables, skipped: dict[str, str]) -> dict[str, Any]:

@@ -26,7 +26,7 @@ from emobias.readers.grid import ScenarioGrid
 from emobias.readers.inputs import Inputs
 from emobias.readers.joined import Joined, join_studies
 from emobias.readers.measures import F1, LOG_LOSS, R2, Predictions
-from emobias.readers.metrics import reader_metrics
+from emobias.readers.metrics import card_scores, reader_metrics
 from emobias.readers.outside import OUTSIDE, outside_predictions
 from emobias.readers.predictions import prediction_table
 from emobias.readers.profile.bases import fit_bases
@@ -140,14 +140,17 @@ def study_readers(
         predictions[R2][OUTSIDE] = outside
     tables = summarise(design, predictions, corpus.demographics, flagged)
     skipped = why_skipped(corpus) | ({} if own.grid else {"grid": NO_GRID})
+    answers = "answers" if design.columns.layers else "ratings"
     card = Card(
         corpus=corpus.name,
         texts=len(corpus.texts),
         origin=corpus.origin,
         data_hash=answers_hash(corpus, studied(corpus).columns),
         split=_split_in_words(corpus, design, settings),
-        validation={"answers" if design.columns.layers else "ratings": validate(design, predictions)},
+        validation={answers: validate(design, predictions)},
         results=reader_metrics(tables, skipped),
+        counts=corpus.counts,
+        scores={answers: card_scores(tables)},
     )
     specs = {"reader study": features.spec} | {
         f"reader model, {'last part' if view.last_part else 'whole text'}": view.spec for view in views

@@ -10,9 +10,11 @@ from emobias.core.settings import Settings
 from emobias.inference.card import Card
 from emobias.inference.saved import load_card
 from emobias.registry.saved import model_hash
-from emobias.registry.tracking import connect, download
+from emobias.registry.tracking import RETIRED, connect, download, is_kept
 
 CHAMPION, CHALLENGER = "champion", "challenger"
+# What MLflow's database holds of a description.
+LONGEST_DESCRIPTION = 5000
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,8 @@ def still_holds(registration: Registration, root: Path, models: Path) -> bool:
     if registration.by_dvc_experiment:  # It couldn't promote, and its settings may have been kept since.
         return False
     with connect(root) as client:
+        if not is_kept(client, registration.run):
+            return False
         for model in registration.models:
             folder = models / model.name.rpartition("-")[2]
             known = _versions_with(client, model.name, model_hash(folder)) if folder.exists() else []
@@ -63,17 +67,16 @@ def register_model(client: Any, name: str, folder: Path, run: str, experiment: b
         client.create_registered_model(name)
     known = _versions_with(client, name, digest)
     source = f"{client.get_run(run).info.artifact_uri}/{folder.name}"
+    description = (folder / "README.md").read_text(encoding="utf-8")[:LONGEST_DESCRIPTION]
     version = (
-        known[0]
-        if known
-        else client.create_model_version(name, source, run, {"model_hash": digest}, description=card.markdown())
+        known[0] if known else client.create_model_version(name, source, run, {"model_hash": digest}, None, description)
     )
     number, aliases = int(version.version), _aliases(client, name)
     if aliases.get(CHAMPION) == number:
         return Registered(name, number, CHAMPION, "it already was.")
     if experiment:
         refusal: str | None = "an experiment never promotes."
-    elif version.tags.get("rolled_back"):
+    elif any("rolled_back" in one.tags for one in _ever_with(client, name, digest)):
         refusal = "it was rolled back."
     else:
         refusal = why_not_champion(card, _champion_card(client, name) if CHAMPION in aliases else None)
@@ -100,12 +103,22 @@ def roll_back(client: Any, name: str) -> int:
         raise EmobiasError(
             f"Version {champion.version} is the first champion of {name}, so there is none to go back to."
         )
+    if not _is_servable(client, client.get_model_version(name, before := champion.tags["replaced"])):
+        raise EmobiasError(f"Version {before} of {name} was retired, or its run was deleted, so it can't come back.")
     client.set_model_version_tag(name, champion.version, "rolled_back", "true")
-    client.set_registered_model_alias(name, CHAMPION, champion.tags["replaced"])
-    return int(champion.tags["replaced"])
+    client.set_registered_model_alias(name, CHAMPION, before)
+    return int(before)
 
 
 def _versions_with(client: Any, name: str, digest: str) -> list[Any]:
+    return [one for one in _ever_with(client, name, digest) if _is_servable(client, one)]
+
+
+def _is_servable(client: Any, version: Any) -> bool:
+    return RETIRED not in version.tags and is_kept(client, version.run_id)
+
+
+def _ever_with(client: Any, name: str, digest: str) -> list[Any]:
     return list(client.search_model_versions(f"name = '{name}' and tags.model_hash = '{digest}'"))
 
 
@@ -113,7 +126,8 @@ def _aliases(client: Any, name: str) -> dict[str, int]:
     return {alias: int(version) for alias, version in client.get_registered_model(name).aliases.items()}
 
 
-def _champion_card(client: Any, name: str) -> Card:
-    champion = client.get_model_version_by_alias(name, CHAMPION)
+def _champion_card(client: Any, name: str) -> Card | None:
+    if not _is_servable(client, champion := client.get_model_version_by_alias(name, CHAMPION)):
+        return None
     with download(client, champion.source) as folder:
         return load_card(folder)

@@ -7,6 +7,7 @@ import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from itertools import chain, count
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -18,21 +19,31 @@ from mlflow.exceptions import MlflowException
 from emobias.core.errors import EmobiasError, TransientError
 from emobias.core.writing import replacing
 from emobias.inference.saved import load_card
+from emobias.registry.relocation import artifact_location, follow_move
 from emobias.registry.saved import model_hash
 
 DATABASE = "mlflow.db"
+RETIRED = "retired"
+# Without it, MLflow's UI opens an experiment on its pages for generative models, which are empty.
+KIND = {"mlflow.experimentKind": "custom_model_development"}
+
+
+def own_store(root: Path) -> str:
+    return f"sqlite:///{root.resolve() / DATABASE}"
 
 
 @contextmanager
-def connect(root: Path) -> Iterator[Any]:
-    """MLFLOW_TRACKING_URI if it is set, or else the workspace's own database."""
+def connect(root: Path, uri: str | None = None) -> Iterator[Any]:
+    """Unless one is given: MLFLOW_TRACKING_URI if it is set, or else the workspace's own database."""
     logging.getLogger("mlflow").setLevel(logging.ERROR)
     # MLflow's own seven retries wait four minutes for a server that isn't there.
     os.environ.setdefault("MLFLOW_HTTP_REQUEST_MAX_RETRIES", "2")
     os.environ.setdefault("MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR", "false")
-    uri = os.environ.get("MLFLOW_TRACKING_URI") or f"sqlite:///{root.resolve() / DATABASE}"
+    uri = uri or os.environ.get("MLFLOW_TRACKING_URI") or own_store(root)
     try:
-        if not os.environ.get("MLFLOW_TRACKING_URI") and not (root / DATABASE).exists():
+        if (root / DATABASE).exists():
+            follow_move(root / DATABASE)
+        elif uri == own_store(root):
             _create_database(root.resolve() / DATABASE)
         # mlflow.set_tracking_uri would also set the variable, and send the next workspace's models here.
         yield mlflow.MlflowClient(uri, uri)
@@ -77,7 +88,8 @@ def downloaded(uri: str, root: Path) -> Iterator[Path]:
 @contextmanager
 def download(client: Any, uri: str) -> Iterator[Path]:
     if uri.startswith("models:/"):  # MLflow would look the name up in its global registry, and not in the client's.
-        version = _version(client, uri)
+        if reason := (version := _version(client, uri)).tags.get(RETIRED):
+            raise EmobiasError(f"{uri} was retired. {reason} Use models:/{version.name}@champion.")
         uri = client.get_model_version_download_uri(version.name, version.version)
     with TemporaryDirectory() as scratch:
         yield Path(mlflow.artifacts.download_artifacts(uri, dst_path=scratch, tracking_uri=client.tracking_uri))
@@ -102,22 +114,20 @@ def record_run(
     metrics: Mapping[str, Any],
     report: Path,
     models: Sequence[Path],
+    title: str | None = None,
 ) -> str:
     """The id of the finished run that holds exactly this, which is made if there is none."""
     tags = {f"data_hash.{folder.name}": load_card(folder).data_hash for folder in models}
     tags |= {f"model_hash.{folder.name}": model_hash(folder) for folder in models}
     fingerprint = hashlib.sha256(json.dumps([settings, metrics, tags]).encode() + report.read_bytes()).hexdigest()
-    if experiment := client.get_experiment_by_name(name := f"emobias-{corpus}"):
-        experiment_id = experiment.experiment_id
-    else:
-        remote = os.environ.get("MLFLOW_TRACKING_URI", "").startswith(("http", "databricks"))
-        experiment_id = client.create_experiment(name, None if remote else (root.resolve() / "mlruns").as_uri())
+    experiment_id = _experiment(client, root, corpus)
     if same := client.search_runs(
         [experiment_id], f"tags.fingerprint = '{fingerprint}' and attributes.status = 'FINISHED'"
     ):
         return str(same[0].info.run_id)
 
-    run = client.create_run(experiment_id, tags=tags | {"fingerprint": fingerprint}).info
+    name = f"{title or corpus} ({fingerprint[:6]})"
+    run = client.create_run(experiment_id, tags=tags | {"fingerprint": fingerprint}, run_name=name).info
     numbers = {key: value for key, value in _flat(metrics).items() if isinstance(value, int | float)}
     client.log_batch(
         run.run_id,
@@ -129,6 +139,29 @@ def record_run(
         client.log_artifacts(run.run_id, str(folder), folder.name)
     client.set_terminated(run.run_id)
     return str(run.run_id)
+
+
+def _experiment(client: Any, root: Path, corpus: str) -> str:
+    """One that the user deleted stays so, and keeps its name. The next has a number."""
+    for name in chain([f"emobias-{corpus}"], (f"emobias-{corpus} ({number})" for number in count(2))):
+        if not (experiment := client.get_experiment_by_name(name)) or experiment.lifecycle_stage == "active":
+            break
+    if not experiment:
+        remote = client.tracking_uri.startswith(("http", "databricks"))
+        return str(client.create_experiment(name, None if remote else artifact_location(root), KIND))
+    for key in KIND.keys() - experiment.tags.keys():
+        client.set_experiment_tag(experiment.experiment_id, key, KIND[key])
+    return str(experiment.experiment_id)
+
+
+def is_kept(client: Any, run: str) -> bool:
+    """A deleted run's files go with the next `mlflow gc`."""
+    try:
+        return bool(client.get_run(run).info.lifecycle_stage == "active")
+    except MlflowException as error:
+        if error.get_http_status_code() != 404:
+            raise
+        return False
 
 
 def _flat(nested: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:

@@ -1,12 +1,15 @@
-"""topics.json."""
+"""The headline scores, for topics.json and for the model's card."""
 
 from collections.abc import Mapping
 from typing import Any
 
-from emobias.core.frames import rounded
+from emobias.core.frames import estimate_in, rounded
+from emobias.inference.card import Score
 from emobias.inference.topic_rule import OUTLIER
 from emobias.topics.audit import Audit
+from emobias.topics.mitigation import BASELINE
 from emobias.topics.topics import Topics
+from emobias.topics.training import MAJORITY
 
 
 def topic_metrics(topics: Topics, audits: Mapping[str, Audit], skipped: Mapping[str, str]) -> dict[str, Any]:
@@ -22,6 +25,17 @@ def topic_metrics(topics: Topics, audits: Mapping[str, Audit], skipped: Mapping[
         },
         "skipped": dict(skipped),
     }
+
+
+def card_scores(audit: Audit) -> tuple[Score, ...]:
+    methods = {audit.chosen.name: "this model's method"}
+    methods.setdefault(BASELINE.name, "no mitigation")
+    methods[MAJORITY.name] = "the commonest answer"
+    return tuple(
+        Score(name, f"F1 in %, {where}", estimate_in(audit.scores, method=method, measure=measure))
+        for method, name in methods.items()
+        for measure, where in (("in_topic", "known topics"), ("cross_topic", "a new topic"))
+    )
 
 
 def _scores(one: Audit) -> dict[str, Any]:

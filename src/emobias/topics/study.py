@@ -25,7 +25,7 @@ from emobias.topics.audit import Audit, audit_layer, why_no_audit
 from emobias.topics.classifier import classifier_for
 from emobias.topics.fitting import fit_familiar_texts, fit_layer, why_no_classifier
 from emobias.topics.labelled import labelled_texts
-from emobias.topics.metrics import topic_metrics
+from emobias.topics.metrics import card_scores, topic_metrics
 from emobias.topics.mitigation import BASELINE
 from emobias.topics.outside import OutsideAudit, audit_model, audit_outside
 from emobias.topics.sensitivity import without_flagged
@@ -136,6 +136,8 @@ def audit_topics(
             split=f"seed {seed}, {classifier.rotations} rotations, topics {zlib.crc32(topics.of_text.tobytes()):x}",
             validation=validation,
             results=topic_metrics(topics, audits, skipped),
+            counts=corpus.counts,
+            scores={name: card_scores(one) for name, one in audits.items()},
         )
         familiar = fit_familiar_texts(corpus, models[0], topics, runtime.encoder, seed)
         fitted = Predictor(

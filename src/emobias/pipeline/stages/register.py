@@ -13,7 +13,8 @@ def run(job: Job) -> None:
     metrics = {name: read_json(job.results / f"{name}.json") for name in ("readers", "topics")}
     folders = sorted(job.models.iterdir())
     with connect(root) as client:
-        recorded = record_run(client, root, job.name, settings, metrics, job.results / "report.html", folders)
+        title = ", ".join([job.name + " (experiment)" * experiment, *job.params.departures])
+        recorded = record_run(client, root, job.name, settings, metrics, job.results / "report.html", folders, title)
         outcomes = [
             register_model(client, f"{job.name}-{folder.name}", folder, recorded, experiment) for folder in folders
         ]

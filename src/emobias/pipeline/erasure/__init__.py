@@ -1,0 +1,1 @@
+"""Erasing readers who withdraw their consent, from all that a workspace holds."""

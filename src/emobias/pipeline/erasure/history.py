@@ -1,0 +1,93 @@
+"""A workspace's git history. It holds no data, but an option such as `--skip reader=ann` puts an id in it."""
+
+import io
+import subprocess
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from ruamel.yaml import YAML, YAMLError
+
+from emobias.core.errors import EmobiasError
+from emobias.files.erasing import NAMING_OPTIONS, IsErased, names_one
+from emobias.pipeline.params import as_yaml
+
+
+def recorded_versions(root: Path, patterns: Sequence[str]) -> Iterator[tuple[Path, bytes]]:
+    """Of the files that match, in every commit and experiment."""
+    log = _git(
+        root,
+        "log",
+        "--all",
+        "-m",
+        "--relative",
+        "--format=",
+        "--raw",
+        "--no-abbrev",
+        "--no-renames",
+        "-z",
+        "--",
+        *patterns,
+    )
+    fields = log.decode(errors="surrogateescape").split("\0")
+    versions = {(Path(path), about.split()[3]) for about, path in zip(fields[::2], fields[1::2], strict=False)}
+    blobs = _blobs(root, "--batch", given="\n".join(name for _, name in versions).encode())
+    return ((path, blobs[name]) for path, name in versions if name in blobs)
+
+
+def remove_experiments(root: Path) -> None:
+    """Each holds the hashes of all that the workspace had, the corpus's files among them."""
+    _git(root, "update-ref", "--stdin", given=_git(root, "for-each-ref", "--format=delete %(refname)", "refs/exps"))
+
+
+def rewrite_history(root: Path, is_erased: IsErased) -> None:
+    """Only where an option named such a reader. Every commit stays, and the others' files stay as they are."""
+    blobs = _blobs(root, "--batch", "--batch-all-objects")
+    cleaned = {name: without_ids(text, is_erased) for name, text in blobs.items() if b"corpora" in text}
+    if not (cleaned := {name: text for name, text in cleaned.items() if text != blobs[name]}):
+        return
+    stream = _git(root, "fast-export", "--all", "--show-original-ids", "--reencode=no", "--signed-tags=strip")
+    for name, text in cleaned.items():
+        before = b"original-oid %s\ndata %d\n%s" % (name.encode(), len(blobs[name]), blobs[name])
+        stream = stream.replace(before, b"data %d\n%s" % (len(text), text))
+    _git(root, "fast-import", "--force", "--quiet", given=stream)
+    _git(root, "reset", "--quiet")
+    _git(root, "reflog", "expire", "--expire=now", "--all")
+    _git(root, "gc", "--quiet", "--prune=now")
+
+
+def without_ids(text: bytes, is_erased: IsErased) -> bytes:
+    """Of params.yaml or dvc.lock. A bare number is left, since it says nothing of who is meant."""
+
+    def cleaned(node: Any) -> bool:
+        changed = False
+        for key, value in node.items() if isinstance(node, dict) else ():
+            if key in NAMING_OPTIONS and isinstance(value, list | str):
+                given = [value] if isinstance(value, str) else value
+                kept = [
+                    one for one in given if not names_one(str(one), lambda one: not one.isdigit() and is_erased(one))
+                ]
+                if len(kept) < len(given):
+                    node[key], changed = kept, True
+            changed |= cleaned(value)
+        return changed
+
+    with suppress(YAMLError):
+        return as_yaml(document).encode() if cleaned(document := YAML().load(text)) else text
+    return text
+
+
+def _blobs(root: Path, *options: str, given: bytes = b"") -> dict[str, bytes]:
+    stream, blobs = io.BytesIO(_git(root, "cat-file", *options, given=given)), dict[str, bytes]()
+    while header := stream.readline().split():
+        content = stream.read(int(header[2]) + 1)[:-1] if header[1] != b"missing" else b""
+        blobs |= {header[0].decode(): content} if header[1] == b"blob" else {}
+    return blobs
+
+
+def _git(root: Path, *arguments: str, given: bytes = b"") -> bytes:
+    done = subprocess.run(["git", *arguments], cwd=root, input=given, capture_output=True, check=False)
+    if done.returncode:
+        raise EmobiasError(f"git failed in {root}: {done.stderr.decode(errors='replace').strip()}")
+    return done.stdout
