@@ -2,6 +2,7 @@
 
 import socket
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import partial
 
@@ -48,19 +49,36 @@ def served():
         yield lambda records: client.post("invocations", json={"dataframe_records": records}).raise_for_status()
 
 
+def with_eight_clients(post, texts):
+    """The median in milliseconds, and the requests in a second."""
+
+    def timed(text):
+        started = time.perf_counter()
+        post(text)
+        return time.perf_counter() - started
+
+    started = time.perf_counter()
+    with ThreadPoolExecutor(8) as clients:
+        seconds = list(clients.map(timed, texts))
+    return 1000 * float(np.median(seconds)), len(texts) / (time.perf_counter() - started)
+
+
 def run():
-    texts, predictor = sorted(set(corpus("isear").texts_in()))[::35][:REQUESTS], Predictor(load_state(MODEL / STATE))
+    texts, predictor = sorted(set(corpus("isear").texts_in())), Predictor(load_state(MODEL / STATE))
     history = pl.read_csv(DEMO / "rows.csv").drop("age", "gender", "emotion", "planted_topic").to_dicts()
+    specs = [predictor.model.encoder, *(view.spec for view in predictor.model.other_views)]
 
     def ask(answer, text):
         return answer([*history, {"reader": history[0]["reader"], "text": text}])
 
     with served() as post:
         answers = [
-            lambda text: encode((predictor.model.encoder, [text])),
+            lambda text: [encode((spec, [text])) for spec in specs],
             partial(ask, lambda records: predictor.answer(pl.DataFrame(records))),
             partial(ask, post),
         ]
-        alone, *others = medians_ms(answers, texts)
-    rows = [[name, ms, alone, ms - alone] for name, ms in zip(("Python", "HTTP"), others, strict=True)]
-    write_table(PAGE, "serving", ["through", "median (ms)", "the encoder alone", "on top"], rows)
+        alone, *others = medians_ms(answers, texts[::35][:REQUESTS])
+        crowded, rate = with_eight_clients(answers[-1], texts[1::35][:REQUESTS])
+    rows = [[name, ms, alone, ms - alone, 1000 / ms] for name, ms in zip(("Python", "HTTP"), others, strict=True)]
+    rows.append(["HTTP, eight clients", crowded, None, None, rate])
+    write_table(PAGE, "serving", ["through", "median (ms)", "the encoders alone", "on top", "requests a second"], rows)

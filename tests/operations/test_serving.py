@@ -1,5 +1,7 @@
 import csv
 import io
+import json
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from itertools import chain
 
@@ -100,6 +102,25 @@ def test_each_reader_gets_their_own_prediction(workspace, server, form, records)
     assert [row["joy_predicted"] for row in served] == pytest.approx(expected["joy_predicted"].to_list(), abs=2e-4)
     assert [row["history_texts"] for row in served] == [2, 2]
     assert served[0]["joy_predicted"] > served[1]["joy_predicted"] + 0.1
+
+
+@pytest.mark.parametrize("kind", ["readers", "labels"])
+def test_the_request_on_a_models_card_can_be_pasted(workspace, server, kind):
+    port, card = (
+        server(kind, **body(asked("a"))).url.port,
+        (workspace / "models/study" / kind / "README.md").read_text(),
+    )
+    command = card.partition("```sh\n")[2].rpartition("```")[0].replace(":5001/", f":{port}/")
+    (row,) = json.loads(cli("sh", "-ec", command).stdout)["predictions"]
+    assert row["history_texts"] == 1 if kind == "readers" else row["emotion_predicted"]
+
+
+def test_eight_clients_each_get_their_own_answer(server):
+    bodies = [body(told("a", number % 5) + asked("a")) for number in range(40)]
+    with ThreadPoolExecutor(8) as pool:
+        alone = [server(**one).json() for one in bodies[:5]]
+        assert list(pool.map(lambda one: server(**one).json(), bodies)) == alone * 8
+    assert len(set(map(str, alone))) == 5
 
 
 def refusal(answer):

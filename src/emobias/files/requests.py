@@ -11,6 +11,7 @@ import polars as pl
 
 from emobias.core.errors import EmobiasError
 from emobias.corpus.columns import Columns
+from emobias.corpus.ids import BLANK_MARKS, reader_keys
 from emobias.corpus.rows import Rows
 from emobias.corpus.schema import Dimension, Schema
 from emobias.corpus.source import Source
@@ -221,7 +222,10 @@ def _reader_column(sheet: Sheet, schema: Schema, role: Role) -> str | None:
 def _readers(sheet: Sheet, column: str, texts: list[str | None], rated: np.ndarray) -> list[str | None]:
     refuse_rounded(sheet, column)
     readers = _listed(sheet[column], cells.identifier)
-    if rated.any() and any(readers):
+    distinct = set(readers)
+    # Most requests have neither a blank nor two spellings of an id, and checking for those costs milliseconds.
+    plain = distinct.isdisjoint([None, *BLANK_MARKS]) and len(set(reader_keys(distinct))) == len(distinct)
+    if rated.any() and any(readers) and not plain:
         history = sheet.without(pl.Series(~rated), "no rating")
         blank = read_readers(history, column, pl.Series(texts, dtype=pl.String).filter(rated)).is_null().to_numpy()
         # Otherwise strangers' ratings would pool into one history. A lone NA pools nobody, and may be someone's id.

@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-import polars as pl
 from prefect import flow
 from prefect.artifacts import create_table_artifact
 from prefect.runtime import flow_run
@@ -13,7 +12,6 @@ from emobias.files.requests import Request
 from emobias.flows.environment import current_workspace
 from emobias.flows.showing import log, run_name
 from emobias.flows.stages import retried_task
-from emobias.flows.summary import plain
 from emobias.registry.predictor import load
 
 SAMPLE_ROWS = 10
@@ -51,11 +49,10 @@ def score(
     with replacing(output, derived_from=filter(None, [file, history, texts])) as partial:
         table.write_csv(partial)
     note(f"Wrote {len(table):,} rows to {output}.")
-    create_table_artifact([{"model": uri, "rows": len(table), "file": plain(str(output))}], description="Scored rows")
+    create_table_artifact([{"model": uri, "rows": len(table), "file": str(output)}], description="Scored rows")
     # Prefect's pages are open to every user of the machine, so they get neither texts nor readers.
-    sample = table[:SAMPLE_ROWS, requests[0].table.width :].with_row_index("row", 1).cast(pl.String)
-    rows = [{plain(name): plain(cell or "") for name, cell in row.items()} for row in sample.to_dicts()]
-    create_table_artifact(rows, description="The first predictions")
+    sample = table[:SAMPLE_ROWS, requests[0].table.width :].with_row_index("row", 1)
+    create_table_artifact(sample.to_dicts(), description="The first predictions")
 
 
 def _show_reading(requests: dict[str, Request]) -> None:
@@ -66,7 +63,7 @@ def _show_reading(requests: dict[str, Request]) -> None:
         read.append(
             {
                 "use": use,
-                "file": plain(request.name),
+                "file": request.name,
                 "rows": len(request.rows.texts),
                 "different texts": len(set(request.rows.texts)),
                 "readers": len(set(filter(None, request.rows.readers))),

@@ -17,7 +17,8 @@ from filelock import Timeout
 from emobias.core.errors import EmobiasError
 from emobias.core.permissions import private_file
 from emobias.core.processes import process_group
-from emobias.flows.environment import MLFLOW_UI, WORKSPACE
+from emobias.flows.environment import MLFLOW_UI, MODEL_PAGES, WORKSPACE
+from emobias.pipeline.job import read_json
 from emobias.pipeline.workspace import Workspace
 from emobias.registry.tracking import connect
 
@@ -72,8 +73,17 @@ def run_servers(workspace: Workspace, prefect_port: int | None, mlflow_port: int
         start("deployments", "emobias.flows.deployments", *filter(None, [cron]))
         _wait(running, lambda: httpx.get(f"{prefect}/api/deployments/name/batch-scoring/emobias").is_success)
         _wait(running, lambda: bool(remote) or httpx.get(f"{mlflow}/health").is_success)
-        print(f"Prefect: {prefect}\nMLflow:  {mlflow}\nCtrl-C stops them.", flush=True)
+        print(
+            f"Prefect: {prefect}\nMLflow:  {mlflow}/#/{_first_page(workspace)}{MODEL_PAGES}\nCtrl-C stops them.",
+            flush=True,
+        )
         _wait(running, lambda: False, float("inf"))
+
+
+def _first_page(workspace: Workspace) -> str:
+    """Of MLflow's UI: the latest run, or else the models."""
+    records = sorted(workspace.root.glob("work/*/register/registry.json"), key=lambda path: path.stat().st_mtime)
+    return "experiments/{experiment_id}/runs/{run}".format(**read_json(records[-1])) if records else "models"
 
 
 def _wait(

@@ -1,13 +1,16 @@
-"""From the body of a request to MLflow's server to a table, with every field and id as it was sent."""
+"""The bodies of MLflow's server: from a request's to a table, with every field and id as it was sent, and back."""
 
 import json
 import sys
 from typing import Any
 
 import pandas as pd
+import polars as pl
 from mlflow.exceptions import MlflowException
 
 from emobias.core.errors import EmobiasError
+
+SERVER = "mlflow.pyfunc.scoring_server"
 
 
 def as_table(body: Any) -> pd.DataFrame:
@@ -22,13 +25,32 @@ def as_table(body: Any) -> pd.DataFrame:
         raise EmobiasError("The request isn't a table. Send its rows as dataframe_records.") from None
 
 
+class _QuickRecords(pd.DataFrame):
+    """The server asks a frame for its records, for which pandas makes a Series of each column."""
+
+    def to_dict(self, orient: str = "dict", **options: Any) -> Any:
+        if orient != "records" or options:
+            return super().to_dict(orient, **options)
+        names = self.columns.tolist()
+        return [dict(zip(names, row, strict=True)) for row in self.to_numpy(object).tolist()]
+
+
+def as_answer(table: pl.DataFrame) -> pd.DataFrame:
+    # pandas turns a null into NaN, which MLflow would send as it is, though JSON has no such value.
+    columns = {
+        column.name: pd.Series(column.to_list(), dtype=object) if column.has_nulls() else column.to_numpy()
+        for column in table.get_columns()
+    }
+    return (_QuickRecords if f"{SERVER}.app" in sys.modules else pd.DataFrame)(columns)
+
+
 def keep_csv_cells_as_text() -> None:
     """The server's own parser turns the ids 007 and 7 into one number, and NA into a blank.
 
     It has no setting for that but an input signature, which drops every field that it doesn't name. So the function
     is replaced, for models without one.
     """
-    server: Any = sys.modules.get("mlflow.pyfunc.scoring_server")
+    server: Any = sys.modules.get(SERVER)
     if server is not None and not hasattr(server, "parse_csv_by_signature"):
         server.parse_csv_by_signature = server.parse_csv_input
         server.parse_csv_input = lambda csv_input, schema=None: (

@@ -9,7 +9,7 @@ from mlflow.models import set_model
 from mlflow.pyfunc import PythonModel
 
 from emobias.core.errors import EmobiasError
-from emobias.inference.bodies import as_table, keep_csv_cells_as_text
+from emobias.inference.bodies import as_answer, as_table, keep_csv_cells_as_text
 from emobias.inference.predictor import Predictor
 from emobias.inference.saved import load_state
 
@@ -24,13 +24,7 @@ class Served(PythonModel):
             table = self.predictor.answer(as_table(model_input), bool((params or {}).get("distribution")))
         except EmobiasError as error:
             raise MlflowException.invalid_parameter_value(str(error)) from None
-        # pandas turns a null into NaN, which MLflow would send as it is, though JSON has no such value.
-        return pd.DataFrame(
-            {
-                column.name: pd.Series(column.to_list(), dtype=object) if column.has_nulls() else column.to_numpy()
-                for column in table.get_columns()
-            }
-        )
+        return as_answer(table)
 
 
 set_model(Served())

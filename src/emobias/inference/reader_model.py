@@ -56,8 +56,7 @@ class ReaderModel:
         """Answers among `rows` play no part: only the history says who a reader is."""
         history = self._checked(history)
         readers, told = match_readers(rows, history)
-        histories = self._histories(history, told, len(set(readers.tolist())), encoder)
-        texts = self.describe(_parts(rows), encoder)
+        histories, texts = self._described(history, told, len(set(readers.tolist())), _parts(rows), encoder)
         table = self._table(self.population.forecast(histories, readers, texts), distribution)
         used = np.bincount(histories.readers, minlength=histories.count)[readers]
         return table.hstack([pl.Series("history_texts", used), *self._about(rows.texts, texts)])
@@ -69,8 +68,8 @@ class ReaderModel:
             raise EmobiasError(f"The history holds {readers} readers. Choose one with --reader-id.")
         rated, parts = set(history.texts), _parts(candidates)
         fresh = [at for at in np.unique(first_of_identical(candidates.texts)).tolist() if parts[at][0] not in rated]
-        histories = self._histories(history, np.zeros(len(history.texts), dtype=int), 1, encoder)
-        texts = self.describe([parts[place] for place in fresh], encoder)
+        alone = np.zeros(len(history.texts), dtype=int)
+        histories, texts = self._described(history, alone, 1, [parts[place] for place in fresh], encoder)
         turns = rank_questions(self.population, histories, np.zeros(len(fresh), dtype=int), texts, count)
         return [fresh[place] for place in np.argsort(turns, kind="stable")[:count]]
 
@@ -78,10 +77,7 @@ class ReaderModel:
         """The spread of reactions across the readers of `history`, or else across the population."""
         history = self._checked(history)
         present, readers = np.unique([key or "" for key in reader_keys(history.readers)], return_inverse=True)
-        histories, described = (
-            self._histories(history, readers, max(len(present), 1), encoder),
-            self.describe(_parts(rows), encoder),
-        )
+        histories, described = self._described(history, readers, max(len(present), 1), _parts(rows), encoder)
         forecast, spread = self.population.audience(histories, described)
         each = self.columns.summed(spread) / self.columns.widths
         spreads = {f"{name}_spread": column for name, column in zip(self.columns.questions, each.T, strict=True)}
@@ -123,8 +119,10 @@ class ReaderModel:
         history.refuse_pooled_readers(self.schema.reader_column)
         return history if history.rated.all() else history.where(history.rated)
 
-    def _histories(self, history: Rows, readers: np.ndarray, count: int, encoder: Encoder) -> Histories:
-        """As in training, a repeated pair keeps its last answer to each question."""
+    def _described(
+        self, history: Rows, readers: np.ndarray, count: int, asked: Sequence[Parts], encoder: Encoder
+    ) -> tuple[Histories, Texts]:
+        """The texts of both in one go. As in training, a repeated pair keeps its last answer to each question."""
         texts = {text: place for place, text in enumerate(sorted(set(history.texts)))}
         keys = readers * len(texts) + np.array([texts[text] for text in history.texts], dtype=int)
         rows, dimensions = np.nonzero(~np.isnan(history.values) & (keys >= 0)[:, None])
@@ -134,7 +132,8 @@ class ReaderModel:
         values = np.where(last >= 0, np.take_along_axis(history.values, last, axis=0), np.nan)
         who, what = np.divmod(pairs, len(texts))
         listed = sorted(dict(_parts(history)).items())
-        return self.population.histories(who, self.describe([listed[place] for place in what], encoder), values, count)
+        both = self.describe([*(listed[place] for place in what), *asked], encoder)
+        return self.population.histories(who, both[: len(what)], values, count), both[len(what) :]
 
     def _table(self, forecast: Forecast, distribution: bool) -> pl.DataFrame:
         expected, numbers, said = forecast.expected, dict[str, np.ndarray](), list[tuple[int, pl.Series]]()

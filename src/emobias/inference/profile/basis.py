@@ -35,7 +35,8 @@ class Basis:
 
     def __call__(self, vectors: np.ndarray, parts: Sequence[Sequence[str]]) -> tuple[np.ndarray, sparse.csr_array]:
         dense = with_similarities((vectors - self.centre) / self.scale, self.landmarks) @ self.components + self.offsets
-        return dense, sparse.hstack([own(texts) for own, texts in zip(self.ngrams, parts, strict=True)], "csr")
+        ngrams = [own(texts) for own, texts in zip(self.ngrams, parts, strict=True)]
+        return dense, sparse.hstack(ngrams, "csr") if ngrams[1:] else ngrams[0]
 
 
 def with_similarities(points: np.ndarray, landmarks: np.ndarray) -> np.ndarray:
