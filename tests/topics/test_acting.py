@@ -1,6 +1,7 @@
 """The split, the plan of what to collect, and the words behind a label."""
 
 import io
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
@@ -16,7 +17,7 @@ from emobias.corpus.demo.phrases import FAVOURITE_EMOTION
 from emobias.corpus.demo.simulation import simulate_texts
 from emobias.reporting.collecting import plan_finding
 from emobias.topics.audit import audit_layer
-from emobias.topics.collecting import DIFFERENCE, association, cell_counts, plan
+from emobias.topics.collecting import DIFFERENCE, association, cell_counts, plan, plan_table
 
 TABLE = simulate_texts(640, 0.3, 1)
 
@@ -76,6 +77,7 @@ def test_the_command_splits_ratings_by_your_own_topics_into_a_file_that_split_ta
             (80, 10, 10),
             "tie into 1",
         ),
+        (TABLE.with_columns(by=pl.int_range(640).shuffle(0) % 40), {"group": "by"}, (80, 10, 10), "groups span topics"),
         (TABLE.head(50), {}, (80, 10, 10), "at least 120"),
         (TABLE, {}, (100, 0, 0), "three numbers"),
     ],
@@ -90,6 +92,25 @@ def test_a_plan_spends_its_budget_and_loosens_the_tie(planted, budget):
     (counts, sizes), added = cell_counts(planted[0]), plan(planted[0], budget)
     assert added.sum() == budget
     assert association(counts + added, sizes + added.sum(axis=1)) < association(counts, sizes)
+
+
+@given(st.integers(0, 999))
+def test_a_larger_plan_for_several_labels_does_no_worse(planted, seed):
+    data, random = planted[0], np.random.default_rng(seed)
+    rates = random.uniform(0.3, 0.8, data.targets.shape[1]) + random.normal(0, 0.08, (8, data.targets.shape[1]))
+    layer = data.layer.model_copy(update={"multi_label": True})
+    data = replace(data, layer=layer, targets=random.random(data.targets.shape) < rates[data.topics])
+    small, large = (plan_table(data, budget) for budget in (160, 640))
+    assert large["association_after"][0] < small["association_after"][0] < small["association_now"][0]
+
+
+def test_parts_have_several_labels_as_often_as_the_corpus():
+    seldom, random = TABLE["planted_topic"].rank("dense").to_numpy() <= 2, np.random.default_rng(0)
+    ticks = {name: 1 * (random.random(640) < np.where(seldom, 0.06, 0.48)) for name in ("joy", "fear")}
+    table = TABLE.select("text", "planted_topic", **ticks)
+    corpus = emobias.read(table, labels="emotion=joy,fear", topic="planted_topic")
+    rates = table.group_by(emobias.split(corpus, (50, 25, 25))["part"]).agg(pl.mean("joy"))["joy"]
+    assert (rates - table["joy"].mean()).abs().max() < 0.2
 
 
 def test_the_plan_asks_for_what_each_topic_lacks_and_beats_chance_in_the_replay(labelled, probe):

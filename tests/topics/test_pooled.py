@@ -12,7 +12,9 @@ from benchmarks.validity.verdicts import BY_BASE_RATES, UNMITIGATED
 from emobias.core.errors import EmobiasError
 from emobias.core.frames import estimate_in
 from emobias.corpus.demo.simulation import simulate_texts
+from emobias.inference.words import without_words
 from emobias.settings import AuditSettings, TopicSettings
+from emobias.topics.association import associations
 from emobias.topics.audit import audit_layer, protocol_for
 from emobias.topics.controls import LABEL_CONTROL, Control
 from emobias.topics.discovery import discover_topics
@@ -60,6 +62,44 @@ def test_no_fold_trains_on_its_texts_and_the_controls_folds_have_the_topics_labe
     for partition in fold_partitions(data, np.stack([topics, folds])):
         tested = np.setdiff1d(partition.scored, partition.validation)
         assert not set(data.copies[tested]) & set(data.copies[np.r_[partition.train, partition.validation]])
+
+
+def in_groups(data, each, random):
+    """Of uneven size, inside each topic."""
+    places = np.array([random.choice(each, p=odds) for odds in random.dirichlet([3] * each, 8)[data.topics]])
+    return replace(data, copies=data.topics * each + places)
+
+
+def test_groups_hide_no_bias(labelled, probe):
+    data, topics = labelled(simulate_texts(1600, 0.3, 1))
+    audit = audit_layer(in_groups(data, 20, np.random.default_rng(0)), topics, probe, UNMITIGATED)
+    assert audit.verdicts["biased"].item()
+    assert audit.associations["significant"].sum() > 10
+
+
+@pytest.mark.parametrize("alike", [0.3, 1])
+def test_labels_that_go_with_groups_are_no_tie_to_topics(planted, alike):
+    alarms = 0
+    for random in map(np.random.default_rng, range(100)):
+        data, classes = in_groups(planted[0], 10, random), planted[0].targets.shape[1]
+        own, shared = random.integers(classes, size=len(data)), random.integers(classes, size=80)[data.copies]
+        targets = np.eye(classes, dtype=bool)[np.where(random.random(len(data)) < np.sqrt(alike), shared, own)]
+        alarms += associations(replace(data, targets=targets))["significant"].any()
+    assert alarms <= 5
+
+
+def test_a_word_goes_without_cutting_another():
+    assert without_words(["气，今天天气很好。So MAD, madam."], ["气", "mad"]) == ["，今天天气很好。So , madam."]
+
+
+def test_a_feature_that_only_one_topic_has_breaks_no_fit(labelled, probe):
+    data, topics = labelled(simulate_texts(1600, 0.3, 1))
+    noise = np.random.default_rng(0).random((len(data), 16), np.float32)
+    sparse = replace(probe, encoder=lambda *_: np.hstack([data.membership * noise[:, :8], noise + data.targets[:, :1]]))
+    assert (
+        estimate_in(audit_layer(data, topics, sparse, UNMITIGATED).scores, method="baseline", measure="in_topic").low
+        > 20
+    )
 
 
 def test_a_held_out_topics_labels_change_nothing_of_its_model(planted, probe):

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from emobias.inference.words import remove_words, words_of
+from emobias.inference.words import without_words, words_of
 
 # Each word costs one more encoding of its text.
 MOST_WORDS_TRIED = 100
@@ -19,7 +19,7 @@ def supporting_words(
     """For each text, the weightiest first. `labels` is texts × classes, and `probabilities` gives the same of texts."""
     tried = [list(dict.fromkeys(words_of(text)))[:MOST_WORDS_TRIED] for text in texts]
     variants = [
-        [text, *(remove_words([text], [word], "")[0] for word in own)] for text, own in zip(texts, tried, strict=True)
+        [text, *(without_words([text], [word])[0] for word in own)] for text, own in zip(texts, tried, strict=True)
     ]
     stated = probabilities([variant for own in variants for variant in own])
     found = []

@@ -7,7 +7,7 @@ import numpy as np
 
 from emobias.core.stored import Array
 from emobias.encoders.spec import Encoder, EncoderSpec
-from emobias.inference.words import remove_words
+from emobias.inference.words import without_words
 
 OUTLIER = -1
 
@@ -30,7 +30,7 @@ class TopicRule:
     """The training texts' words for feelings."""
 
     def __call__(self, texts: Sequence[str], encoder: Encoder) -> np.ndarray:
-        return self.of_vectors(unit_vectors(encoder(self.encoder, remove_words(texts, self.ignored_words, ""))))
+        return self.of_vectors(unit_vectors(encoder(self.encoder, without_words(texts, self.ignored_words))))
 
     def of_vectors(self, units: np.ndarray, choice: int = 0) -> np.ndarray:
         """A `choice` of 1 gives the topic that a text would get if its likeliest were unknown."""

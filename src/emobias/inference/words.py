@@ -1,7 +1,7 @@
 """What counts as a word, and hiding words from a classifier."""
 
 import unicodedata
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 import regex
 
@@ -18,17 +18,29 @@ def words_of(text: str) -> list[str]:
     """In lower case. Scripts without spaces are cut by ICU's dictionaries."""
     words: list[str] = []
     for run in _RUNS.finditer(unicodedata.normalize("NFC", text).lower()):
-        if run[1]:
-            from icu4py.breakers import WordBreaker
-
-            words += filter(_WORD.match, WordBreaker(run[1], "und"))
-        else:
-            words.append(run[0])
+        words += filter(_WORD.match, _pieces(run[1])) if run[1] else [run[0]]
     return words
 
 
-def remove_words(texts: Sequence[str], words: Collection[str], replacement: str = REPLACEMENT) -> list[str]:
-    """Whole words, in any case. In a script without spaces, wherever their characters stand."""
+def without_words(texts: Sequence[str], words: Collection[str]) -> list[str]:
+    """As `words_of` cuts them, so that 气 goes and 天气 stays."""
+    removed = set(words)
+
+    def kept(run: regex.Match) -> str:
+        pieces = _pieces(run[1]) if run[1] else [run[0]]
+        return "".join(one for one in pieces if unicodedata.normalize("NFC", one).lower() not in removed)
+
+    return [_RUNS.sub(kept, text) for text in texts] if removed else list(texts)
+
+
+def _pieces(unspaced: str) -> Iterable[str]:
+    from icu4py.breakers import WordBreaker
+
+    return WordBreaker(unspaced, "und")
+
+
+def remove_words(texts: Sequence[str], words: Collection[str]) -> list[str]:
+    """Word removal: whole words in any case, and in a script without spaces wherever their characters stand."""
     removed = set(words)
     if not removed:
         return list(texts)
@@ -36,6 +48,6 @@ def remove_words(texts: Sequence[str], words: Collection[str], replacement: str 
     pattern = regex.compile("|".join([*unspaced, f"{LETTER}+"]), regex.VERSION1)
 
     def replace(match: regex.Match) -> str:
-        return replacement if unicodedata.normalize("NFC", match[0]).lower() in removed else match[0]
+        return REPLACEMENT if unicodedata.normalize("NFC", match[0]).lower() in removed else match[0]
 
     return [pattern.sub(replace, text) for text in texts]

@@ -18,6 +18,7 @@ from emobias.inference.reader_model import ReaderModel
 from emobias.inference.saved import Model
 
 INFERENCE_NEEDS = (
+    "icu4py",
     "mlflow",
     "numpy",
     "pandas",

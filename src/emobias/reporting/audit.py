@@ -92,7 +92,7 @@ def audit_section(layer: str, audit: Audit, names: Sequence[str], classifier: st
     blocks: list[Block] = [
         _associations(audit.associations.filter(pl.col("topic_texts") > 0), names),
         *(
-            f"“{names[topic]}” has fewer than {MIN_TEXTS} labelled texts, and takes no part."
+            f"“{names[topic]}” has fewer than {MIN_TEXTS} labelled texts or groups of them, so its ties aren't tested."
             for topic in audit.associations.filter(topic_texts=0)["topic"].unique(maintain_order=True)
         ),
         f"The classifier is {classifier}; these figures describe it, and no other. {how} The gap is the "
@@ -210,7 +210,7 @@ def _associations(cells: pl.DataFrame, names: Sequence[str]) -> Figure:
         "How far each topic stands in for each label. Orange pairs meet more often than chance and blue pairs less, on "
         "a scale from −1, never together, to 1, always (normalised pointwise mutual information, NPMI). Outlined "
         f"cells ({cells['significant'].sum()} of {len(cells)}) pass a permutation test at a false-discovery rate of "
-        "5%.",
+        "5%. Unless the paper's protocol is used, an outlier counts in the topic that it is nearest to.",
         figures.heat_map(with_hover(cells, describe), "topic", "label", "NPMI", NPMI_COLOURS, decimals=2),
     )
 

@@ -3,6 +3,7 @@
 import numpy as np
 import polars as pl
 
+from emobias.core.grouping import first_of_identical, group_sums, ratio
 from emobias.inference.topic_rule import OUTLIER
 from emobias.topics.labelled import PARTS, Labelled
 
@@ -41,16 +42,51 @@ def associations(data: Labelled) -> pl.DataFrame:
 
 
 def _permutation_test(data: Labelled) -> tuple[np.ndarray, np.ndarray]:
-    """Two-sided p and q values. The test is exact, since shuffling labels leaves a cell's count hypergeometric."""
+    """Two-sided p and q values. Without groups it is exact: shuffling labels leaves a cell's count hypergeometric."""
     from scipy.stats import false_discovery_control, hypergeom
 
-    # Copies of a text share their topic and often their label; counted apart, they would pass for evidence.
-    distinct = data[np.unique(data.copies, return_index=True)[1]]
-    counts = distinct.membership.T @ distinct.targets
-    shuffled = len(distinct), distinct.targets.sum(axis=0), distinct.membership.sum(axis=0).astype(int)[:, None]
+    distinct = _without_copies(data)
+    members = distinct.membership
+    effect = _design_effect(distinct)
+    counts, total, with_class, in_topic = (
+        np.rint(count / effect).astype(int)
+        for count in (members.T @ distinct.targets, len(distinct), distinct.targets.sum(0), members.sum(0)[:, None])
+    )
+    shuffled = total, with_class, in_topic
     tail = np.minimum(hypergeom.cdf(counts, *shuffled), hypergeom.sf(counts - 1, *shuffled))
     p_values = np.nan_to_num(np.clip(2 * tail, 0, 1), nan=1)
     return p_values, false_discovery_control(p_values, axis=None).reshape(p_values.shape)
+
+
+def _without_copies(data: Labelled) -> Labelled:
+    """Copies of a text share their topic and often their label; counted apart, they would pass for evidence."""
+    if len(np.unique(data.copies)) == len(data):
+        return data
+    return data[np.unique(first_of_identical(data.texts.tolist()))]
+
+
+def _design_effect(data: Labelled) -> np.ndarray:
+    """Topics × classes: how many texts count as one, where those of a group have like labels (Rao and Scott 1992).
+
+    That likeness is the intraclass correlation within topics, taken a standard error high.
+    """
+    cells, groups, sizes = np.unique(
+        data.copies * data.topic_count + data.topics, return_inverse=True, return_counts=True
+    )
+    if len(cells) == len(data):
+        return np.ones((data.topic_count, data.targets.shape[1]))
+    topics, texts = cells % data.topic_count, data.membership.sum(axis=0)
+    left = data.targets - ratio(data.membership.T @ data.targets, texts[:, None], empty=0)[data.topics]
+    between = sizes @ (group_sums(groups, left, len(cells)) / sizes[:, None]) ** 2
+    within = ((left**2).sum(axis=0) - between) / (len(data) - len(cells))
+    squares, freedom = np.bincount(topics, sizes**2, data.topic_count), len(cells) - np.count_nonzero(texts)
+    usual_size = ratio(squares, texts, empty=1)
+    likeness = np.ones_like(within)
+    if freedom:
+        mean_square = between / freedom * (1 + np.sqrt(2 / freedom))
+        variance = np.maximum(mean_square - within, 0) * freedom / (len(data) - usual_size @ (texts > 0))
+        likeness = ratio(variance, variance + within, empty=1)
+    return 1 + np.outer(np.maximum(usual_size, squares.sum() / len(data)) - 1, likeness)
 
 
 def clear_ties(data: Labelled) -> np.ndarray:

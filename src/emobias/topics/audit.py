@@ -66,9 +66,8 @@ def why_no_audit(data: Labelled, topics: Topics) -> str | None:
     if topics.note:
         return topics.note
     if len(_large_topics(data)) < MIN_TOPICS:
-        return (
-            f"Fewer than {MIN_TOPICS} topics have {MIN_TEXTS} or more different texts labelled on '{data.layer.name}'."
-        )
+        counted = "different texts" if len(set(data.texts)) == len(set(data.copies)) else "groups of texts"
+        return f"Fewer than {MIN_TOPICS} topics have {MIN_TEXTS} or more {counted} labelled on '{data.layer.name}'."
     return None
 
 
@@ -76,6 +75,12 @@ def _large_topics(data: Labelled) -> list[int]:
     """Every topic counts the same, so one of a few texts would swing the scores by more than any interval shows."""
     sizes = (len(np.unique(data.copies[data.topics == topic])) for topic in range(data.topic_count))
     return [topic for topic, size in enumerate(sizes) if size >= MIN_TEXTS]
+
+
+def as_pooled(data: Labelled, topics: Topics) -> Labelled:
+    """With each outlier in the topic that it is nearest to, and the texts of a small topic in none."""
+    nearest = data.topics if topics.nearest is None else topics.nearest[data.text_ids]
+    return replace(data, topics=np.where(np.isin(nearest, _large_topics(data)), nearest, OUTLIER))
 
 
 def protocol_for(data: Labelled, settings: AuditSettings) -> str:
@@ -103,8 +108,7 @@ def audit_layer(
         data = inside = clustered
         found = evaluate_as_the_paper(data, classifier, mitigations, topics.words, held_out, seed)
     else:
-        nearest = data.topics if topics.nearest is None else topics.nearest[data.text_ids]
-        data = replace(data, topics=np.where(np.isin(nearest, large), nearest, OUTLIER))
+        data = as_pooled(data, topics)
         # The user's own topics are the same in every draw, so that only each fifth's turn to validate differs.
         draws = np.tile(data.topics, (PARTS, 1)) if topics.draws is None else topics.draws[:, data.text_ids]
         found, inside = (

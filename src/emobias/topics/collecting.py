@@ -40,8 +40,9 @@ def plan(data: Labelled, budget: int, available: np.ndarray | None = None) -> np
     shares, room = counts.sum(axis=0) / sizes.sum(), np.full(added.shape, budget) if available is None else available
     for step in filter(None, map(len, np.array_split(np.arange(budget), STEPS))):
         wanted = np.outer(sizes + added.sum(axis=1), shares)
+        short = wanted - _once_added(counts, sizes, added, data.layer.multi_label)
         # Pearson's residual, so that a rare label's few texts don't take the whole budget.
-        short = np.where(added < room, ratio(wanted - counts - added, np.sqrt(wanted), empty=0), -np.inf)
+        short = np.where(added < room, ratio(short, np.sqrt(wanted), empty=0), -np.inf)
         if short.max() <= 0:
             break
         cell = np.unravel_index(short.argmax(), short.shape)
@@ -49,14 +50,16 @@ def plan(data: Labelled, budget: int, available: np.ndarray | None = None) -> np
     return added
 
 
+def _once_added(counts: np.ndarray, sizes: np.ndarray, added: np.ndarray, multi_label: bool) -> np.ndarray:
+    """A text that is collected for one of several labels is taken to have the others as its topic's texts do."""
+    others = (added.sum(axis=1, keepdims=True) - added) * ratio(counts, sizes[:, None], empty=0)
+    return counts + added + others * multi_label
+
+
 def plan_table(data: Labelled, budget: int) -> pl.DataFrame:
     """With the association now, and once the plan is followed."""
     (counts, sizes), added = cell_counts(data), plan(data, budget)
     topics, classes = np.nonzero(added)
-    # A text that is collected for one of several labels is taken to have the others as its topic's texts do.
-    others = (
-        (added.sum(axis=1, keepdims=True) - added) * ratio(counts, sizes[:, None], empty=0) * data.layer.multi_label
-    )
     table = pl.DataFrame(
         {
             "topic": topics,
@@ -65,7 +68,7 @@ def plan_table(data: Labelled, budget: int) -> pl.DataFrame:
             "add": added[topics, classes],
         }
     )
-    after = association(counts + added + others, sizes + added.sum(axis=1))
+    after = association(_once_added(counts, sizes, added, data.layer.multi_label), sizes + added.sum(axis=1))
     table = table.with_columns(association_now=association(counts, sizes), association_after=after)
     return table.sort("add", "topic", "class", descending=[True, False, False])
 

@@ -50,19 +50,21 @@ class Control:
 def _whole_copies(data: Labelled, topics: np.ndarray, control: str) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Copies of a text move together, or the control would keep a copy of every text that it removes.
 
-    Gives each text's group, each group's topic, and what it is matched on: its size, and perhaps its labels.
+    Gives each text's group, each group's topic, and what it is matched on: its size to within a factor of two, and
+    perhaps its labels' shares.
     """
     _, firsts, groups = np.unique(
         (int(topics.max(initial=0)) + 1) * data.copies + topics, return_index=True, return_inverse=True
     )
-    labels = [np.bincount(groups, own) for own in data.targets.T] if control == LABEL_CONTROL else []
-    return groups, topics[firsts], np.column_stack([np.bincount(groups), *labels])
+    sizes = np.bincount(groups)
+    labels = [np.bincount(groups, own) / sizes for own in data.targets.T] if control == LABEL_CONTROL else []
+    return groups, topics[firsts], np.column_stack([np.log2(sizes) // 1 + 1, *labels])
 
 
 def _strata(features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Of groups that are alike; and those whose set of labels is so rare that it leaves little to swap with."""
     _, strata, counts = np.unique(features, axis=0, return_inverse=True, return_counts=True)
-    return strata, (counts[strata] < SMALLEST_STRATUM) & (features[:, 1:].sum(axis=1).max(initial=0) > 1)
+    return strata, (counts[strata] < SMALLEST_STRATUM) & ((features[:, 1:] > 0).sum(axis=1).max(initial=0) > 1)
 
 
 def _shuffled(members: np.ndarray, strata: np.ndarray, random: np.random.Generator) -> np.ndarray:
@@ -72,7 +74,7 @@ def _shuffled(members: np.ndarray, strata: np.ndarray, random: np.random.Generat
 
 
 def _conditionally_permuted(topics: np.ndarray, features: np.ndarray, random: np.random.Generator) -> np.ndarray:
-    """Pairs of one size swap topics at the odds that their labels give (Berrett et al. 2020)."""
+    """Pairs of like size swap topics at the odds that their labels give (Berrett et al. 2020)."""
     from sklearn.linear_model import LogisticRegression
 
     names, own = np.unique(topics, return_inverse=True)

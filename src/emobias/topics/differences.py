@@ -65,7 +65,7 @@ def _measures(own: pl.DataFrame, data: Labelled, classes: pl.Series) -> Measures
         return _matrix(rows.sort("draw", *order, "text_id")["predicted"], classes).reshape(-1, *data.targets.shape)
 
     none_against = np.zeros(len(data), dtype=bool)
-    if "tested_on" in own.columns:
+    if own.get_column("tested_on", default=pl.Series()).count():
         pooled = Pooled(*(said(own.filter(tested_on=kind)) for kind in (NEW_TOPIC, KNOWN_TOPIC)))
         return PooledBootstrap.of(data, len(pooled.new_topic), 0).measures(pooled, ~none_against, none_against)
     held_out = own["held_out"].unique().sort().to_list()

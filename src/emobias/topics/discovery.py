@@ -12,7 +12,7 @@ from emobias.corpus.tables import Corpus
 from emobias.encoders.defaults import sentence_spec
 from emobias.encoders.spec import Encoder, EncoderSpec
 from emobias.inference.topic_rule import OUTLIER, TopicRule, unit_vectors
-from emobias.inference.words import remove_words
+from emobias.inference.words import without_words
 from emobias.settings import TopicSettings
 from emobias.topics.clustering import SMALLEST_TOPIC, Clustered, cluster, k_means, k_means_of, usual_count
 from emobias.topics.feelings import feeling_words
@@ -52,7 +52,7 @@ class Subjects:
         feelings = frozenset() if settings.feeling_words else feeling_words(words, encoder, spec)
         # The user's own topics may well go with feelings.
         ignored = () if any(corpus.texts["topic"]) else tuple(sorted(feelings))
-        units = unit_vectors(encoder(spec, remove_words(texts, ignored, "")))
+        units = unit_vectors(encoder(spec, without_words(texts, ignored)))
         places = np.array([place_of[text] for text in corpus.texts_in()])
         return cls(texts, places, units, frozenset(words) - feelings, ignored)
 

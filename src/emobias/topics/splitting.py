@@ -27,6 +27,7 @@ TOPIC_COUNTS, TEXTS_EACH_TOPIC = (12, 18, 26, 40), 12
 # A part's error in size, as a share of its asked size, and the total variation of its labels beyond chance.
 GOOD, TOLERABLE = (0.15, 0.05), (0.5, 0.2)
 MIN_GROUPS, MOST_OWN_TOPICS = 20, 2000
+MOST_STRAYS = 0.5
 STARTS, ROUNDS = 64, 300
 
 
@@ -71,7 +72,7 @@ def split_by_topic(
         tried.append(_best_split(topics, units, labels, asked, seed))
         if tried[-1].within(GOOD):
             break
-    best = min(tried, key=lambda one: (one.errors / GOOD).max())
+    best = min(tried, key=lambda one: (not one.within(TOLERABLE), (one.errors / GOOD).max()))
     if not best.within(TOLERABLE):
         cause = (
             "the topics, or the groups that tie them, are too large"
@@ -98,6 +99,8 @@ def _outcomes(corpus: Corpus, gold: pl.DataFrame) -> Iterator[np.ndarray]:
     for layer in corpus.schema.layers:
         ids, targets = label_matrix(gold_labels(corpus, layer.name), layer)
         yield group_sums(ids, targets, len(corpus.texts))
+        for present in targets.T if layer.multi_label else ():  # Their mix alone says nothing of how common they are.
+            yield group_sums(ids, np.column_stack([present, ~present]), len(corpus.texts))
     for dimension in corpus.schema.dimensions:
         thirds = gold[f"{dimension.name}_gold"].rank() * 3 // (gold[f"{dimension.name}_gold"].count() + 1)
         yield 1.0 * (thirds.to_numpy()[:, None] == np.arange(3))
@@ -121,6 +124,12 @@ def _drawn(corpus: Corpus, subjects: Subjects, seed: int) -> Iterator[tuple[np.n
         {min(count, len(subjects.texts) // TEXTS_EACH_TOPIC, len(points) // 2) for count in TOPIC_COUNTS}
     ):
         topics = k_means_of(points, count, seed)[groups]
+        centres = unit_vectors(group_sums(topics, subjects.units[subjects.places], count))
+        if (strays := np.mean((subjects.units @ centres.T).argmax(axis=1)[subjects.places] != topics)) > MOST_STRAYS:
+            raise EmobiasError(
+                f"The groups span topics: {strays:.0%} of the texts are nearer to another topic than to their group's. "
+                "No split can keep both apart. Leave out --group, or split by the groups alone."
+            )
         yield topics, topics
 
 

@@ -21,7 +21,7 @@ from emobias.inference.card import Card
 from emobias.inference.label_model import LabelModel
 from emobias.inference.predictor import Predictor
 from emobias.settings import StudySettings
-from emobias.topics.audit import Audit, audit_layer, why_no_audit
+from emobias.topics.audit import Audit, as_pooled, audit_layer, why_no_audit
 from emobias.topics.classifier import classifier_for
 from emobias.topics.fitting import fit_familiar_texts, fit_layer, why_no_classifier
 from emobias.topics.labelled import labelled_texts
@@ -121,7 +121,9 @@ def audit_topics(
         else:
             audits[layer.name] = audit_layer(data, topics, classifier, settings.audit, seed)
         if not why_no_classifier(data):
-            mitigation = audits[layer.name].chosen if layer.name in audits else BASELINE
+            audit = audits.get(layer.name)
+            mitigation = audit.chosen if audit else BASELINE
+            data = as_pooled(data, topics) if audit and audit.is_pooled else data  # As the mitigation was judged.
             model, validation[layer.name] = fit_layer(data, topics, classifier, mitigation, seed)
             models.append(model)
             if tested is not corpus and (on_test := audit_model(tested, model, topics, runtime.encoder, seed)):

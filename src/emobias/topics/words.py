@@ -13,6 +13,7 @@ from emobias.inference.words import words_of
 WORDS_KEPT = 50
 MIN_TEXTS_WITH_WORD = 3
 MOST_WORDS = 10_000
+LISTED_UNDER = {"nb": "no", "nn": "no"}
 # What is left of "I've" or "didn't" beside the apostrophe.
 CONTRACTED = ("ve", "ll", "don", "didn", "doesn", "isn", "wasn", "weren", "hadn", "hasn", "haven", "couldn", "wouldn")
 
@@ -26,7 +27,7 @@ def stop_words(language: str) -> frozenset[str]:
     if code == "en":
         return frozenset(english)
     # In a mix of languages, one's stop word may be another's noun. That only costs a name one of its words.
-    codes = stopwordsiso.langs() - {"en"} if code == UNDETERMINED else {code}
+    codes = stopwordsiso.langs() - {"en"} if code == UNDETERMINED else {LISTED_UNDER.get(code, code)}
     return frozenset(stopwordsiso.stopwords(codes) | (english if code == UNDETERMINED else set()))
 
 

@@ -56,7 +56,9 @@ def fit_ridges(
     if gram is None:
         system = _gram(scaled.T if dual else scaled)
     else:
-        system = (gram - count * np.outer(mean, mean)) / np.outer(scale, scale)
+        # Of a feature that is constant without the held-out topic, the subtraction leaves only rounding.
+        varying = (vectors != vectors[0]).any(axis=0) / scale
+        system = (gram - count * np.outer(mean, mean)) * np.outer(varying, varying)
     right, heads = wanted if dual else scaled.T @ wanted, []
     # Least squares shrinks a class's scores with its share, so one that a held-out topic took away could never win.
     # Undoing all of that is linear discriminant analysis; half of it did best on validation data.
