@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from emobias.corpus.tables import Corpus
     from emobias.curation.study import Curation
     from emobias.inference.predictor import Predictor
-    from emobias.pipeline.erasure.erasing import erase
+    from emobias.pipeline.erasure.request import erase
     from emobias.pipeline.results import load, run
     from emobias.readers.study import ReaderStudy
     from emobias.reporting.page import Report
@@ -39,7 +39,7 @@ _HOMES = {
     "corpus.tables": ("Corpus",),
     "curation.study": ("Curation",),
     "inference.predictor": ("Predictor",),
-    "pipeline.erasure.erasing": ("erase",),
+    "pipeline.erasure.request": ("erase",),
     "pipeline.results": ("load", "run"),
     "readers.study": ("ReaderStudy",),
     "reporting.page": ("Report",),

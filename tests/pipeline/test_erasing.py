@@ -6,13 +6,16 @@ import shutil
 import signal
 import subprocess
 
+import numpy as np
 import polars as pl
 import pytest
 from support import bring, cli, edit_params, legible, rated_table, repro, started
 
 import emobias
 from emobias.corpus.tables import Corpus
-from emobias.pipeline.erasure import dvc_cache, erasing, removal
+from emobias.files.loading import load_corpus
+from emobias.pipeline.erasure import dvc_cache, removal, request
+from emobias.pipeline.params import Params
 from emobias.pipeline.workspace import Workspace
 from emobias.registry import retirement
 from emobias.registry.tracking import connect
@@ -65,7 +68,7 @@ def prepared(tmp_path_factory):
 
 @pytest.fixture
 def out(prepared, tmp_path, monkeypatch):
-    monkeypatch.setattr(erasing, "reproduce_here", lambda *_: None)
+    monkeypatch.setattr(request, "reproduce_here", lambda *_: None)
     return shutil.copytree(prepared[0], tmp_path / "out", symlinks=True)
 
 
@@ -115,7 +118,7 @@ def test_after_a_stop_the_next_run_finishes_it_without_the_id(out, prepared, mon
     if step == "purge":
         assert "An erasure was stopped" in cli("dvc", "repro", cwd=out, fails=True).stderr
     with (workspace := Workspace(out)).locked("a test"):
-        removal.finish_erasing(workspace)
+        removal.finish_stopped_erasure(workspace)
     assert found_in(out) == {STAYS}
 
 
@@ -140,6 +143,60 @@ def test_the_same_id_in_another_corpus_can_be_someone_else(out, prepared):
     assert (GONE in readers_in(out, "other"), found_in(out / "data/study")) == (True, {STAYS})
 
 
+@pytest.fixture
+def new(tmp_path, monkeypatch):
+    monkeypatch.setattr(request, "reproduce_here", lambda *_: None)
+    return tmp_path / "out"
+
+
+def stored(job):
+    return load_corpus(job.name, Params.read(job.root).corpora[job.name], job.data)[0]
+
+
+NUMBERED = rated_table(texts=20, readers=5, each=15).select(pl.col("reader").rank("dense"), "text", "joy")
+
+
+def test_vectors_stay_with_their_texts_and_a_small_number_means_one_reader(new, tmp_path):
+    NUMBERED.write_csv(file := tmp_path / "study.csv")
+    np.save(vectors := tmp_path / "vectors.npy", np.random.default_rng(0).random((20, 4)))
+    job = bring(file, new, vectors=vectors)
+    before = stored(job).texts.join(stored(job).vectors, "text_id").select("text", "vector")
+    bring(NUMBERED, new)
+    (new / "scored").mkdir()
+    (scored := new / "scored/new.csv").write_text(written := "id,text,joy_predicted\n1,One.,2\n2,Two.,3\n")
+    with pytest.raises(emobias.EmobiasError, match="may be different people"):
+        emobias.erase(new, 1)
+    emobias.erase(new, 1, corpus="study")
+    for after in (stored(job), stored(bring(file, new))):
+        assert (len(after.readers), scored.read_text()) == (4, written)
+        assert after.texts.join(after.vectors, "text_id").select("text", "vector").equals(before)
+    assert len(stored(bring(NUMBERED, new)).readers) == 5
+
+
+def test_in_a_form_without_ids_nobody_inherits_the_number(new, tmp_path):
+    form = NUMBERED.pivot("text", index="reader", values="joy").drop("reader")
+    form.write_csv(file := tmp_path / "form.csv")
+    job = bring(file, new)
+    theirs = stored(job).answers.filter(reader_id=2)["row"][0] - 2
+    emobias.erase(new, stored(job).readers["reader"][2])
+    assert len(stored(bring(file, new)).readers) == 4
+    form.filter(pl.int_range(5) != theirs).write_csv(file)
+    assert len(stored(bring(file, new)).readers) == 4
+
+
+def test_no_option_brings_them_back_and_a_corpus_of_theirs_alone_goes(out, prepared):
+    table = pl.read_csv(prepared[1]).with_columns(
+        mood=pl.when(pl.col("joy") > 1).then(pl.lit("up")).otherwise(pl.lit("down"))
+    )
+    table.drop("joy").write_csv(votes := out.with_name("isear.csv"))
+    table.filter(reader=GONE).write_csv(pilot := out.with_name("pilot.csv"))
+    bring(votes, out, labels=["mood"])
+    bring(pilot, out, ratings=["joy=0:4"])
+    assert "data/pilot/pilot.csv had no other reader" in repr(emobias.erase(out, GONE))
+    assert list(bring(votes, out, ignore=["reader"]).params.corpora) == ["study", "isear"]
+    assert found_in(out) == {STAYS}
+
+
 @pytest.mark.slow
 def test_a_whole_study_is_erased_through_a_kill_and_rebuilt(tmp_path):
     file, people = study(tmp_path)
@@ -152,6 +209,9 @@ def test_a_whole_study_is_erased_through_a_kill_and_rebuilt(tmp_path):
     cli("dvc", "repro", "mine", cwd=out)
     cli("dvc", "exp", "run", "--temp", "--name", "other", "-S", "+corpora.study.language=de", "ingest@study", cwd=out)
     cli("dvc", "remote", "add", "backup", remote, cwd=out)
+    with connect(out) as client:
+        client.rename_experiment(client.get_experiment_by_name("emobias-study").experiment_id, "My pilot")
+        client.delete_experiment(binned := client.create_experiment("Someone else's"))
     (out / "scored").mkdir()
     emobias.load(out / "models/study/readers").predict(file).write_csv(out / "scored/all.csv")
 
@@ -173,6 +233,7 @@ def test_a_whole_study_is_erased_through_a_kill_and_rebuilt(tmp_path):
 
     with connect(out) as client:
         assert int(client.get_model_version_by_alias("study-readers", "champion").version) == 2
+        assert client.get_experiment(binned).lifecycle_stage == "deleted"
     assert len(list(out.glob("mlruns/**/MLmodel"))) == 1
     with pytest.raises(emobias.EmobiasError, match="was retired"):
         emobias.load("models:/study-readers/1", out)

@@ -63,9 +63,9 @@ def erase(
     ] = None,
 ) -> None:
     """Remove readers from all that a workspace holds, for good, and rebuild what depended on them."""
-    from emobias.pipeline.erasure import erasing
+    from emobias.pipeline.erasure import request
 
-    print(erasing.erase(workspace, [*readers, *(more or ())], corpus))
+    print(request.erase(workspace, [*readers, *(more or ())], corpus))
 
 
 @with_column_options

@@ -95,13 +95,13 @@ def load_corpus(name: str, source: Source, folder: Path, frames: Frames | None =
         read_source(source, folder, frames) if source.file else (_from_catalog(name, source, folder), None)
     )
     if source.vectors:
-        corpus = _with_vectors(corpus, (frames or {}).get(source.vectors, folder / source.vectors))
+        corpus = with_vectors(corpus, (frames or {}).get(source.vectors, folder / source.vectors))
     if listed := source.drop_readers:
         corpus = without_readers(corpus, listed_readers(corpus, listed, (frames or {}).get(listed, folder / listed)))
     return replace(corpus, name=name), reading
 
 
-def _with_vectors(corpus: Corpus, given: Path | pl.DataFrame) -> Corpus:
+def with_vectors(corpus: Corpus, given: Path | pl.DataFrame) -> Corpus:
     if corpus.readers.is_empty():
         raise EmobiasError("--vectors are for the reader study, and this corpus names no readers. Leave them out.")
     vectors, texts = read_vectors(given, corpus.schema), corpus.texts.sort("row")

@@ -10,7 +10,7 @@ from emobias.flows.environment import current_workspace
 from emobias.flows.showing import run_name, taking_its_turn
 from emobias.flows.stages import run_stages
 from emobias.pipeline.data_folder import update_data
-from emobias.pipeline.erasure.removal import finish_erasing
+from emobias.pipeline.erasure.removal import finish_stopped_erasure
 from emobias.pipeline.job import Job
 from emobias.pipeline.migration import upgrade
 from emobias.pipeline.params import Params, read_document
@@ -111,7 +111,7 @@ def _reproduce(corpus: str | None, settings: Mapping[str, Any], needs: tuple[str
     workspace = current_workspace()
     with taking_its_turn(workspace):
         upgrade(workspace)
-        finish_erasing(workspace)
+        finish_stopped_erasure(workspace)
         document = read_document(workspace.root / "params.yaml")
         saved, given = Params.parse(document), {key: value for key, value in settings.items() if value is not None}
         close_to_outsiders(workspace)

@@ -4,7 +4,6 @@ import re
 import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -18,11 +17,12 @@ from emobias.corpus.tables import Corpus
 from emobias.corpus.translation import check_translations
 from emobias.encoders.defaults import encoder_name
 from emobias.encoders.provenance import revision_of
-from emobias.files.erasing import ABOUT_READERS, answers_without, is_copy_of, table_without, without_options
+from emobias.files.erasing import files_without
 from emobias.files.loading import FILE_FIELDS, Input, load_corpus
+from emobias.files.reader_tables import is_copy_of
 from emobias.pipeline.data_folder import same_bytes, update_data
 from emobias.pipeline.erased import Erased
-from emobias.pipeline.erasure.removal import finish_erasing
+from emobias.pipeline.erasure.removal import finish_stopped_erasure
 from emobias.pipeline.job import Job
 from emobias.pipeline.migration import upgrade
 from emobias.pipeline.params import Params, read_document, write_document
@@ -51,7 +51,7 @@ def brought_in(asked: Input, root: Path, settings: Mapping[str, Any]) -> Iterato
         leaving.callback(shutil.rmtree, scratch(workspace), ignore_errors=True)
         if workspace.exists:
             upgrade(workspace)
-            finish_erasing(workspace)
+            finish_stopped_erasure(workspace)
         given = given.model_copy(update=write_frames(workspace, asked))
         origin, folders = Path(given.file).resolve() if given.file else None, folders_of(given)
         document = read_document(workspace.root / "params.yaml")
@@ -73,7 +73,7 @@ def brought_in(asked: Input, root: Path, settings: Mapping[str, Any]) -> Iterato
             workspace.lay_out()
             fetch(name, job.data)
         corpus, how_read = _checked(job, files | folders)
-        copies, changes = _without_erased(workspace, job, corpus, files)
+        copies, changes = _without_erased(workspace, job, files)
         entry.update(changes)
         job = Job(name, Params.parse(document), workspace.root)
         if origin and (entry != before or not all(same_bytes(file, job.data / file.name) for file in copies)):
@@ -137,24 +137,21 @@ def _checked(job: Job, files: Mapping[str, Path]) -> tuple[Corpus, tuple[str, ..
     return corpus, reading.lines if reading else ()
 
 
-def _without_erased(
-    workspace: Workspace, job: Job, corpus: Corpus, files: Mapping[str, Path]
-) -> tuple[list[Path], dict[str, Any]]:
+def _without_erased(workspace: Workspace, job: Job, files: Mapping[str, Path]) -> tuple[list[Path], dict[str, Any]]:
     """The files to copy in, and what then changes in the corpus's entry."""
     erased, source, copies = Erased.read(workspace.root), job.params.corpora[job.name], dict(files)
-    source = source.model_copy(update={field: str(file.absolute()) for field, file in files.items()})
-    is_erased, changes = partial(erased.holds, job.name), dict[str, Any]()
-    for field in (field for field in ABOUT_READERS if field in files and erased.hashes):
-        if field == "file":
-            rewritten = answers_without(is_erased, source, job.data)
-        else:
-            rewritten = table_without(is_erased, files[field], corpus, source)
-        if rewritten:
-            warn(f"{files[field].name} has rows of readers who were erased from this workspace. They stay out.")
-            with replacing(copy := scratch(workspace) / "erased" / rewritten.name, [files[field]]) as partial_file:
-                partial_file.write_bytes(rewritten.content)
-            copies[field] = copy
-            changes |= without_options(source, rewritten.options)
+    paths = {field: files.get(field) or job.data / name for field in FILE_FIELDS if (name := getattr(source, field))}
+    source = source.model_copy(update={field: str(path.absolute()) for field, path in paths.items()})
+    changes: dict[str, Any] = {}
+    found = files_without(erased.test_for(job.name), source, erased.columns) if erased.hashes and source.file else {}
+    for field, rewritten in found.items():
+        if rewritten.content is None:
+            raise EmobiasError(f"Every reader of {paths[field].name} was erased from this workspace.")
+        if field != "vectors":
+            warn(f"{paths[field].name} has readers who were erased from this workspace. They stay out.")
+        with replacing(copy := scratch(workspace) / "erased" / rewritten.name, [paths[field]]) as partial:
+            partial.write_bytes(rewritten.content)
+        copies[field], changes = copy, changes | rewritten.options
     return list(copies.values()), changes | {field: copy.name for field, copy in copies.items()}
 
 

@@ -21,10 +21,16 @@ def artifact_location(root: Path) -> str:
 def follow_move(database: Path) -> None:
     """In one transaction, so that a kill leaves all of the paths old or all of them new."""
     here = artifact_location(database.parent)
-    ours = "SELECT DISTINCT artifact_location FROM experiments WHERE name LIKE 'emobias-%' AND artifact_location GLOB ?"
+    ours = (
+        "SELECT artifact_location FROM experiments JOIN runs USING (experiment_id) JOIN tags USING (run_uuid) "
+        "WHERE tags.key = 'fingerprint' AND artifact_location GLOB :pattern "
+        "UNION SELECT artifact_location FROM experiments "
+        "WHERE name LIKE 'emobias-%' AND artifact_location GLOB :pattern"
+    )
     try:
         with closing(sqlite3.connect(database, timeout=600)) as connection, connection:
-            for before in {row[0] for row in connection.execute(ours, [f"file:*/{ARTIFACTS}"]).fetchall()} - {here}:
+            found = connection.execute(ours, {"pattern": f"file:*/{ARTIFACTS}"}).fetchall()
+            for before in {row[0] for row in found} - {here}:
                 for table, column in ((table, column) for table, columns in PATHS.items() for column in columns):
                     connection.execute(
                         f"UPDATE {table} SET {column} = :here || substr({column}, length(:before) + 1) "

@@ -2,6 +2,7 @@
 
 import os
 import re
+import secrets
 import sqlite3
 import subprocess
 import sys
@@ -27,8 +28,8 @@ def retire(root: Path, corpora: Collection[str]) -> list[str]:
         with connect(root, store) as client:
             retired += (one for name in corpora for kind in KINDS for one in _retire_versions(client, f"{name}-{kind}"))
             runs = [run for name in corpora for run in _delete_runs(client, name)]
-        if runs and store == own_store(root):
-            _collect_garbage(store, runs)
+            if runs and store == own_store(root):
+                _collect_garbage(client, store, runs)
     if (root / DATABASE).exists():
         with closing(sqlite3.connect(root / DATABASE, timeout=600)) as database:
             database.execute("VACUUM")  # A deleted row stays in the file until then.
@@ -48,17 +49,23 @@ def _retire_versions(client: Any, name: str) -> Iterator[str]:
 
 
 def _delete_runs(client: Any, corpus: str) -> Iterator[str]:
-    """With those that were deleted before, whose files are still there."""
+    """With those that were deleted before, whose files are still there. An experiment may have been renamed."""
+    versions = (one for kind in KINDS for one in client.search_model_versions(f"name = '{corpus}-{kind}'"))
+    registered = {version.run_id for version in versions}
     for experiment in client.search_experiments(ViewType.ALL):
-        if re.fullmatch(rf"emobias-{re.escape(corpus)}( \(\d+\))?", experiment.name):
-            for run in client.search_runs([experiment.experiment_id], run_view_type=ViewType.ALL, max_results=50_000):
-                if run.info.lifecycle_stage == "active":
-                    client.delete_run(run.info.run_id)
-                yield run.info.run_id
+        runs = client.search_runs([experiment.experiment_id], "tags.fingerprint != ''", ViewType.ALL, 50_000)
+        named = re.fullmatch(rf"emobias-{re.escape(corpus)}( \(\d+\))?", experiment.name)
+        for run in runs if named or registered & {run.info.run_id for run in runs} else ():
+            if run.info.lifecycle_stage == "active":
+                client.delete_run(run.info.run_id)
+            yield run.info.run_id
 
 
-def _collect_garbage(store: str, runs: Collection[str]) -> None:
-    command = [sys.executable, "-P", "-m", "mlflow", "gc", "--backend-store-uri", store, "--run-ids", ",".join(runs)]
+def _collect_garbage(client: Any, store: str, runs: Collection[str]) -> None:
+    # Unless it is given an experiment, `mlflow gc` empties the whole bin.
+    client.delete_experiment(spare := client.create_experiment(f"emobias {secrets.token_hex()}"))
+    options = "--backend-store-uri", store, "--run-ids", ",".join(runs), "--experiment-ids", spare
+    command = [sys.executable, "-P", "-m", "mlflow", "gc", *options]
     done = subprocess.run(command, env=os.environ | {"MLFLOW_TRACKING_URI": store}, capture_output=True, check=False)
     if done.returncode:
         cause = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]

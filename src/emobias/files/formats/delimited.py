@@ -55,11 +55,11 @@ def read_delimited(name: str, content: bytes, options: Source) -> Grid:
     return Grid(name, pl.concat(parts, how="diagonal"), form, pl.Series(np.concatenate(widths)))
 
 
-def without_rows(name: str, content: bytes, form: Form, quotes: bool, unwanted: Collection[int]) -> bytes:
+def without_rows(sheet: Sheet, content: bytes, quotes: bool, unwanted: Collection[int]) -> bytes:
     """Every other row stays as it was written. Rows count from 1, and one may span several lines."""
-    stream, encoding = decode(name, content, form.encoding)
+    stream, encoding = decode(sheet.name, content, sheet.form.encoding)
     lines, kept, start = stream.readlines(), list[str](), 0
-    for row, _ in enumerate(rows := _rows(lines, form.separator or NO_SEPARATOR, quotes), 1):
+    for row, _ in enumerate(rows := _rows(lines, sheet.form.separator or NO_SEPARATOR, quotes), 1):
         kept += () if row in unwanted else lines[start : rows.line_num]
         start = rows.line_num
     return "".join(kept).encode(encoding)

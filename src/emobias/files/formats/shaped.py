@@ -1,4 +1,4 @@
-"""A table that was already opened and reshaped, as Parquet that gives the same sheet back."""
+"""A table that was already opened, and perhaps reshaped, as Parquet that gives the same sheet back."""
 
 import io
 from collections import Counter
@@ -28,6 +28,7 @@ class _About(Settings):
     nameless: str | None
     bookkeeping: list[str]
     private: list[str]
+    shaped: bool
 
 
 def as_parquet(sheet: Sheet) -> bytes:
@@ -47,4 +48,4 @@ def shaped_sheet(name: str, table: pl.DataFrame, about: str) -> Sheet:
     del fields["format"]
     fields |= {"dropped": Counter(fields["dropped"]), "bookkeeping": frozenset(fields["bookkeeping"])}
     columns = {column.name: column.alias("") for column in table.drop(PLACES)}
-    return Sheet(columns=columns, places=table[PLACES].struct.unnest(), shaped=True, **fields)
+    return Sheet(columns=columns, places=table[PLACES].struct.unnest(), **fields)

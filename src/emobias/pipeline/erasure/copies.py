@@ -2,19 +2,20 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 from pydantic import ValidationError
 
 from emobias.core.errors import EmobiasError
 from emobias.corpus.source import Source
 from emobias.corpus.tables import Corpus
-from emobias.files.erasing import ABOUT_READERS, IsErased, Rewritten, answers_without, is_copy_of, table_without
+from emobias.files.erasing import SIDE_FILES
 from emobias.files.loading import FILE_FIELDS, load_corpus
+from emobias.files.reader_tables import AnswerTable, ReaderTable, is_copy_of
 from emobias.pipeline.data_folder import earlier_corpora
+from emobias.pipeline.erased import Erased
 from emobias.pipeline.params import Params
 from emobias.pipeline.workspace import Workspace
 
@@ -26,7 +27,11 @@ class Copy:
     """What it is or was to its corpus, as a key of Source. None for a file that no corpus ever named."""
     sources: tuple[Source, ...]
     """The ways in which it may have been read, the likeliest first. Their paths are absolute."""
-    current: bool = False
+    current: bool
+
+    @property
+    def has_readers(self) -> bool:
+        return self.field in ("file", *SIDE_FILES)
 
 
 @dataclass(frozen=True)
@@ -36,7 +41,7 @@ class Copies:
     workspace: Workspace
     name: str
     source: Source | None
-    earlier: list[Source] = field(default_factory=list)
+    earlier: list[Source]
 
     @classmethod
     def of(cls, workspace: Workspace, params: Params) -> list["Copies"]:
@@ -47,65 +52,74 @@ class Copies:
                     earlier[name].append(source)
         return [cls(workspace, name, params.corpora.get(name), sources) for name, sources in earlier.items()]
 
+    @property
+    def is_own(self) -> bool:
+        """And not the catalog's."""
+        return any(source.file for source in self._sources)
+
     @cached_property
     def files(self) -> list[Copy]:
-        data, local = self.workspace.root / "data" / self.name, self.workspace.local
-        found = []
-        for folder in (data, local / "unused" / self.name, local / "replaced" / self.name):
-            for path in sorted(path for path in folder.rglob("*") if path.is_file()):
+        data, local, found = self.workspace.root / "data" / self.name, self.workspace.local, []
+        replaced = local / "replaced" / self.name
+        for folder in (data, local / "unused" / self.name, replaced):
+            for path in sorted(path for path in folder.rglob("*") if path.is_file() and path.suffix != ".partial"):
                 # An earlier version has its hash before its name.
-                name = (
-                    path.name.partition("-")[2] if "replaced" in folder.parts[-2:-1] else str(path.relative_to(folder))
-                )
+                name = path.name.partition("-")[2] if folder == replaced else str(path.relative_to(folder))
                 uses = [
                     (key, one) for one in self._sources for key in FILE_FIELDS if is_copy_of(getattr(one, key), name)
                 ]
                 key = uses[0][0] if uses else None
-                current = folder == data and bool(key) and getattr(self.source, key or "", None) == name
-                sources = tuple(self._anchored(one, {own: str(path)}) for own, one in uses if own == key)
+                current = folder == data and getattr(self.source, key or "", None) == name
+                sources = tuple(self.anchored(one, {own: str(path)}) for own, one in uses if own == key)
                 found.append(Copy(path, key, sources[:1] if current else sources, current))
         return found
+
+    @cached_property
+    def tables(self) -> dict[Path, ReaderTable]:
+        """An earlier version that can't be read any more is left out."""
+        found = {}
+        for copy in (copy for copy in self.files if copy.has_readers):
+            for source in copy.sources:
+                try:
+                    found[copy.path] = self._table(copy, source)
+                    break
+                except EmobiasError:
+                    if copy.current:
+                        raise
+        return found | dict(self._scored())
 
     @cached_property
     def corpus(self) -> Corpus | None:
         """For the name of its column of readers, and their ids."""
         for source in self._sources:
             with suppress(EmobiasError, OSError):
-                plain = self._anchored(source, dict.fromkeys(("readers_file", "vectors", "drop_readers")))
-                plain = plain.model_copy(update={"demographics": ()})
+                plain = self.anchored(source, dict.fromkeys(("vectors", "drop_readers")))
                 return load_corpus(self.name, plain, self.workspace.root / "data" / self.name)[0]
         return None
 
-    def without(self, is_erased: IsErased, copy: Copy) -> Rewritten | None:
-        """It raises for a file that can't be read in any of its ways."""
-        faults: list[Exception] = []
-        for source in copy.sources if copy.field in ABOUT_READERS else ():
-            try:
-                if copy.field == "file":
-                    return answers_without(is_erased, source, Path())
-                if self.corpus:
-                    return table_without(is_erased, copy.path, self.corpus, source)
-                raise EmobiasError(f"The main file of {self.name} can't be read.")
-            except EmobiasError as error:
-                faults.append(error)
-        if faults:
-            raise faults[0]
-        return None
+    def anchored(self, source: Source, instead: Mapping[str, str | None]) -> Source:
+        """With the absolute path of each file that is still there."""
+        folders = self.workspace.root / "data" / self.name, self.workspace.local / "unused" / self.name
+        paths = {
+            key: next((str(one / name) for one in folders if (one / name).exists()), None)
+            for key in FILE_FIELDS
+            if (name := getattr(source, key))
+        }
+        return source.model_copy(update=paths | dict(instead))
 
-    def scored_without(self, is_erased: IsErased) -> Iterator[tuple[Path, Rewritten]]:
-        for path in sorted(self.workspace.root.glob("scored/*.csv")) if self.corpus else ():
+    def _table(self, copy: Copy, source: Source) -> ReaderTable:
+        if copy.field == "file":
+            return AnswerTable.of(source, Erased.read(self.workspace.root).columns)
+        if not self.corpus:
+            raise EmobiasError(f"The main file of {self.name} can't be read. Mend that, and erase again.")
+        return ReaderTable.beside(copy.path, self.corpus, source)
+
+    def _scored(self) -> Iterator[tuple[Path, ReaderTable]]:
+        for path in sorted(self.workspace.root.glob("scored/*.csv")):
             with suppress(EmobiasError):
-                if self.corpus and (rewritten := table_without(is_erased, path, self.corpus, Source())):
-                    yield path, rewritten
+                if self.corpus:
+                    yield path, ReaderTable.beside(path, self.corpus, Source(), only_by_name=True)
 
     @property
     def _sources(self) -> list[Source]:
         return [*filter(None, [self.source]), *self.earlier]
-
-    def _anchored(self, source: Source, instead: Mapping[str, Any]) -> Source:
-        folders = self.workspace.root / "data" / self.name, self.workspace.local / "unused" / self.name
-        named = {key: name for key in FILE_FIELDS if (name := getattr(source, key))}
-        paths = {
-            key: next((one / name for one in folders if (one / name).exists()), None) for key, name in named.items()
-        }
-        return source.model_copy(update={key: path and str(path) for key, path in paths.items()} | dict(instead))

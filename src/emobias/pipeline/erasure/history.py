@@ -10,7 +10,8 @@ from typing import Any
 from ruamel.yaml import YAML, YAMLError
 
 from emobias.core.errors import EmobiasError
-from emobias.files.erasing import NAMING_OPTIONS, IsErased, names_one
+from emobias.files.reader_tables import NAMING_OPTIONS, runs_of_words, skips_one
+from emobias.pipeline.erased import Erased, is_telling
 from emobias.pipeline.params import as_yaml
 
 
@@ -41,41 +42,50 @@ def remove_experiments(root: Path) -> None:
     _git(root, "update-ref", "--stdin", given=_git(root, "for-each-ref", "--format=delete %(refname)", "refs/exps"))
 
 
-def rewrite_history(root: Path, is_erased: IsErased) -> None:
+def rewrite_history(root: Path, erased: Erased) -> None:
     """Only where an option named such a reader. Every commit stays, and the others' files stay as they are."""
     blobs = _blobs(root, "--batch", "--batch-all-objects")
-    cleaned = {name: without_ids(text, is_erased) for name, text in blobs.items() if b"corpora" in text}
+    cleaned = {name: without_ids(text, erased) for name, text in blobs.items() if b"corpora" in text}
     if not (cleaned := {name: text for name, text in cleaned.items() if text != blobs[name]}):
         return
-    stream = _git(root, "fast-export", "--all", "--show-original-ids", "--reencode=no", "--signed-tags=strip")
+    # The user's stashes are entries of a reflog, so that one stays.
+    refs = _git(root, "for-each-ref", "--format=%(refname)", "refs/heads", "refs/remotes").decode().split()
+    stream = _git(root, "fast-export", *refs, "--tags", "--show-original-ids", "--reencode=no", "--signed-tags=strip")
     for name, text in cleaned.items():
         before = b"original-oid %s\ndata %d\n%s" % (name.encode(), len(blobs[name]), blobs[name])
         stream = stream.replace(before, b"data %d\n%s" % (len(text), text))
     _git(root, "fast-import", "--force", "--quiet", given=stream)
     _git(root, "reset", "--quiet")
-    _git(root, "reflog", "expire", "--expire=now", "--all")
+    _git(root, "reflog", "expire", "--expire=now", "HEAD", *(ref for ref in refs if _has_reflog(root, ref)))
     _git(root, "gc", "--quiet", "--prune=now")
 
 
-def without_ids(text: bytes, is_erased: IsErased) -> bytes:
-    """Of params.yaml or dvc.lock. A bare number is left, since it says nothing of who is meant."""
+def without_ids(text: bytes, erased: Erased) -> bytes:
+    """Of params.yaml or dvc.lock, in the entries of the corpora that are being erased from."""
 
-    def cleaned(node: Any) -> bool:
+    def names_one(key: str, value: str, corpus: str) -> bool:
+        is_erased = erased.test_for(corpus)
+        if key == "skip":
+            return skips_one(value, erased.columns, is_erased)
+        return any(is_telling(one) and is_erased(one) for one in runs_of_words(value))
+
+    def cleaned(node: Any, corpus: str) -> bool:
         changed = False
         for key, value in node.items() if isinstance(node, dict) else ():
-            if key in NAMING_OPTIONS and isinstance(value, list | str):
+            if key in NAMING_OPTIONS and corpus in erased.unfinished and isinstance(value, list | str):
                 given = [value] if isinstance(value, str) else value
-                kept = [
-                    one for one in given if not names_one(str(one), lambda one: not one.isdigit() and is_erased(one))
-                ]
-                if len(kept) < len(given):
+                if len(kept := [one for one in given if not names_one(key, str(one), corpus)]) < len(given):
                     node[key], changed = kept, True
-            changed |= cleaned(value)
+            changed |= cleaned(value, str(key).removeprefix("corpora."))
         return changed
 
     with suppress(YAMLError):
-        return as_yaml(document).encode() if cleaned(document := YAML().load(text)) else text
+        return as_yaml(document).encode() if cleaned(document := YAML().load(text), "") else text
     return text
+
+
+def _has_reflog(root: Path, ref: str) -> bool:
+    return subprocess.run(["git", "reflog", "exists", ref], cwd=root, check=False).returncode == 0
 
 
 def _blobs(root: Path, *options: str, given: bytes = b"") -> dict[str, bytes]:

@@ -11,8 +11,8 @@ from emobias.pipeline.job import Job
 def run(job: Job) -> None:
     corpus, _ = load_corpus(job.name, job.params.corpora[job.name], job.data)
     # A file of the catalog still has them, and so may one that was put in data/ by hand.
-    erased = Erased.read(job.root)
-    if gone := [number for number, reader in corpus.readers.rows() if erased.hashes and erased.holds(job.name, reader)]:
+    is_erased = Erased.read(job.root).test_for(job.name, bool(job.params.corpora[job.name].file))
+    if gone := [number for number, reader in corpus.readers.rows() if is_erased(reader)]:
         corpus = without_readers(corpus, gone, "answer of a reader who was erased")
     corpus.save(job.work("ingest"))
     warn_of_dropped(corpus)

@@ -1,7 +1,6 @@
 """A file without one of its readers, in every shape that is read."""
 
 import json
-from pathlib import Path
 
 import polars as pl
 import pytest
@@ -11,18 +10,18 @@ from support import ROOT, legible, rated_table
 
 import emobias
 from emobias.corpus.removal import without_readers
-from emobias.files.erasing import answers_without, names_one, table_without, without_options
 from emobias.files.loading import Input
+from emobias.files.reader_tables import AnswerTable, ReaderTable, runs_of_words
 
 TABLE = rated_table(texts=12, readers=4, each=10).select("reader", "text", "joy")
 GONE = TABLE["reader"][0]
 
 
 def rewritten(path, reader, folder, **options):
-    source = Input.of(path, options).source
-    found = answers_without(lambda one: one.casefold() == reader.casefold(), source, Path())
+    table = AnswerTable.of(Input.of(path, options).source)
+    found = table.without(lambda one: one.casefold() == table.identities.get(reader, reader).casefold())
     (folder / found.name).write_bytes(found.content)
-    return folder / found.name, options | without_options(source, found.options)
+    return folder / found.name, options | found.options
 
 
 def by_name(corpus):
@@ -45,6 +44,9 @@ def test_the_others_are_read_as_before(case, tmp_path):
     assert after.answers.filter(after.is_rating)["value"].sum() == pytest.approx(
         expected.answers.filter(expected.is_rating)["value"].sum()
     )
+    assert [(one.low, one.high) for one in after.schema.dimensions] == [
+        (one.low, one.high) for one in before.schema.dimensions
+    ]
     assert after.schema.training_file.melted == before.schema.training_file.melted
     if len(reader) > 3:
         assert reader.encode() not in legible(file)
@@ -86,6 +88,23 @@ def test_a_column_goes_and_a_dimension_of_the_same_name_stays(tmp_path):
     assert emobias.inspect(rewritten(file, "joy", tmp_path)[0])["ratings"] == 30
 
 
+@pytest.mark.parametrize(("gone", "stays"), [("Ann", "Mary Ann"), ("Mary Ann", "Ann")])
+def test_one_id_inside_another_is_someone_else(tmp_path, gone, stays):
+    columns = {who: pl.int_range(12, eager=True) % 3 for who in ("Ann", "Mary Ann", "Bob")}
+    pl.DataFrame({"text": TABLE["text"].unique().sort()} | columns).write_csv(file := tmp_path / "wide.csv")
+    kept, options = rewritten(file, gone, tmp_path, reader_columns=list(columns))
+    assert options["reader_columns"] == [stays, "Bob"]
+    assert set(emobias.read(kept, **options).readers["reader"]) == {stays, "Bob"}
+
+
+def test_a_workbook_keeps_what_the_options_leave_out(tmp_path):
+    table = TABLE.with_columns(fear=pl.col("joy").reverse(), wave=pl.int_range(40) % 4)
+    table.write_excel(file := tmp_path / "study.xlsx")
+    kept, _ = rewritten(file, GONE, tmp_path, skip=["wave=0"], ignore=["fear"], ratings=["joy"])
+    found = emobias.inspect(kept, ratings=["joy", "fear"])
+    assert (found["ratings"], found["readers"]) == (30, 3)
+
+
 def test_a_text_that_only_their_row_gave_stays_for_the_others(tmp_path):
     table = TABLE.with_columns(text_id=pl.col("text").rank("dense"))
     table.with_columns(text=pl.when(pl.col("text_id").is_first_distinct()).then("text")).write_csv(
@@ -99,15 +118,15 @@ def test_a_readers_file_loses_one_who_never_answered(tmp_path):
     people = pl.DataFrame({"participant": [*TABLE["reader"].unique().sort(), "latecomer"], "age": range(5)})
     people.write_excel(file := tmp_path / "people.xlsx")
     corpus, source = emobias.read(TABLE), Input.of(TABLE, {}).source
-    assert table_without("nobody".__eq__, file, corpus, source) is None
-    found = table_without("latecomer".__eq__, file, corpus, source)
+    assert ReaderTable.beside(file, corpus, source).without("nobody".__eq__) is None
+    found = ReaderTable.beside(file, corpus, source).without("latecomer".__eq__)
     (tmp_path / found.name).write_bytes(found.content)
     assert b"latecomer" not in legible(tmp_path / found.name)
     assert_frame_equal(*(emobias.read(TABLE, readers_file=one).demographics for one in (file, tmp_path / found.name)))
 
 
 def test_an_id_is_found_among_words_and_not_inside_one():
-    assert [names_one(one, "a-7".__eq__) for one in ("joy_a-7", "reader=a-7", "a-77", "ba-7")] == [1, 1, 0, 0]
+    assert ["a-7" in runs_of_words(one) for one in ("joy_a-7", "reader=a-7", "a-77", "ba-7")] == [1, 1, 0, 0]
 
 
 def test_a_copy_that_format_3_made_is_still_read():
