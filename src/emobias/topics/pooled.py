@@ -77,11 +77,9 @@ def evaluate_pooled(
     """`draws` is draws × texts. A text that is an OUTLIER there only trains."""
     topics, count = np.stack([whole_groups(data, draw) for draw in draws]), len(draws)
 
-    def shuffled(name: str, wanted: int) -> np.ndarray:
-        return np.stack([Control(name, seed, at).folds(data, topics[at % count]) for at in range(wanted)])
-
-    folds = np.vstack([topics, shuffled(SIZE_CONTROL, RANDOM_DRAWS if len(data) < FEW_TEXTS else 1)])
-    control, matched = Control(LABEL_CONTROL, seed), shuffled(LABEL_CONTROL, count)
+    at_random = range(RANDOM_DRAWS if len(data) < FEW_TEXTS else 1)
+    folds = np.vstack([topics, *(Control(SIZE_CONTROL, seed, at).folds(data, topics[at % count]) for at in at_random)])
+    control, matched = Control(LABEL_CONTROL, seed), np.stack([_matched(data, *one, seed) for one in enumerate(topics)])
     usual, controlled = fold_partitions(data, folds), fold_partitions(data, matched)
     partitions: dict[Method, list[Partition]] = {BASELINE: usual, control: controlled}
     said = train_methods(data, classifier, partitions | dict.fromkeys(mitigations, usual), topic_words, seed)
@@ -118,6 +116,14 @@ def evaluate_pooled(
         tested=tested,
         matrices=pl.DataFrame(),
         predictions=listed(data, runs, tested),
+    )
+
+
+def _matched(data: Labelled, draw: int, topics: np.ndarray, seed: int) -> np.ndarray:
+    """The label control's folds. It keeps the baseline's validation texts, so that the two differ only in training."""
+    validating = data.parts == draw % PARTS
+    return np.where(
+        validating, topics, Control(LABEL_CONTROL, seed, draw).folds(data, np.where(validating, OUTLIER, topics))
     )
 
 
