@@ -30,18 +30,14 @@ UNMITIGATED = AuditSettings(word_removal=(), gradient_reversal=(), reweighting=(
 SENTIMENT = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
 
 
-@pytest.fixture(scope="module")
-def audit(planted, probe):
-    return audit_layer(*planted, probe)
-
-
 def test_npmi_of_an_example_worked_out_in_full():
     topics, labels = np.eye(2)[[0, 0, 1, 1]], np.eye(2, dtype=bool)[[0, 0, 0, 1]]
     np.testing.assert_allclose(npmi(topics, labels), [[np.log2(4 / 3), -1], [np.log2(2 / 3) / 2, 0.5]])
 
 
-def test_a_planted_shortcut_is_found_and_reduced(audit, planted):
-    _, topics = planted
+def test_a_planted_shortcut_is_found_and_reduced(labelled, probe):
+    data, topics = labelled(simulate_texts(1600, 0.55, 1))
+    audit = audit_layer(data, topics, probe, AuditSettings(word_removal=(), gradient_reversal=()))
     tied = audit.associations.filter("significant", pl.col("npmi") > 0)
     assert {topics.names[topic]: label for topic, label in tied.select("topic", "class").rows()} == FAVOURITE_EMOTION
     assert audit.verdicts["biased"].item()

@@ -213,7 +213,7 @@ def test_a_topic_with_a_few_labelled_texts_takes_no_part(planted, probe):
     assert audit.scores.equals(audit_layer(none, topics, probe, BY_THE_PAPER).scores)
     assert 0 not in audit_layer(few, topics, probe, UNMITIGATED).predictions["topic"]
     assert (
-        "“a” has fewer than 10 labelled texts, and takes no part."
+        "“a” has fewer than 10 labelled texts or groups of them, so its ties aren't tested."
         in audit_section("x", audit, NAMES, Probe.description).blocks
     )
 

@@ -93,7 +93,7 @@ class Workspace:
         if sys.platform == "win32":
             raise EmobiasError(
                 "A workspace needs a POSIX shell and symbolic links, so on Windows run this in WSL. The Python library "
-                "and the commands that take no workspace work without it."
+                "and the commands that take no workspace don't need it."
             )
         if self.exists:
             refuse_newer(json.loads(self._marker.read_bytes())["format"], self.root)
