@@ -1,7 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
-# A file's tests share servers and workspaces, so each file stays on one worker.
-PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+# A file's tests share servers and workspaces, so each file stays on one worker. In the order of their
+# names, the longest files don't come last.
+PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder
 
 .PHONY: install run test test-all test-slow papers validity bench lock
 
