@@ -46,7 +46,7 @@ def start(up, flow, state=None, **parameters):
     return up.api.post(f"deployments/{deployment}/create_flow_run", json={"parameters": parameters, "state": state})
 
 
-def finished(up, run):
+def finished(up, run, *awaited):
     def ended():
         state = up.api.get(f"flow_runs/{run}").json()["state"]
         return state if state["type"] in ("COMPLETED", "FAILED", "CRASHED") else None
@@ -55,10 +55,12 @@ def finished(up, run):
         return up.api.post(f"{kind}/filter", json={"flow_runs": {"id": {"any_": [run]}}}).json()
 
     def settled():
+        """The server records tasks in batches, some time after they ran."""
         tasks = listed("task_runs")
-        return all(task["state_type"] in ("COMPLETED", "FAILED") for task in tasks) and [tasks]
+        recorded = {task["name"] for task in tasks if task["state_type"] in ("COMPLETED", "FAILED")}
+        return len(recorded) == len(tasks) and recorded >= set(awaited) and [tasks]
 
-    state, (tasks,) = wait_until(ended, pause=1), wait_until(settled, pause=1)
+    state, (tasks,) = wait_until(ended, pause=1), wait_until(settled, 120, pause=1)
     logs = up.api.post("logs/filter", json={"logs": {"flow_run_id": {"any_": [run]}}}).json()
     return SimpleNamespace(
         state=state,
@@ -78,7 +80,7 @@ def test_a_run_from_the_ui_shows_its_stages_and_links_to_mlflow(up):
         page.get_by_role("button", name="Run", exact=True).first.click()
         with page.expect_response("**/create_flow_run") as created:
             page.get_by_text("Quick run").click()
-        run = finished(up, created.value.json()["id"])
+        run = finished(up, created.value.json()["id"], "register@study")
         for link, shown in (("Scores", "About this run"), ("The readers model", "the reader alone")):
             page.goto(re.search(r"\((.*)\)", run.artifacts[f"{link} of study"])[1])
             page.get_by_text(shown).wait_for(timeout=90_000)
@@ -99,7 +101,8 @@ def test_a_run_from_the_ui_shows_its_stages_and_links_to_mlflow(up):
 def test_parameters_make_an_experiment_and_do_not_stay(up, tiny_model):
     before = {name: (up.root / name).read_text() for name in ("params.yaml", "dvc.lock", "results/study/topics.json")}
     assert start(up, "topic-audit", classifier="oracle").status_code == 409
-    run = finished(up, start(up, "topic-audit", encoder=tiny_model, word_removal=[], gradient_reversal=[]).json()["id"])
+    started_run = start(up, "topic-audit", encoder=tiny_model, word_removal=[], gradient_reversal=[])
+    run = finished(up, started_run.json()["id"], "scenarios@study", "audit@study")
     assert run.state["type"] == "COMPLETED", run.log
     assert (run.tasks["scenarios@study"]["state_name"], run.tasks["audit@study"]["state_name"]) == (
         "Cached",
@@ -152,7 +155,7 @@ def test_a_usual_port_that_is_taken_is_passed_over():
 def test_a_failed_gate_is_not_retried(up):
     settings = {"corpora.study.ratings": ["joy=0:3"], "corpora.study.labels": ["emotion"]}
     settings["corpora.study.skip"] = ["planted_topic=football"]
-    run = finished(up, start(up, "pipeline", settings=settings).json()["id"])
+    run = finished(up, start(up, "pipeline", settings=settings).json()["id"], "check_corpus@study")
     assert (run.state["type"], run.tasks["check_corpus@study"]["run_count"]) == ("FAILED", 1)
     assert "a rating outside 0 to 3" in run.log
     assert "scenarios@study" not in run.tasks
@@ -169,7 +172,7 @@ def test_a_stage_that_was_killed_is_retried(up):
     shutil.rmtree(up.root / "work/.code")
     started_run = start(up, "reader-study").json()["id"]
     wait_until(kill_the_worker, pause=0.02)
-    run = finished(up, started_run)
+    run = finished(up, started_run, "prepare")
     assert (run.state["type"], run.tasks["prepare"]["run_count"]) == ("COMPLETED", 2)
 
 

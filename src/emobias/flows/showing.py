@@ -14,7 +14,8 @@ from emobias.pipeline.workspace import Workspace
 
 def run_name() -> str:
     """Its parameters, and the start of its id. Of a mapping only the keys, since a value may name a reader."""
-    given = {key: value for key, value in flow_run.parameters.items() if value not in (None, False, {})}
+    parameters = flow_run.parameters.items()
+    given = {key: value for key, value in parameters if value is not False and value not in (None, {})}
     subject = given.pop("corpus", None) or given.pop("model", None) or "all corpora"
     parts = (
         ", ".join(value) if isinstance(value, dict) else f"{key}={str(value).rpartition('/')[2]}"
