@@ -175,6 +175,7 @@ stages:
       - work/${key}/name_topics
       - work/${key}/check_corpus
       - work/${key}/check_models
+      params: [report]
       outs:
       - work/${key}/report
       - results/${key}/report.html

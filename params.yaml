@@ -67,6 +67,9 @@ outside:
   layer: null
   classes: {}
 
+report:
+  quotations: true
+
 transfers: {}
 
 compute:

@@ -171,8 +171,11 @@ def publish(
     return write_dataset(Path(folder), corpus, curation, page)
 
 
-def report(*results: "ReaderStudy | TopicAudit | None") -> "Report":
-    """The report on a corpus's reader study, its topic audit, or both. It shows in a notebook, and has `save`."""
+def report(*results: "ReaderStudy | TopicAudit | None", quotations: bool | None = None) -> "Report":
+    """The report on a corpus's reader study, its topic audit, or both. It shows in a notebook, and has `save`.
+
+    With `quotations=False` it quotes no text. By default it follows the results' setting `report.quotations`.
+    """
     from emobias.readers.study import ReaderStudy
     from emobias.reporting.corpus import corpus_report
     from emobias.topics.study import TopicAudit
@@ -185,7 +188,10 @@ def report(*results: "ReaderStudy | TopicAudit | None") -> "Report":
     if made[0].texts_hash != made[-1].texts_hash:
         raise EmobiasError("The study and the audit are of different corpora. Make a report of each.")
     study, audit = next(iter(studies), None), next(iter(audits), None)
-    return corpus_report(made, (audits or studies)[0].topics, study, audit, (studies or audits)[0].curation)
+    if quotations is None:
+        quotations = all(one.settings.get("report.quotations", True) for one in made)
+    topics, curation = (audits or studies)[0].topics, (studies or audits)[0].curation
+    return corpus_report(made, topics, study, audit, curation, quotations=quotations)
 
 
 def _corpus(given: Any) -> Corpus:

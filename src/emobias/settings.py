@@ -1,5 +1,6 @@
 """What a study can be told, typed once. docs/settings.md explains each key."""
 
+import json
 from collections.abc import Mapping
 from typing import Any, Literal, Self
 
@@ -13,7 +14,7 @@ from pydantic import (
 )
 
 from emobias.core.errors import EmobiasError
-from emobias.core.settings import Settings, explain
+from emobias.core.settings import Settings, explain, flattened
 from emobias.corpus.source import Language
 
 Effort = Literal["quick", "standard", "best"]
@@ -131,6 +132,11 @@ class OutsideSettings(Settings):
     """The corpus's class for each of the model's, where the names differ."""
 
 
+class ReportSettings(Settings):
+    quotations: bool = True
+    """False leaves every text of the corpus out of the report and out of a workspace's results."""
+
+
 class StudySettings(Settings):
     effort: Effort = "standard"
     seed: NonNegativeInt = 0
@@ -140,6 +146,11 @@ class StudySettings(Settings):
     topics: TopicSettings = TopicSettings()
     audit: AuditSettings = AuditSettings()
     outside: OutsideSettings = OutsideSettings()
+    report: ReportSettings = ReportSettings()
+
+    def of_sections(self, *sections: str) -> dict[str, Any]:
+        """By keys such as readers.folds."""
+        return flattened(self.model_dump(mode="json", include=set(sections)))
 
     @classmethod
     def parse(cls, document: Mapping[str, Any]) -> Self:
@@ -153,6 +164,18 @@ class StudySettings(Settings):
             return cls.model_validate(given)
         except ValidationError as error:
             raise explain(error) from error
+
+
+def departures(settings: Mapping[str, Any], effort: str) -> list[str]:
+    """Those that differ from the effort's, as KEY=VALUE. A path is cut to its last part."""
+    usual = StudySettings.parse({"effort": effort}).of_sections(*StudySettings.model_fields)
+    return [f"{key}={_shown(value)}" for key, value in settings.items() if value != usual.get(key)]
+
+
+def _shown(value: Any) -> str:
+    if isinstance(value, list):
+        return f"[{', '.join(map(_shown, value))}]"
+    return value.rpartition("/")[2] if isinstance(value, str) else json.dumps(value)
 
 
 def _without_nulls(document: Mapping[str, Any]) -> dict[str, Any]:

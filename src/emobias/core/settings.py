@@ -1,5 +1,6 @@
 """The base of every section of params.yaml."""
 
+from collections.abc import Mapping
 from difflib import get_close_matches
 from typing import Any
 
@@ -19,6 +20,15 @@ class Settings(BaseModel):
                 nearest = get_close_matches(str(key), cls.model_fields, n=1, cutoff=0)
                 raise ValueError(f"unknown setting '{key}'; did you mean '{nearest[0]}'?")
         return given
+
+
+def flattened(nested: Mapping[str, Any]) -> dict[str, Any]:
+    """With dots in its keys in place of sections."""
+    flat: dict[str, Any] = {}
+    for key, value in nested.items():
+        inner = flattened(value) if isinstance(value, Mapping) else {}
+        flat |= {f"{key}.{name}": own for name, own in inner.items()} or {key: value}
+    return flat
 
 
 def explain(error: ValidationError) -> EmobiasError:

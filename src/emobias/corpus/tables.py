@@ -76,6 +76,8 @@ class Origin(Settings):
     """The name of the file behind each table."""
     dropped: dict[str, int] = {}
     """Rows left out, by reason."""
+    merged: dict[str, dict[str, tuple[str, ...]]] = {}
+    """By layer and class: what the source calls it, where that is another name, or several."""
     simulated: bool = False
     citation: str | None = None
     terms: str | None = None

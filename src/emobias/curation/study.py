@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -17,6 +17,7 @@ from emobias.corpus.scales import has_classes
 from emobias.corpus.schema import Dimension
 from emobias.corpus.tables import Corpus
 from emobias.curation.agreement import agreement, mid_ranks
+from emobias.curation.divisive import DIVISIVE, divisive_texts
 from emobias.curation.frames import gold_frame, screen_frame
 from emobias.curation.gold import choice_gold
 from emobias.curation.majority import count_ties
@@ -41,7 +42,7 @@ ASSUMED = (
 
 @dataclass(frozen=True, eq=False, repr=False)
 class CurationTables(Tables):
-    """No reader's id and no text is in these."""
+    """No reader's id is in these."""
 
     questions: pl.DataFrame
     """What each question's gold rests on, with a `note` where something couldn't be done."""
@@ -50,6 +51,8 @@ class CurationTables(Tables):
     readers_needed: pl.DataFrame
     flags: pl.DataFrame
     """How many readers have each flag."""
+    divisive: pl.DataFrame = field(default_factory=DIVISIVE.to_frame)
+    """The texts on which readers differ most, with how many gave each answer."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -109,6 +112,9 @@ def curate(corpus: Corpus, settings: StudySettings, runtime: Runtime) -> Curatio
             agreement=from_rows(agreements),
             readers_needed=from_rows(needed),
             flags=pl.DataFrame(sorted(flags.items()), {FLAG: pl.String, "readers": pl.Int64}, orient="row"),
+            divisive=divisive_texts(
+                corpus, {name: [one.choice for one in own] for name, own in weighed.questions.items()}
+            ),
         ),
     )
 

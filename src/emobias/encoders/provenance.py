@@ -2,9 +2,12 @@
 
 import zlib
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
+import emobias
 from emobias.corpus.tables import Corpus, Origin
 from emobias.encoders import hub
 from emobias.encoders.given import OWN_VECTORS
@@ -14,6 +17,7 @@ from emobias.settings import StudySettings
 
 # Any other model may have a shorter table of positions, which only its tokenizer knows.
 PRESET_WINDOW = 512
+LIBRARIES = ("torch", "transformers", "scikit-learn", "bertopic", "umap-learn", "hdbscan")
 
 
 @dataclass(frozen=True)
@@ -45,17 +49,24 @@ class Provenance:
     effort: str
     encodings: tuple[Encoding, ...] = ()
     own_split: bool = False
+    settings: dict[str, Any] = field(default_factory=dict)
+    """Those that the result depends on, by keys such as readers.folds."""
+    versions: dict[str, str] = field(default_factory=dict)
 
     @property
     def title(self) -> str:
         return f"{self.corpus} (simulated)" if self.origin.simulated else self.corpus
 
     @classmethod
-    def of(cls, corpus: Corpus, settings: StudySettings, specs: Mapping[str, EncoderSpec | None]) -> "Provenance":
+    def of(
+        cls, corpus: Corpus, settings: StudySettings, specs: Mapping[str, EncoderSpec | None], *sections: str
+    ) -> "Provenance":
         encodings = tuple(Encoding.of(use, spec, corpus.texts_in()) for use, spec in specs.items() if spec)
         texts_hash = zlib.crc32(corpus.texts.select("text").write_csv().encode())
         about = corpus.name, texts_hash, corpus.counts, corpus.origin
-        return cls(*about, settings.seed, settings.effort, encodings, not corpus.split.is_empty())
+        versions = {"emobias": emobias.__version__} | {name: version(name) for name in LIBRARIES}
+        chosen = settings.of_sections(*sections)
+        return cls(*about, settings.seed, settings.effort, encodings, not corpus.split.is_empty(), chosen, versions)
 
 
 def revision_of(model: str) -> str | None:

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -16,10 +17,21 @@ from emobias.files.questions import Question
 from emobias.files.roles import Roles
 from emobias.files.sheet import Sheet
 
+Spellings = dict[str, tuple[str, ...]]
+"""Of each class that a file spells in several ways."""
 CLASSES = pl.List(pl.String)
 RARELY = 0.05
 ROWS = "rows"
 TICKS = dict.fromkeys(["1", "true", "yes", "y", "x", "✓"], True) | dict.fromkeys(["0", "false", "no", "n"], False)
+
+
+class ReadLayer(NamedTuple):
+    layer: Layer
+    said: pl.Series
+    """Each row's classes, or null."""
+    blank_is_no_class: bool
+    """It is so on a multi-label layer, as a rule."""
+    spellings: Spellings
 
 
 def named_layers(sheets: Sequence[Sheet], labels: Sequence[str], roles: Roles) -> tuple[list[Question], list[str]]:
@@ -56,7 +68,7 @@ def from_columns(sheet: Sheet, columns: Sequence[str]) -> tuple[pl.Series, bool]
     return classes.to_series(), not all(ticked.all() for ticked in ticks)
 
 
-def _from_cells(sheet: Sheet, column: str, source: Source, known: Sequence[str] = ()) -> pl.Series:
+def _from_cells(sheet: Sheet, column: str, source: Source, known: Sequence[str] = ()) -> tuple[pl.Series, Spellings]:
     """`known` classes lend their spelling."""
     separator = source.label_separator
     counts = [(cell, count) for cell, count in cells.counted(sheet[column]) if not blanks.is_blank(sheet, cell)]
@@ -73,11 +85,12 @@ def _from_cells(sheet: Sheet, column: str, source: Source, known: Sequence[str] 
         )
         sheet.refuse(twice, column, "one class several times", remedy)
     usual |= {cells.category(name): name for name in known}
-    return cells.convert(
-        sheet[column],
-        {cell: sorted({usual[cells.category(part)] for part in parts[cell]}) for cell in parts}.get,
-        CLASSES,
+    named = {part: usual[cells.category(part)] for own in parts.values() for part in own}
+    said = cells.convert(
+        sheet[column], {cell: sorted({*map(named.__getitem__, parts[cell])}) for cell in parts}.get, CLASSES
     )
+    spelt = {name: tuple(sorted(part for part in named if named[part] == name)) for name in sorted({*named.values()})}
+    return said, {name: spellings for name, spellings in spelt.items() if len(spellings) > 1}
 
 
 def _across_rows(question: Question, votes: pl.DataFrame, separator: str | None) -> pl.Series:
@@ -106,16 +119,14 @@ def _not_one(classes: pl.Series) -> pl.Series:
     return (classes.list.len() != 1).fill_null(False)
 
 
-def read_layer(
-    question: Question, places: pl.DataFrame, source: Source, parts: pl.Series | None = None
-) -> tuple[Layer, pl.Series, bool]:
-    """With each row's classes or null, and whether a blank is no class. It is so on a multi-label layer, as a rule."""
+def read_layer(question: Question, places: pl.DataFrame, source: Source, parts: pl.Series | None = None) -> ReadLayer:
+    spellings: Spellings = {}
     sheet, name, column = question.sheet, question.name, question.columns[0]
     if question.ticked:
         said, can_say_no = from_columns(sheet, question.columns)
     else:
         blanks.refuse_null_class(sheet, column, source.missing)
-        said, can_say_no = _from_cells(sheet, column, source), False
+        (said, spellings), can_say_no = _from_cells(sheet, column, source), False
         said = _across_rows(question, places.with_columns(classes=said), source.label_separator)
     several, labelled, classes = _not_one(said), said.count(), said.explode().drop_nulls().unique().sort()
     if classes.is_empty():
@@ -131,7 +142,9 @@ def read_layer(
             )
             sheet.refuse(several, None if question.ticked else column, "other than one class", remedy)
         said = _blanks_as_no_class(said, parts)
-    return Layer(name=name, classes=tuple(classes), multi_label=several.any()), said, blank_is_no_class
+    return ReadLayer(
+        Layer(name=name, classes=tuple(classes), multi_label=several.any()), said, blank_is_no_class, spellings
+    )
 
 
 def _blanks_as_no_class(said: pl.Series, parts: pl.Series | None) -> pl.Series:
@@ -143,7 +156,7 @@ def _blanks_as_no_class(said: pl.Series, parts: pl.Series | None) -> pl.Series:
 
 
 def read_predictions(sheet: Sheet, column: str, layer: Layer, source: Source, parts: pl.Series | None) -> pl.Series:
-    said = _from_cells(sheet, column, source, layer.classes)
+    said, _ = _from_cells(sheet, column, source, layer.classes)
     if not said.explode().is_in(layer.classes).any():
         raise EmobiasError(
             f"{sheet.name}, column {sheet.show(column)} (--predicted) holds none of the classes of '{layer.name}'. "

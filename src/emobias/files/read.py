@@ -57,18 +57,18 @@ def read_source(source: Source, folder: Path = Path(), frames: Frames | None = N
         read_ratings(rated, source),
         [labels.read_layer(one, rows.places(one), source, splits.parts_of(one.sheet, source)) for one in layers],
     )
-    blank_is_no_class = tuple(layer.name for layer, _, blank in votes if blank)
+    blank_is_no_class = tuple(one.layer.name for one in votes if one.blank_is_no_class)
     ticked = tuple(one.name for one in layers if one.ticked)
     schema = Schema(
         language=source.language or infer_language(rows.texts.content),
         text_column=rows.texts.column,
         reader_column=rows.reader_column,
         dimensions=tuple(dimension for dimension, _ in scales),
-        layers=tuple(layer for layer, *_ in votes),
+        layers=tuple(one.layer for one in votes),
         training_file=trained.remember(main, listing, rows.texts, source, roles, blank_is_no_class, ticked),
     )
     given = [(question, cells) for question, (_, cells) in zip(rated, scales, strict=True)]
-    said = [(question, cells) for question, (_, cells, _) in zip(layers, votes, strict=True)]
+    said = [(question, one.said) for question, one in zip(layers, votes, strict=True)]
     keyed = answers.keyed_answers(main, rows, given, said, source)
     classes, numbers = predicted.read_predictions(
         labelled, rows, rated, [*zip(layers, schema.layers, strict=True)], source
@@ -87,7 +87,8 @@ def read_source(source: Source, folder: Path = Path(), frames: Frames | None = N
     )
     files = dict.fromkeys(("texts", "translations"), rows.texts.sheet.name)
     files |= {"ratings": main.name, "labels": (layers[0].sheet if layers else main).name}
-    corpus = assemble(keyed, schema, Origin(files=files))
+    merged = {one.layer.name: one.spellings for one in votes if one.spellings}
+    corpus = assemble(keyed, schema, Origin(files=files, merged=merged))
     if rows.texts.id_column is None:
         corpus = replace(corpus, texts=corpus.texts.with_columns(key=pl.lit(None, pl.String)))
     return corpus, describe(sheets, roles, schema, [one.name for one in rated if one.bounds is None])

@@ -16,6 +16,7 @@ from emobias.settings import (
     EFFORTS,
     StudySettings,
     assign,
+    departures,
 )
 
 # Names go into commands and paths.
@@ -56,20 +57,12 @@ class Params(StudySettings):
     @property
     def departures(self) -> list[str]:
         """The effort, and the first few of the study's settings that differ from that effort's, as KEY=VALUE."""
-        usual = _flat(StudySettings.parse({"effort": self.effort}).model_dump(mode="json"))
-        ours = _flat(self.model_dump(mode="json"))
-        differing = [f"{key}={str(ours[key]).rpartition('/')[2]}" for key in usual if ours[key] != usual[key]]
+        differing = departures(self.of_sections(*StudySettings.model_fields), self.effort)
         return [self.effort, *differing[:SHOWN], *["…"] * (len(differing) > SHOWN)]
 
     @classmethod
     def read(cls, root: Path) -> Self:
         return cls.parse(read_document(root / "params.yaml"))
-
-
-def _flat(document: dict[str, Any]) -> dict[str, Any]:
-    sections = {name: section for name, section in document.items() if isinstance(section, dict)}
-    inner = {f"{name}.{key}": value for name, section in sections.items() for key, value in section.items()}
-    return {key: value for key, value in document.items() if key not in sections} | inner
 
 
 def defaults() -> dict[str, Any]:

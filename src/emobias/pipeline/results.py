@@ -43,7 +43,7 @@ class Results:
                 "",
                 *models,
                 *screen,
-                f"Corpus: {job.results / 'dataset'}",
+                *[f"Corpus: {job.results / 'dataset'}"] * job.params.report.quotations,
                 *overview,
                 f"Report: {self.report}",
             ]

@@ -41,6 +41,7 @@ from emobias.text_model.basis import Encoded
 from emobias.text_model.vectors import other_views
 from emobias.topics.topics import Topics
 
+SECTIONS = "translate", "readers", "networks", "topics", "report"
 NO_GRID = "The paper's networks aren't trained at quick effort, or with readers.grid false."
 
 
@@ -157,7 +158,7 @@ def study_readers(
     }
     return ReaderStudy(
         **vars(tables),
-        provenance=Provenance.of(corpus, settings, specs | {"topics": topics.encoder}),
+        provenance=Provenance.of(corpus, settings, specs | {"topics": topics.encoder}, *SECTIONS),
         model=Predictor(model, card, encoder_of(corpus, runtime.encoder)),
         predictions=prediction_table(design, predictions),
         skipped=skipped,

@@ -5,10 +5,11 @@ from typing import Any
 
 import polars as pl
 
-from emobias.core.frames import estimate_in, where
+from emobias.core.frames import estimate_in
 from emobias.core.validation import Validation
 from emobias.reporting import figures
-from emobias.reporting.audit_findings import audit_findings, share_of_topic
+from emobias.reporting.associations import association_blocks
+from emobias.reporting.audit_findings import audit_findings
 from emobias.reporting.blocks import (
     TOPIC_PAPER,
     TOPIC_QUESTION,
@@ -17,12 +18,9 @@ from emobias.reporting.blocks import (
     Section,
     Table,
     listed,
-    number,
-    shortened,
+    quoted,
     spoken,
 )
-from emobias.reporting.collecting import plan_blocks, plan_finding
-from emobias.reporting.drawing import with_hover
 from emobias.reporting.topics import topic_name
 from emobias.topics.audit import MIN_TEXTS, Audit
 from emobias.topics.classifiers.probe import Probe
@@ -64,8 +62,10 @@ PAPERS_CONTROLS = (
     "The control leaves out as many texts as the topic has, at random, and the label control as many with the same "
     "labels."
 )
-# The same for every corpus, so that a weak tie looks pale.
-NPMI_COLOURS = (-0.6, 0.6)
+
+
+def title_of(layer: str) -> str:
+    return f"Topic bias in {layer}"
 
 
 def unaudited_section(layer: str, reason: str, validation: Validation | None) -> Section:
@@ -75,10 +75,11 @@ def unaudited_section(layer: str, reason: str, validation: Validation | None) ->
             f" Its classifier has an F1 of {validation.score:.1f} on validation data, {validation.lead} points above "
             "always giving the commonest answer."
         )
-    return Section(f"Topic bias in {layer}", [finding], [], TOPIC_QUESTION)
+    return Section(title_of(layer), [finding], [], TOPIC_QUESTION)
 
 
-def audit_section(layer: str, audit: Audit, names: Sequence[str], classifier: str) -> Section:
+def audit_section(layer: str, audit: Audit, names: Sequence[str], classifier: str, merged: str = "") -> Section:
+    """`merged` says which of the source's classes were merged or renamed."""
     methods = audit.scores["method"].unique(maintain_order=True).to_list()
     plotted = audit.scores.filter(
         pl.col("measure").is_in(["cross_topic", "in_topic", "against_topic"]),
@@ -90,14 +91,18 @@ def audit_section(layer: str, audit: Audit, names: Sequence[str], classifier: st
     mitigations = [f"{spoken(name).capitalize()} {mitigation(name).does}." for name in NAMES if name in methods]
     how, controls = (POOLED, POOLED_CONTROL) if audit.is_pooled else (BY_THE_PAPER, PAPERS_CONTROLS)
     blocks: list[Block] = [
-        _associations(audit.associations.filter(pl.col("topic_texts") > 0), names),
+        *filter(None, [merged]),
+        *association_blocks(layer, audit, names),
         *(
             f"“{names[topic]}” has fewer than {MIN_TEXTS} labelled texts or groups of them, so its ties aren't tested."
             for topic in audit.associations.filter(topic_texts=0)["topic"].unique(maintain_order=True)
         ),
+    ]
+    details: list[Block] = [
         f"The classifier is {classifier}; these figures describe it, and no other. {how} The gap is the "
         "difference. A text goes against its topic if its label is clearly rarer there than in the corpus. The "
-        "shortcut is how much lower such texts score than other texts with the same labels.",
+        "shortcut is how much lower such texts score than other texts with the same labels. Micro-F1 is F1 over all "
+        "texts at once: with one label to a text, the percentage that are right.",
         " ".join(
             [
                 f"The baseline is the classifier as it is, and majority always gives the commonest answer. {controls}",
@@ -105,44 +110,50 @@ def audit_section(layer: str, audit: Audit, names: Sequence[str], classifier: st
             ]
         ),
         Table(
-            "The baseline's gap in its parts. Only the last can be a topic bias.",
+            "The baseline's gap in its parts. Only the last can be a topic bias, and the verdict rests on its "
+            "interval.",
             ["part", "points of F1", "how it is measured"],
             [
                 [name, estimate_in(audit.gap_parts, part=part), said]
                 for part, (name, said) in GAP_PARTS.items()
                 if part in audit.gap_parts["part"]
             ],
+            name="gap-parts",
         ),
-        figures.of_measured("What each method scores.", plotted, lambda rows: figures.intervals(rows, "micro-F1 (%)")),
+        figures.of_measured(
+            "What each method scores.",
+            plotted,
+            lambda rows: figures.intervals(rows, "method", "micro-F1 (%)"),
+            "f1-by-method",
+        ),
         _measures_table(
             f"Micro-F1 of each method (as Table 2 in {TOPIC_PAPER}, where a new topic is CrossTopic and known topics "
             "are InTopic).",
             audit.scores,
+            "all-scores",
         ),
         *_mitigation_tables(audit),
         *([DENSE_LAYER] if classifier == Probe.description and "gradient_reversal" in methods else []),
         *_matrices(audit, names),
     ]
     if len(audit.examples):
-        blocks.append(_examples(audit.examples, names))
-    blocks += plan_blocks(audit, names)
+        details.append(_examples(audit.examples, names))
     findings = audit_findings(layer, audit, names)
     if classifier == Probe.description and audit.chosen.name == "gradient_reversal":
         findings[-1] += " The change includes that of a dense layer, which this mitigation needs."
-    findings += [plan_finding(layer, audit, names)] if len(audit.advice) else []
-    return Section(f"Topic bias in {layer}", findings, blocks, TOPIC_QUESTION)
+    return Section(title_of(layer), findings, blocks, TOPIC_QUESTION, details, layer)
 
 
 def classes(names: Sequence[str]) -> str:
     return ", ".join(names) or "(none)"
 
 
-def _measures_table(caption: str, table: pl.DataFrame) -> Table:
+def _measures_table(caption: str, table: pl.DataFrame, name: str) -> Table:
     rows = [
         [spoken(method), *(estimate_in(table, method=method, measure=measure) for measure in MEASURES)]
         for method in table["method"].unique(maintain_order=True)
     ]
-    return Table(caption, ["method", *MEASURES.values()], rows)
+    return Table(caption, ["method", *MEASURES.values()], rows, name=name)
 
 
 def _mitigation_tables(audit: Audit) -> list[Table]:
@@ -153,14 +164,17 @@ def _mitigation_tables(audit: Audit) -> list[Table]:
         "choosing one, so they differ a little from the table above."
     )
     if audit.sweeps.n_unique(["method", "strength"]) == audit.sweeps["method"].n_unique():
-        return [_measures_table(changes, audit.differences)]
+        return [_measures_table(changes, audit.differences, "mitigation-changes")]
     sweeps = (
         "Each mitigation at each strength. In the table of all methods, each training takes the strength that its own "
         "validation texts favour."
     )
     return [
-        _measures_table(caption, table.with_columns(method=pl.format("{} at {}", "method", "strength")))
-        for caption, table in ((changes, audit.differences), (sweeps, audit.sweeps))
+        _measures_table(caption, table.with_columns(method=pl.format("{} at {}", "method", "strength")), name)
+        for caption, table, name in (
+            (changes, audit.differences, "mitigation-changes"),
+            (sweeps, audit.sweeps, "mitigation-sweeps"),
+        )
     ]
 
 
@@ -175,7 +189,7 @@ def _examples(examples: pl.DataFrame, names: Sequence[str]) -> Table:
 
     rows = [
         [
-            shortened(row["text"]),
+            quoted(row["text"]),
             names[row["topic"]],
             classes(row["truth"]),
             classes(row[BASELINE.name]),
@@ -186,7 +200,13 @@ def _examples(examples: pl.DataFrame, names: Sequence[str]) -> Table:
     caption = (
         f"Texts of a new topic where a mitigation mends the prediction, or breaks it (as Table 3 in {TOPIC_PAPER})."
     )
-    return Table(caption, ["text", "topic", "label", "baseline", "mitigations that differ"], rows, folded=True)
+    return Table(
+        caption,
+        ["text", "topic", "label", "baseline", "mitigations that differ"],
+        rows,
+        folded=True,
+        name="changed-predictions",
+    )
 
 
 def _change(before: Sequence[str], after: Sequence[str]) -> str:
@@ -197,24 +217,6 @@ def _change(before: Sequence[str], after: Sequence[str]) -> str:
     return ", ".join(added + [f"drops {name}" for name in before if name not in after])
 
 
-def _associations(cells: pl.DataFrame, names: Sequence[str]) -> Figure:
-    def describe(cell: dict[str, Any]) -> str:
-        return (
-            f"topic: {cell['row']}; label: {cell['class']}; NPMI: {number(cell['npmi'], 2)}; texts: {cell['texts']:,} "
-            f"of {cell['topic_texts']:,}; share of the topic: {share_of_topic(cell)}; "
-            f"share over all topics: {cell['corpus_share']:.0%}"
-        )
-
-    cells = cells.with_columns(row=topic_name("topic", names), column="class", value="npmi", marked="significant")
-    return Figure(
-        "How far each topic stands in for each label. Orange pairs meet more often than chance and blue pairs less, on "
-        "a scale from −1, never together, to 1, always (normalised pointwise mutual information, NPMI). Outlined "
-        f"cells ({cells['significant'].sum()} of {len(cells)}) pass a permutation test at a false-discovery rate of "
-        "5%. Unless the paper's protocol is used, an outlier counts in the topic that it is nearest to.",
-        figures.heat_map(with_hover(cells, describe), "topic", "label", "NPMI", NPMI_COLOURS, decimals=2),
-    )
-
-
 def _matrices(audit: Audit, names: Sequence[str]) -> list[Figure]:
     shown = [BASELINE.name, "gradient_reversal", audit.chosen.name]
     cells = audit.matrices.filter(pl.col("method").is_in(shown)).with_columns(
@@ -223,13 +225,7 @@ def _matrices(audit: Audit, names: Sequence[str]) -> list[Figure]:
         value="f1",
         marked=pl.col("held_out") == pl.col("tested"),
     )
-    cells = with_hover(
-        cells,
-        lambda cell: (
-            f"left out: {cell['row']}; tested on: {cell['column']}. {names[cell['tested']]}; "
-            f"micro-F1: {number(cell['f1'])}"
-        ),
-    )
+    headers = {"row": "topic left out", "column": "topic tested, by number", "value": "micro-F1 (%)"}
     # One scale, so that a colour means the same for every method.
     scores = cells["f1"]
     domain = (min(scores, default=0), max(scores, default=100))
@@ -239,9 +235,8 @@ def _matrices(audit: Audit, names: Sequence[str]) -> list[Figure]:
             "outlined cell is the score on that topic."
             + " This is by the paper's protocol, which trains on fewer texts than the tables above."
             * audit.is_pooled,
-            figures.heat_map(
-                where(cells, method=method), "topic left out", "topic tested, by number", "micro-F1 (%)", domain, 0
-            ),
+            figures.heat_map(own, figures.values_of(own, headers, decimals=0), domain),
+            f"topic-by-topic-{method}",
         )
-        for method in cells["method"].unique(maintain_order=True)
+        for (method,), own in cells.group_by("method", maintain_order=True)
     ]

@@ -15,6 +15,7 @@ from emobias.topics.selection import clear_gain
 from emobias.topics.verdict import FEWER_TEXTS, LABEL_MIX
 
 TIES_SHOWN = 3
+MITIGATION = "That is a change to a classifier, so that it leans less on topics."
 OTHER_PARTS = {LABEL_MIX: "another mix of labels", FEWER_TEXTS: "fewer texts"}
 WHERE = {
     "against_topic": "where the label is rare in its topic",
@@ -36,13 +37,17 @@ def share_of_topic(cell: dict[str, Any]) -> str:
     return f"{share:.0%} [{100 * low:.0f}, {100 * high:.0f}]"
 
 
-def _ties(layer: str, audit: Audit, names: Sequence[str]) -> str:
+def strongest_ties(audit: Audit) -> list[dict[str, Any]]:
+    """The clearest cell of each topic that has one, strongest first."""
     clear = audit.associations.filter("significant")
-    if clear.is_empty():
-        return f"No topic is clearly tied to a label of '{layer}'."
     above = clear.filter(pl.col("npmi") > 0)
     ranked = (above if len(above) else clear).sort(pl.col("npmi").abs(), descending=True, maintain_order=True)
-    cells = ranked.unique("topic", keep="first", maintain_order=True).head(TIES_SHOWN).to_dicts()
+    return ranked.unique("topic", keep="first", maintain_order=True).to_dicts()
+
+
+def _ties(layer: str, audit: Audit, names: Sequence[str]) -> str:
+    if not (cells := strongest_ties(audit)[:TIES_SHOWN]):
+        return f"No topic is clearly tied to a label of '{layer}'."
     ties = [
         f"Of {'those' if place else 'the texts'} about “{names[cell['topic']]}”, {share_of_topic(cell)} are "
         f"{'' if place else 'labelled '}'{cell['class']}', against {cell['corpus_share']:.0%}"
@@ -81,11 +86,11 @@ def _cost(layer: str, audit: Audit) -> str:
 
 def _mitigation(layer: str, audit: Audit) -> str:
     if audit.differences.is_empty():
-        return f"No mitigation of topic bias was tried on '{layer}'."
+        return f"No mitigation of topic bias was tried on '{layer}'. {MITIGATION}"
     if (chosen := audit.chosen) == BASELINE:
         return (
-            f"No mitigation was chosen for '{layer}'. On validation data, none showed a clear gain that was worth its "
-            "cost."
+            f"No mitigation was chosen for '{layer}'. {MITIGATION} On validation data, none showed a clear gain that "
+            "was worth its cost."
         )
     own = where(audit.differences, method=chosen.name, strength=chosen.strength)
     change = {measure: estimate_in(own, measure=measure) for measure in own["measure"]}
@@ -96,7 +101,7 @@ def _mitigation(layer: str, audit: Audit) -> str:
     effects = [
         f"by {signed(one)} {place}" for name, place in WHERE.items() if isinstance(one := change[name], Estimate)
     ]
-    finding = f"{claim}. The saved classifier uses {spoken(chosen.name)}, which {chosen.does}."
+    finding = f"{claim}. {MITIGATION} The saved classifier uses {spoken(chosen.name)}, which {chosen.does}."
     if effects:
         finding += f" On texts that took no part in choosing it, that changes F1 {listed(effects)}."
     if not is_positive(change["over_majority"]):

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from emobias.core.estimates import Estimate, Unmeasured
@@ -19,6 +19,19 @@ class PValue(float):
     """A number that is never shown as zero."""
 
 
+class Quotation(str):
+    """A text of the corpus. A report without quotations has no table that holds one."""
+
+
+class Link(str):
+    href: str
+
+    def __new__(cls, text: str, href: str) -> "Link":
+        link = super().__new__(cls, text)
+        link.href = href
+        return link
+
+
 @dataclass(frozen=True)
 class Table:
     caption: str
@@ -29,6 +42,10 @@ class Table:
     folded: bool = False
     column_decimals: Mapping[str, int] = field(default_factory=dict)
     """Exceptions to `decimals`, by header."""
+    name: str = ""
+    """In the names of its exported files."""
+    anchors: Sequence[str] = ()
+    """For each row, the id by which a figure links to it and to its like."""
 
     def __post_init__(self) -> None:
         lacking = [cell for row in self.rows for cell in row if isinstance(cell, Unmeasured)]
@@ -46,18 +63,35 @@ class Table:
     def is_text(self, place: int) -> bool:
         return all(isinstance(row[place], str) for row in self.rows)
 
+    def shown(self, cell: Any, place: int) -> str:
+        decimals = self.decimals_at(place)
+        return (
+            cell
+            if isinstance(cell, str)
+            else f"{cell:.{decimals}f}"
+            if isinstance(cell, Estimate)
+            else number(cell, decimals)
+        )
+
+    @property
+    def quotes(self) -> bool:
+        return any(isinstance(cell, Quotation) for row in self.rows for cell in row)
+
 
 @dataclass(frozen=True)
 class Drawing:
     svg: str
     width: int
-    for_phones: str | None = None
+    for_phones: str
+    values: Table
+    """All that its marks stand for."""
 
 
 @dataclass(frozen=True)
 class Figure:
     caption: str
     drawing: Drawing
+    name: str
 
 
 Block = str | Table | Figure
@@ -67,10 +101,24 @@ Block = str | Table | Figure
 class Section:
     title: str
     findings: Sequence[str]
-    """For the top of the page: each is a short claim, and then the sentences that give its figures."""
+    """Each is a short claim, and then the sentences that give its figures."""
     blocks: Sequence[Block]
     question: str = ""
-    """The heading that the findings go under."""
+    """That the findings answer."""
+    details: Sequence[Block] = ()
+    """For specialists, and folded away."""
+    subject: str = ""
+    """In the names of its exported files."""
+
+    @property
+    def all_blocks(self) -> list[Block]:
+        return [*self.blocks, *self.details]
+
+    def without_quotations(self) -> "Section":
+        def kept(blocks: Sequence[Block]) -> list[Block]:
+            return [block for block in blocks if not (isinstance(block, Table) and block.quotes)]
+
+        return replace(self, blocks=kept(self.blocks), details=kept(self.details))
 
 
 def number(value: float | None, decimals: int = 1) -> str:
@@ -94,8 +142,8 @@ def counted(count: int, what: str) -> str:
     return f"{count:,} {what}{'s' * (count != 1)}"
 
 
-def shortened(text: str) -> str:
-    return text if len(text) <= TEXT_SHOWN else f"{text[:TEXT_SHOWN]}…"
+def quoted(text: str) -> Quotation:
+    return Quotation(text if len(text) <= TEXT_SHOWN else f"{text[:TEXT_SHOWN]}…")
 
 
 def spoken(method: str) -> str:

@@ -2,22 +2,23 @@
 
 from collections.abc import Sequence
 
-from emobias.core.estimates import Estimate
+from emobias.core.estimates import Estimate, Unmeasured
 from emobias.core.frames import estimate_in, where
-from emobias.reporting.blocks import Block, Table, compared, signed
+from emobias.reporting.blocks import TOPIC_QUESTION, Block, Section, Table, compared, signed
 from emobias.topics.audit import Audit
 from emobias.topics.collecting import DIFFERENCE
 
-ROWS_SHOWN = 15
+TITLE = "What to collect"
 MEASURES = {"against_topic": "F1 against the topic", "in_topic": "F1 overall"}
 
 
-def plan_blocks(audit: Audit, names: Sequence[str]) -> list[Block]:
+def plan_section(layer: str, audit: Audit, names: Sequence[str]) -> Section:
+    title = f"{TITLE} for {layer}"
     if audit.advice.is_empty():
-        return []
+        return Section(title, [], [])
     rows = [[names[topic], *rest] for topic, *rest in audit.advice.select("topic", "class", "texts", "add").rows()]
-    caption = f"What to collect: a plan for {audit.advice['add'].sum():,} new texts. audit.budget sets their number."
-    blocks: list[Block] = [Table(caption, ["topic", "label", "texts now", "add"], rows, folded=len(rows) > ROWS_SHOWN)]
+    caption = f"A plan for {audit.advice['add'].sum():,} new texts. audit.budget sets their number."
+    blocks: list[Block] = [Table(caption, ["topic", "label", "texts now", "add"], rows, name="collection-plan")]
     if len(audit.replay):
         rows = [
             [
@@ -31,11 +32,27 @@ def plan_blocks(audit: Audit, names: Sequence[str]) -> list[Block]:
             "The plan, replayed. A classifier is trained on a fifth of the corpus, which grows by the same share from "
             "hidden texts, at random or by its own plan. It is tested on other texts."
         )
-        blocks.append(Table(caption, ["texts added", "% of the labels that topics explain", *MEASURES.values()], rows))
-    return blocks
+        blocks.append(
+            Table(
+                caption,
+                ["texts added", "% of the labels that topics explain", *MEASURES.values()],
+                rows,
+                name="collection-replay",
+            )
+        )
+    return Section(title, [_finding(layer, audit, names)], [], TOPIC_QUESTION, blocks, layer)
 
 
-def plan_finding(layer: str, audit: Audit, names: Sequence[str]) -> str:
+def gain_against_the_topic(audit: Audit) -> Estimate | Unmeasured:
+    """Of the plan over texts at random, in the replay."""
+    return (
+        estimate_in(audit.replay, way=DIFFERENCE, measure="against_topic")
+        if len(audit.replay)
+        else Unmeasured("There was no replay.")
+    )
+
+
+def _finding(layer: str, audit: Audit, names: Sequence[str]) -> str:
     first = audit.advice.row(0, named=True)
     finding = (
         f"{audit.advice['add'].sum():,} chosen texts would loosen the tie between topics and '{layer}'. Topics explain "

@@ -1,7 +1,7 @@
 """Careless readers, gold and how many readers a text needs. No reader is named."""
 
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
 
 import polars as pl
 
@@ -17,6 +17,7 @@ from emobias.reporting.reader_findings import agreement_claim
 from emobias.topics.study import TopicAudit
 from emobias.topics.verdict import VERDICTS
 
+TITLE = "Careless readers and gold"
 QUESTION = "How far can the answers be trusted?"
 HEADLINE_RELIABILITY = 0.8
 WITHOUT = "without the flagged"
@@ -35,7 +36,18 @@ Row = tuple[str, Estimate | Unmeasured, Estimate | Unmeasured, bool]
 """A figure's name, its value with and without the flagged readers, and whether the finding changes."""
 
 
-def curation_section(tables: CurationTables, study: ReaderStudy | None, audit: TopicAudit | None) -> Section:
+class Need(NamedTuple):
+    """The readers that a text needs, or None for more than were tried, and those that it has on average."""
+
+    question: str
+    gold: int | None
+    plain: int | None
+    present: float
+
+
+def curation_section(
+    tables: CurationTables, study: ReaderStudy | None, audit: TopicAudit | None, texts: Sequence[Block] = ()
+) -> Section:
     """Empty where every label is the text's own."""
     if tables.agreement.is_empty():
         return Section("", [], [])
@@ -50,14 +62,24 @@ def curation_section(tables: CurationTables, study: ReaderStudy | None, audit: T
             [name, whole, rest, "changes" if changes else "holds" if isinstance(rest, Estimate) else "unknown"]
             for name, whole, rest, changes in rows
         ]
-        blocks.append(Table(caption, ["figure", "all readers", WITHOUT, "finding"], cells, decimals=2))
+        blocks.append(
+            Table(
+                caption,
+                ["figure", "all readers", WITHOUT, "finding"],
+                cells,
+                decimals=2,
+                name="without-flagged-readers",
+            )
+        )
     blocks += [GOLD, gold_table(tables), needed_table(tables)]
     findings = [*([_careless(tables, rows)] if len(tables.flags) else []), _readers_needed(tables)]
-    return Section("Careless readers and gold", findings, blocks, QUESTION)
+    return Section(TITLE, findings, texts, QUESTION, blocks)
 
 
 def flags_table(tables: CurationTables) -> Table:
-    return Table("Readers, by what screening says of them.", ["flag", "readers"], tables.flags.rows())
+    return Table(
+        "Readers, by what screening says of them.", ["flag", "readers"], tables.flags.rows(), name="reader-flags"
+    )
 
 
 def gold_table(tables: CurationTables) -> Table:
@@ -76,7 +98,7 @@ def gold_table(tables: CurationTables) -> Table:
         + " A text whose votes are tied gets the likelier class." * ("tied" in table.columns)
         + " One is overruled if its gold isn't what most of its readers chose." * ("overruled" in table.columns)
     )
-    return Table(caption, table.columns, table.rows(), folded=len(table) > 4)
+    return Table(caption, table.columns, table.rows(), folded=len(table) > 4, name="gold")
 
 
 def needed_table(tables: CurationTables) -> Table:
@@ -95,13 +117,17 @@ def needed_table(tables: CurationTables) -> Table:
         "got right; for labels, between the classes' shares among readers. A range follows from alpha's interval."
     )
     header = [f"{kind}, {level}" for kind in ("gold", "plain mean") for level in LEVELS]
-    return Table(caption, ["question", *header], rows, folded=len(rows) > 4)
+    return Table(caption, ["question", *header], rows, folded=len(rows) > 4, name="readers-needed")
+
+
+def flagged_count(tables: CurationTables) -> int:
+    return sum(count for flag, count in tables.flags.rows() if flag not in (TOO_FEW, NOT_FLAGGED))
 
 
 def _careless(tables: CurationTables, rows: list[Row]) -> str:
     counts = dict(tables.flags.rows())
     unknown, clear = counts.pop(TOO_FEW, 0), counts.pop(NOT_FLAGGED, 0)
-    flagged = sum(counts.values())
+    flagged = flagged_count(tables)
     if not flagged + clear:
         return (
             "Whether readers were careless can't be told. Each has too few answers that can be compared with others'."
@@ -125,19 +151,26 @@ def _careless(tables: CurationTables, rows: list[Row]) -> str:
     )
 
 
+def most_needed(tables: CurationTables) -> Need | None:
+    if (known := where(tables.readers_needed, reason=None, reliability=HEADLINE_RELIABILITY)).is_empty():
+        return None
+    question, gold, plain = known.sort("gold", "plain", nulls_last=True).select("question", "gold", "plain").row(-1)
+    texts, answers = where(tables.questions, question=question).select("texts", "answers").row(0)
+    return Need(question, gold, plain, answers / texts)
+
+
+def in_readers(count: int | None) -> str:
+    return counted(count, "reader") if count else f"over {READERS[-1]} readers"
+
+
 def _readers_needed(tables: CurationTables) -> str:
-    needed = tables.readers_needed
-    if (known := where(needed, reason=None)).is_empty():
-        return f"How many readers a text needs can't be measured. {needed['reason'][0]}"
-    row = where(known, reliability=HEADLINE_RELIABILITY).sort("gold", "plain", nulls_last=True).row(-1, named=True)
-    gold, plain = (
-        counted(row[key], "reader") if row[key] else f"over {READERS[-1]} readers" for key in ("gold", "plain")
-    )
-    texts, answers = where(tables.questions, question=row["question"]).select("texts", "answers").row(0)
-    which = f" That is on “{row['question']}”, which needs the most." * (needed["question"].n_unique() > 1)
+    if not (need := most_needed(tables)):
+        return f"How many readers a text needs can't be measured. {tables.readers_needed['reason'][0]}"
+    which = f" That is on “{need.question}”, which needs the most." * (tables.readers_needed["question"].n_unique() > 1)
     return (
-        f"A text needs {gold} for a reliability of {HEADLINE_RELIABILITY}, and has {answers / texts:.1f} on average."
-        f"{which} A plain mean of the answers, in place of gold, would need {plain}."
+        f"A text needs {in_readers(need.gold)} for a reliability of {HEADLINE_RELIABILITY}, and has {need.present:.1f} "
+        f"on average.{which} Its gold, the best estimate of its answer, then gets {HEADLINE_RELIABILITY:.0%} of the "
+        f"differences between texts right. A plain mean of the answers would need {in_readers(need.plain)}."
     )
 
 

@@ -19,7 +19,7 @@ from emobias.readers.groups import SMALLEST_GROUP, shown_groups
 from emobias.reporting.blocks import READER_QUESTION, TOPIC_QUESTION, Table
 from emobias.reporting.curation import QUESTION, WITHOUT, curation_section, flags_table, gold_table, needed_table
 from emobias.reporting.markdown import as_markdown, plain
-from emobias.reporting.method import counts_table
+from emobias.reporting.method import counts_table, merged_in_words
 from emobias.reporting.page import Report
 
 SIZES = ("n<1K", "1K<n<10K", "10K<n<100K", "100K<n<1M", "1M<n<10M", "10M<n<100M")
@@ -43,6 +43,7 @@ def datasheet(corpus: Corpus, curation: Curation, report: Report | None, files: 
         files=files,
         counts=counts_table(curation.provenance),
         questions=_questions(corpus),
+        merged=merged_in_words(corpus.origin).values(),
         readers=list(_readers(corpus)),
         flags=flags_table(tables) if len(tables.flags) else None,
         careless=next((one for one in sections if one.question == QUESTION), None)

@@ -1,7 +1,8 @@
 """Vega-Lite drawn to plain SVG. Users' names enter only as data, never as part of a specification."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from hashlib import sha256
 from typing import Any
 from xml.etree import ElementTree
@@ -9,7 +10,7 @@ from xml.etree import ElementTree
 import polars as pl
 import vl_convert
 
-from emobias.reporting.blocks import Drawing
+from emobias.reporting.blocks import Drawing, Table
 from emobias.reporting.names import short_names
 
 # Okabe and Ito's colours, which stay distinct under colour blindness.
@@ -18,6 +19,10 @@ INK = "#1c2430"
 SVG = "http://www.w3.org/2000/svg"
 # Vega would cut names that start alike to the same label, so they are cut here and it has no limit.
 LABELS = {"labelFontSize": 11, "labelLimit": 0, "titleFontSize": 12, "titleFontWeight": "normal"}
+NOT_IN_XML = r"[\x00-\x1f\x7f-\x9f\ufffe\uffff]"
+HOVER = {"description": {"field": "mark"}}
+"""The encoding of a mark that shows its row of the figure's table."""
+MOST_ACROSS = 15
 Spec = dict[str, Any]
 
 
@@ -25,13 +30,15 @@ Spec = dict[str, Any]
 class Layout:
     width: int
     """Of a plot with names beside it."""
+    cells_width: int
+    """The most that a heat map's cells may take."""
     name_length: int
     panel_columns: int
     legend: Spec
 
 
-WIDE = Layout(420, 36, 5, {"orient": "top", "direction": "horizontal"})
-NARROW = Layout(200, 22, 2, {"orient": "top", "direction": "vertical"})
+WIDE = Layout(420, 700, 36, 5, {"orient": "top", "direction": "horizontal"})
+NARROW = Layout(200, 240, 22, 2, {"orient": "top", "direction": "vertical"})
 
 
 def amount(field: str, title: str | None, **more: Any) -> Spec:
@@ -42,22 +49,36 @@ def nominal(field: str, title: str | None = None, **more: Any) -> Spec:
     return {"field": field, "type": "nominal", "title": title, "sort": None, **more}
 
 
-def with_hover(table: pl.DataFrame, describe: Callable[[dict[str, Any]], str]) -> pl.DataFrame:
-    return table.with_columns(hover=pl.Series([describe(row) for row in table.to_dicts()], dtype=pl.String))
+def draw(marks: pl.DataFrame, values: Table, spec: Callable[[Layout], Spec], across: bool = False) -> Drawing:
+    """`values` has a row for each of `marks`, which is all that the mark says on hover, and may have its link.
+
+    The columns name, row, column and panel of `marks` are cut to fit. With `across`, see `_pivoted`.
+    """
+    wide, narrow = (_svg(marks, values, spec(layout), layout) for layout in (WIDE, NARROW))
+    values = replace(values, anchors=())
+    return Drawing(
+        _as_text(wide), round(float(wide.attrib["width"])), _as_text(narrow), _pivoted(values) if across else values
+    )
 
 
-def draw(table: pl.DataFrame, spec: Callable[[Layout], Spec], for_phones: bool = True) -> Drawing:
-    """`table` has a column `hover`. Its columns name, row, column and panel are cut to fit."""
-    wide = _svg(table, spec(WIDE), WIDE)
-    narrow = _as_text(_svg(table, spec(NARROW), NARROW)) if for_phones else None
-    return Drawing(_as_text(wide), round(float(wide.attrib["width"])), narrow)
+def _pivoted(values: Table) -> Table:
+    """With a column for each value of the last column but one, if they are few and every row has them all."""
+    rows: dict[tuple[Any, ...], dict[Any, Any]] = {}
+    for *key, column, value in values.rows:
+        rows.setdefault(tuple(key), {})[column] = value
+    columns = [*dict.fromkeys(row[-2] for row in values.rows)]
+    if len(columns) > MOST_ACROSS or len(rows) * len(columns) != len(values.rows):
+        return values
+    *keys, column, value = values.header
+    cells = [[*key, *map(own.__getitem__, columns)] for key, own in rows.items()]
+    return Table(f"{value}, by {column}.", [*keys, *map(str, columns)], cells, values.decimals_at(-1))
 
 
-def _svg(table: pl.DataFrame, spec: Spec, layout: Layout) -> ElementTree.Element:
-    # XML has no place for control characters.
-    table = table.with_columns(
+def _svg(table: pl.DataFrame, values: Table, spec: Spec, layout: Layout) -> ElementTree.Element:
+    table = table.with_row_index("place").with_columns(
         pl.col(pl.Float64, pl.Float32).fill_nan(None).round(3),
-        pl.col(pl.String).str.replace_all(r"[\p{Cc}\x{fffe}\x{ffff}]", " "),
+        pl.col(pl.String).str.replace_all(NOT_IN_XML, " "),
+        mark=pl.col("place").cast(pl.String),
     )
     lengths = dict.fromkeys(("name", "row"), layout.name_length) | dict.fromkeys(("column", "panel"), 24)
     for column in lengths.keys() & table.columns:
@@ -73,15 +94,31 @@ def _svg(table: pl.DataFrame, spec: Spec, layout: Layout) -> ElementTree.Element
         "legend": LABELS | layout.legend | {"symbolOpacity": 1, "offset": 8},
         "header": {"labelFontSize": 11, "labelPadding": 4, "title": None},
     }
-    whole = {"data": {"values": table.with_row_index("place").to_dicts()}, "config": config, **spec}
+    whole = {"data": {"values": table.to_dicts()}, "config": config, **spec}
     root = ElementTree.fromstring(vl_convert.vegalite_to_svg(whole, allowed_base_urls=[]))
-    for mark in root.iterfind(".//*[@role='graphics-symbol'][@aria-label]"):
-        if mark.tag != f"{{{SVG}}}g":  # Browsers show a title on hover, so the page needs no script.
-            ElementTree.SubElement(mark, f"{{{SVG}}}title").text = mark.attrib.pop("aria-label")
+    _describe_marks(root, values)
     for decoration in root.iterfind(".//*[@aria-hidden='true']"):
         decoration.set("pointer-events", "none")  # Or a cell's number would keep the pointer from the cell.
     _name_gradients(root, sha256(repr(whole).encode()).hexdigest()[:12])
     return root
+
+
+def _describe_marks(root: ElementTree.Element, values: Table) -> None:
+    """Browsers show a title on hover, so the page needs no script."""
+    for group in root.findall(".//*[@role='graphics-symbol'][@aria-label]/.."):
+        for at, mark in enumerate(group):
+            if mark.tag != f"{{{SVG}}}g" and "aria-label" in mark.attrib:
+                place = int(mark.attrib.pop("aria-label"))
+                ElementTree.SubElement(mark, f"{{{SVG}}}title").text = _in_words(values, values.rows[place])
+                if values.anchors and values.anchors[place]:
+                    # The keyboard reaches the same texts through their table, without a stop at every cell.
+                    group[at] = ElementTree.Element(f"{{{SVG}}}a", href=f"#{values.anchors[place]}", tabindex="-1")
+                    group[at].append(mark)
+
+
+def _in_words(values: Table, row: Sequence[Any]) -> str:
+    cells = (f"{values.header[place]}: {values.shown(cell, place)}" for place, cell in enumerate(row))
+    return re.sub(NOT_IN_XML, " ", "; ".join(cells))
 
 
 def _name_gradients(root: ElementTree.Element, figure: str) -> None:

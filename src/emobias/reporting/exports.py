@@ -1,9 +1,10 @@
-"""Tables as CSV and LaTeX, and figures as SVG."""
+"""Tables as CSV and LaTeX, and figures as SVG and CSV."""
 
 import csv
 import io
 import math
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -12,7 +13,8 @@ from emobias.core.estimates import Estimate
 from emobias.reporting.blocks import Figure, Section, Table
 from emobias.reporting.latex import as_latex
 
-NAME_WORDS = 7
+# With three such parts, a name in any script stays under the 255 bytes that a file's may have.
+PART_BYTES = 64
 
 
 @dataclass(frozen=True)
@@ -22,26 +24,30 @@ class Export:
     content: bytes
 
 
-def exports_of(sections: Sequence[Section], simulated: bool) -> dict[tuple[int, int], list[Export]]:
-    """By the places of the section and of the block in it."""
-    exports: dict[tuple[int, int], list[Export]] = {}
-    for outer, section in enumerate(sections):
-        for inner, block in enumerate(section.blocks):
+def exports_of(title: str, sections: Sequence[Section], simulated: bool) -> dict[int, list[Export]]:
+    """By the `id` of the block."""
+    exports, used = {}, Counter[str]()
+    for section in sections:
+        for block in section.all_blocks:
             if isinstance(block, str):
                 continue
-            opening = re.split(r"[.:(]", block.caption)[0]
-            words = re.findall("[a-z0-9]+", opening.lower().replace("²", "2"))[:NAME_WORDS]
-            stem = "-".join([f"{len(exports) + 1:02}", *(["simulated"] if simulated else []), *words])
-            exports[outer, inner] = (
-                [Export("SVG", f"{stem}.svg", block.drawing.svg.encode())]
+            stem = file_stem(title, "simulated" * simulated, section.subject, block.name)
+            used[stem] += 1
+            stem += f"_{used[stem]}" * (used[stem] > 1)
+            table = block.drawing.values if isinstance(block, Figure) else block
+            exports[id(block)] = [
+                Export("SVG", f"{stem}.svg", block.drawing.svg.encode())
                 if isinstance(block, Figure)
-                else [
-                    # The byte-order mark tells Excel that this is UTF-8.
-                    Export("CSV", f"{stem}.csv", as_csv(block).encode("utf-8-sig")),
-                    Export("LaTeX", f"{stem}.tex", as_latex(block, simulated).encode()),
-                ]
-            )
+                else Export("LaTeX", f"{stem}.tex", as_latex(table, simulated).encode()),
+                # The byte-order mark tells Excel that this is UTF-8.
+                Export("CSV", f"{stem}.csv", as_csv(table).encode("utf-8-sig")),
+            ]
     return exports
+
+
+def file_stem(*parts: str) -> str:
+    cut = (part.lower().encode()[:PART_BYTES].decode(errors="ignore") for part in parts)
+    return "-".join(re.findall(r"[^\W_]+", " ".join(cut)))
 
 
 def as_csv(table: Table) -> str:

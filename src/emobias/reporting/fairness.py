@@ -52,20 +52,27 @@ def comparison_section(study: ReaderStudy) -> Section:
     blocks: list[Block] = [
         *filter(None, [_split(study.split)]),
         BASELINES,
-        Table("Every scenario on the same test answers.", ["scenario", *measures], rows, column_decimals=DECIMALS),
+        Table(
+            "Every scenario on the same test answers.",
+            ["scenario", *measures],
+            rows,
+            column_decimals=DECIMALS,
+            name="scores-by-scenario",
+        ),
         Table(
             "PROFILE's score less another's, on the questions that both predict and with the paired interval. The "
             f"strongest baseline is {strongest}.",
             ["less", *measures],
             leads,
             column_decimals=DECIMALS,
+            name="lead-over-baselines",
         ),
         *_soft_labels(study.soft_labels, names),
         *_by_reader(study),
         *_by_group(study),
     ]
     findings = _lead(study), _outside(study) if OUTSIDE in names else "", losing_groups(study.group_scores)
-    return Section("A fair comparison", [one for one in findings if one], blocks, READER_QUESTION)
+    return Section("A fair comparison", [one for one in findings if one], [], READER_QUESTION, blocks)
 
 
 def _split(split: SplitSummary) -> str:
@@ -145,7 +152,7 @@ def _soft_labels(table: pl.DataFrame, names: list[str]) -> list[Block]:
         "Soft labels, as in LeWiDi: how far a test text's predicted distribution of answers lies from that of its "
         "readers. Lower is better. Ratings need a model that gives a distribution."
     )
-    return [Table(caption, ["scenario", *measures], rows, decimals=3, folded=True)]
+    return [Table(caption, ["scenario", *measures], rows, decimals=3, folded=True, name="soft-labels")]
 
 
 def _by_reader(study: ReaderStudy) -> list[Block]:
@@ -168,15 +175,19 @@ def _by_reader(study: ReaderStudy) -> list[Block]:
         f"model's. By chance alone, about {count * (1 - LEVEL) / 2:.0f} would be clearly better and as many clearly "
         "worse."
     )
-    blocks: list[Block] = [Table(caption, ["against", "better", "clearly better", "worse", "clearly worse"], rows)]
+    blocks: list[Block] = [
+        Table(caption, ["against", "better", "clearly better", "worse", "clearly worse"], rows, name="scores-by-reader")
+    ]
     if count <= READERS_DRAWN:
         ranked = (
             own[GAIN]
             .sort("value", descending=True)
             .with_columns(name=pl.format("reader {}", pl.int_range(1, pl.len() + 1)))
         )
-        drawing = figures.intervals(ranked, "points of R²", mark_zero=True)
-        blocks.append(Figure("What their history adds for each reader, from the most to the least.", drawing))
+        drawing = figures.intervals(ranked, "reader", "points of R²", mark_zero=True)
+        blocks.append(
+            Figure("What their history adds for each reader, from the most to the least.", drawing, "gain-by-reader")
+        )
     return blocks
 
 
@@ -192,4 +203,4 @@ def _by_group(study: ReaderStudy) -> list[Block]:
         "PROFILE for each demographic group. R² is against the variance of everyone's answers, and the intervals hold "
         "for all the groups together."
     )
-    return [Table(caption, header, rows, folded=len(rows) > 12, column_decimals=DECIMALS)]
+    return [Table(caption, header, rows, folded=len(rows) > 12, column_decimals=DECIMALS, name="scores-by-group")]

@@ -1,6 +1,7 @@
-"""The kinds of figure. Each mark says on hover what it is, with its name in full."""
+"""The kinds of figure. Each comes with the table of its values, which has the names in full."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from math import ceil
 from typing import Any
 
 import numpy as np
@@ -9,22 +10,21 @@ from scipy.optimize import isotonic_regression
 
 from emobias.core.estimates import Estimate
 from emobias.core.frames import measured
-from emobias.reporting.blocks import Block, Drawing, Figure, number
-from emobias.reporting.drawing import COLOURS, INK, Layout, Spec, amount, draw, nominal, with_hover
+from emobias.reporting.blocks import Block, Drawing, Figure, Table, number
+from emobias.reporting.drawing import COLOURS, HOVER, INK, Layout, Spec, amount, draw, nominal
 
-HOVER = {"description": {"field": "hover"}}
 POINT = {"type": "point", "filled": True, "opacity": 1}
 LABEL_HEIGHT = 14
 # Pixels that a heat map's cells share, before each gets only the room that its number needs.
 HEAT_MAP_WIDTH = 280
 
 
-def _estimate(row: dict[str, Any], decimals: int = 1) -> str:
-    return f"{Estimate(row['value'], row['low'], row['high']):.{decimals}f}"
-
-
-def _joined(row: dict[str, Any], *columns: str) -> str:
-    return ", ".join(row[column] for column in columns if column in row)
+def values_of(table: pl.DataFrame, headers: Mapping[str, str], decimals: int = 1) -> Table:
+    """`headers` is by column, of which any may be absent. `value` takes its interval, if it has one."""
+    columns = {header: table[column].to_list() for column, header in headers.items() if column in table.columns}
+    if "low" in table.columns:
+        columns[headers["value"]] = [Estimate(*row) for row in table.select("value", "low", "high").rows()]
+    return Table("", list(columns), list(zip(*columns.values(), strict=True)), decimals)
 
 
 def _series(table: pl.DataFrame, column: str) -> Spec:
@@ -42,15 +42,15 @@ def _panels(spec: Spec, layout: Layout, **more: Any) -> Spec:
     }
 
 
-def of_measured(caption: str, table: pl.DataFrame, drawn: Callable[[pl.DataFrame], Drawing]) -> Block:
+def of_measured(caption: str, table: pl.DataFrame, drawn: Callable[[pl.DataFrame], Drawing], name: str) -> Block:
     """A figure of the rows that have an interval, or else the reason why there is none."""
     if len(rows := measured(table)):
-        return Figure(caption, drawn(rows))
+        return Figure(caption, drawn(rows), name)
     return " ".join([caption, "This can't be drawn.", *table["reason"].unique(maintain_order=True)])
 
 
-def intervals(table: pl.DataFrame, axis: str, decimals: int = 1, mark_zero: bool = False) -> Drawing:
-    """Columns: name, value, low, high, and perhaps group."""
+def intervals(table: pl.DataFrame, names: str, axis: str, decimals: int = 1, mark_zero: bool = False) -> Drawing:
+    """Columns: name, value, low, high, and perhaps group. `names` says what they name."""
     grouped = {"color": _series(table, "group"), "yOffset": nominal("group")} if "group" in table.columns else {}
     rows = {"y": nominal("name", scale={"paddingInner": 0.45} if grouped else {}), **grouped, **HOVER}
     # Shapes tell the groups apart in black and white too.
@@ -62,10 +62,9 @@ def intervals(table: pl.DataFrame, axis: str, decimals: int = 1, mark_zero: bool
         {"mark": POINT | {"size": 70}, "encoding": rows | shape | {"x": amount("value", axis)}},
         *([zero] if mark_zero else []),
     ]
-    table = with_hover(table, lambda row: f"{_joined(row, 'name', 'group')}; {axis}: {_estimate(row, decimals)}")
-    return draw(
-        table, lambda layout: {"width": layout.width, "height": {"step": 9 if grouped else 22}, "layer": layers}
-    )
+    values = values_of(table, {"name": names, "group": "case", "value": axis}, decimals)
+    spec = {"height": {"step": 9 if grouped else 22}, "layer": layers}
+    return draw(table, values, lambda layout: spec | {"width": layout.width}, across=bool(grouped))
 
 
 def curves(table: pl.DataFrame, x: str, y: str) -> Drawing:
@@ -87,12 +86,12 @@ def curves(table: pl.DataFrame, x: str, y: str) -> Drawing:
         {"mark": POINT | {"size": 35}, "encoding": {"shape": encoding["color"], **HOVER}},
     ]
     spec = {"encoding": encoding, "layer": layers}
-    table = with_hover(
-        table, lambda row: f"{_joined(row, 'panel', 'series', 'style')}; {x}: {row['x']}; {y}: {_estimate(row)}"
-    )
+    values = values_of(table, {"panel": "question", "series": "scenario", "style": "history", "x": x, "value": y})
     if "panel" in table.columns:
-        return draw(table, lambda layout: _panels(spec, layout, resolve={"axis": {"x": "independent"}}))
-    return draw(table, lambda layout: spec | {"width": layout.width + 90, "height": 260})
+        return draw(
+            table, values, lambda layout: _panels(spec, layout, resolve={"axis": {"x": "independent"}}), across=True
+        )
+    return draw(table, values, lambda layout: spec | {"width": layout.width + 90, "height": 260}, across=True)
 
 
 def histograms(table: pl.DataFrame, x: str, y: str) -> Drawing:
@@ -100,8 +99,10 @@ def histograms(table: pl.DataFrame, x: str, y: str) -> Drawing:
     bins = nominal("bin", x, axis={"labelAngle": 0, "labelOverlap": True, "labelSeparation": 4})
     spec = {"mark": "bar", "encoding": {"x": bins, "y": amount("value", y), **HOVER}}
     table = table.with_columns(pl.col("bin").str.replace(r"^-(\d)", "−$1"))
-    table = with_hover(table, lambda row: f"{row['panel']}; {x}: {row['bin']}; {y}: {number(row['value'])}")
-    return draw(table, lambda layout: _panels(spec, layout, resolve={"scale": {"x": "independent"}}))
+    values = values_of(table, {"panel": "question", "bin": x, "value": y})
+    return draw(
+        table, values, lambda layout: _panels(spec, layout, resolve={"scale": {"x": "independent"}}), across=True
+    )
 
 
 def stacked_bars(table: pl.DataFrame, axis: str) -> Drawing:
@@ -113,25 +114,17 @@ def stacked_bars(table: pl.DataFrame, axis: str) -> Drawing:
         "order": {"field": "place"},
         **HOVER,
     }
-    table = with_hover(table, lambda row: f"{_joined(row, 'name', 'group')}; {axis}: {number(row['value'])}")
+    values = values_of(table, {"name": "question", "group": "source", "value": axis})
     mark = {"type": "bar", "stroke": "#fff"}
-    return draw(table, lambda layout: {"mark": mark, "width": layout.width, "encoding": encoding})
+    return draw(table, values, lambda layout: {"mark": mark, "width": layout.width, "encoding": encoding}, across=True)
 
 
-def scatter(table: pl.DataFrame, x: str, y: str) -> Drawing:
-    """Columns: x, y."""
-    encoding = {"x": amount("x", x, scale={"zero": False}), "y": amount("y", y, scale={"zero": False}), **HOVER}
-    spec = {"mark": POINT | {"size": 20, "opacity": 0.5}, "height": 260, "encoding": encoding}
-    table = with_hover(table, lambda row: f"{x}: {number(row['x'], 2)}; {y}: {number(row['y'], 2)}")
-    return draw(table, lambda layout: spec | {"width": layout.width + 90})
-
-
-def named_scatter(table: pl.DataFrame, x: str, y: str) -> Drawing:
-    """Columns: name, x, y, hover. The names stand in the margin, each with a line to its point."""
-    values, height = table["y"].to_numpy(), max(260, LABEL_HEIGHT * len(table))
-    margin = 0.06 * np.ptp(values) or 1
-    low, high = float(values.min() - margin), float(values.max() + margin)
-    table = table.with_columns(label_y=_spread(values, (high - low) * LABEL_HEIGHT / height, low, high))
+def named_scatter(table: pl.DataFrame, values: Table) -> Drawing:
+    """Columns: name, x, y, as `values` has them too. The names stand in the margin, each with a line to its point."""
+    (_, x, y), heights, height = values.header, table["y"].to_numpy(), max(260, LABEL_HEIGHT * len(table))
+    margin = 0.06 * np.ptp(heights) or 1
+    low, high = float(heights.min() - margin), float(heights.max() + margin)
+    table = table.with_columns(label_y=_spread(heights, (high - low) * LABEL_HEIGHT / height, low, high))
     point = {
         "x": amount("x", x, scale={"zero": False, "padding": 10}),
         "y": amount("y", y, scale={"domain": [low, high], "nice": False, "zero": False}),
@@ -152,7 +145,7 @@ def named_scatter(table: pl.DataFrame, x: str, y: str) -> Drawing:
         ]
         return {"width": layout.width, "height": height, "layer": layers}
 
-    return draw(table, spec)
+    return draw(table, values, spec)
 
 
 def _spread(values: np.ndarray, gap: float, low: float, high: float) -> np.ndarray:
@@ -162,11 +155,12 @@ def _spread(values: np.ndarray, gap: float, low: float, high: float) -> np.ndarr
     return places[np.argsort(order)]
 
 
-def heat_map(
-    table: pl.DataFrame, rows: str, columns: str, legend: str, domain: tuple[float, float], decimals: int
-) -> Drawing:
-    """Columns: row, column, value, hover, and marked, which outlines a cell. A domain that spans 0 has two hues."""
-    two_hues = domain[0] < 0
+def heat_map(table: pl.DataFrame, values: Table, domain: tuple[float, float]) -> Drawing:
+    """Columns: row, column, value, as `values` starts too, and marked, which outlines a cell.
+
+    A domain that spans 0 has two hues.
+    """
+    (rows, columns, legend), decimals, two_hues = values.header[:3], values.decimals, domain[0] < 0
     # Only the paler blues, on which the outlines show.
     scheme = "blueorange" if two_hues else {"name": "blues", "extent": [0, 0.6]}
     scale = {"scheme": scheme, "domain": domain, "clamp": True}
@@ -174,6 +168,7 @@ def heat_map(
     cells = table.with_columns(
         text=pl.Series([number(value, decimals) for value in table["value"]]),
         ink=pl.when(dark).then(pl.lit("#fff")).otherwise(pl.lit(INK)),
+        across=pl.int_range(pl.len()).min().over("column").rank("dense") - 1,
     )
     colour = amount("value", legend, scale=scale, legend={"gradientLength": 140, "gradientThickness": 10})
     layers = [
@@ -187,15 +182,24 @@ def heat_map(
             "encoding": {"text": nominal("text"), "color": nominal("ink", scale=None)},
         },
     ]
-    longest = max(map(len, table["column"]))
+    longest, count = max(map(len, table["column"])), table["column"].n_unique()
     apart, slant = {"paddingInner": 0.12}, {"labelAngle": -45 if longest > 3 else 0}
-    step = np.clip(HEAT_MAP_WIDTH // table["column"].n_unique(), 34 if decimals else 23, 48)
-    spec = {
-        "width": {"step": int(step)},
-        "height": {"step": 22},
-        "encoding": {"y": nominal("row", rows, scale=apart), "x": nominal("column", columns, axis=slant, scale=apart)},
-        "layer": layers,
-        "resolve": {"scale": {"color": "independent"}},
-    }
-    # Cells can't be narrower than their numbers, so a phone scrolls.
-    return draw(cells, lambda _: spec, for_phones=False)
+    narrowest = 34 if decimals else 23
+
+    def spec(layout: Layout) -> Spec:
+        """Cells can't be narrower than their numbers, so columns that don't fit continue below."""
+        side_by_side = ceil(count / ceil(count / (layout.cells_width // narrowest)))
+        part = {
+            "width": {"step": int(np.clip(min(HEAT_MAP_WIDTH, layout.cells_width) // side_by_side, narrowest, 48))},
+            "height": {"step": 22},
+            "encoding": {
+                "y": nominal("row", rows, scale=apart),
+                "x": nominal("column", columns, axis=slant, scale=apart),
+            },
+            "layer": layers,
+            "resolve": {"scale": {"color": "independent"}},
+        }
+        ranges = ([first, first + side_by_side - 1] for first in range(0, count, side_by_side))
+        return {"vconcat": [part | {"transform": [{"filter": {"field": "across", "range": own}}]} for own in ranges]}
+
+    return draw(cells, values, spec, across=len(values.header) == 3)

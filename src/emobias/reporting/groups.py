@@ -26,6 +26,6 @@ def groups_section(groups: pl.DataFrame, answer: str = "rating") -> Section:
         "are Student's, and hold for all the groups together."
     )
     table = Table(
-        caption, ["field", "group", *by_class, "readers", "above everyone"], rows, decimals=2, folded=len(rows) > 12
+        caption, ["field", "group", *by_class, "readers", "above everyone"], rows, decimals=2, name="group-offsets"
     )
-    return Section("Groups of readers", [], [table] if rows else [])
+    return Section("Groups of readers", [], [], details=[table] if rows else [])

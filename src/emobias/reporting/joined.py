@@ -35,6 +35,7 @@ def joined_section(joined: Joined, names: Sequence[str], answer: str = "rating")
         Figure(
             f"What the {answer}s vary with, over the texts that have a topic.",
             figures.stacked_bars(bars, "% of variance"),
+            "sources-of-variance",
         ),
     ]
     if len(joined.divisive_topics):
@@ -42,7 +43,8 @@ def joined_section(joined: Joined, names: Sequence[str], answer: str = "rating")
             figures.of_measured(
                 f"Which topics divide readers: the standard deviation of a text's {answer}s, averaged over the topic.",
                 joined.divisive_topics.sort("value", descending=True).with_columns(name=topic_name("topic", names)),
-                lambda rows: figures.intervals(rows, f"standard deviation of {answer}s", decimals=2),
+                lambda rows: figures.intervals(rows, "topic", f"standard deviation of {answer}s", decimals=2),
+                "divisive-topics",
             )
         )
     rows = [
@@ -50,8 +52,10 @@ def joined_section(joined: Joined, names: Sequence[str], answer: str = "rating")
         for topic, alone, personal in joined.new_topics.select("topic", "text_alone", "with_history").rows()
     ]
     caption = "R² for new readers on a topic that neither the training data nor their history has."
-    blocks.append(Table(caption, ["held-out topic", "text alone", "with a history", "gain"], rows))
-    return Section("Readers and topics together", [finding], blocks, READER_QUESTION)
+    blocks.append(
+        Table(caption, ["held-out topic", "text alone", "with a history", "gain"], rows, name="r2-on-new-topics")
+    )
+    return Section("Readers and topics together", [finding], [], READER_QUESTION, blocks)
 
 
 def _shares(variance: pl.DataFrame, answer: str) -> str:

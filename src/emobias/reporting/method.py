@@ -1,13 +1,11 @@
 """What was read, what was dropped, and with what."""
 
 from collections.abc import Sequence
-from importlib.metadata import version
 
-import emobias
+from emobias.corpus.tables import Origin
 from emobias.encoders.provenance import Provenance
 from emobias.reporting.blocks import Block, Section, Table, listed
 
-LIBRARIES = ("torch", "transformers", "bertopic", "umap-learn", "hdbscan")
 INTERVALS = (
     "Intervals come from a bootstrap over texts, and over readers too where a model predicts their answers, and are "
     "widened where those are few. A label's share of a topic has Wilson's binomial interval."
@@ -15,10 +13,6 @@ INTERVALS = (
 OWN_SPLIT = (
     "Your own split is used. No model trains on its test part, or on its dev part if it has no test. A topic audit "
     "holds out topics among the other texts, and scores the saved classifier and yours on that part."
-)
-PAPERS = (
-    "Methods: Miłkowski, Gruza, Kanclerz, Kazienko, Grimling and Kocoń (2021), Personal Bias in Prediction of Emotions "
-    "Elicited by Textual Opinions; Wegge and Klinger (2024), Topic Bias in Emotion Classification."
 )
 
 
@@ -34,7 +28,23 @@ def counts_table(made: Provenance) -> Table:
             for row in (counts | {f"dropped: {reason}": count for reason, count in dropped.items()}).items()
             if row[1]
         ],
+        name="counts",
     )
+
+
+def merged_in_words(origin: Origin) -> dict[str, str]:
+    """By layer."""
+
+    def one(name: str, sources: Sequence[str]) -> str:
+        return f"'{name}' stands for {listed(f'“{source}”' for source in sources)}"
+
+    return {
+        layer: (
+            f"Classes of '{layer}' were merged or renamed from the source's: "
+            f"{'; '.join(one(*own) for own in merged.items())}."
+        )
+        for layer, merged in origin.merged.items()
+    }
 
 
 def method_section(made: Sequence[Provenance], checks: int) -> Section:
@@ -49,22 +59,21 @@ def method_section(made: Sequence[Provenance], checks: int) -> Section:
         ]
         for one in dict.fromkeys(encoding for own in made for encoding in own.encodings)
     ]
-    settings = listed(dict.fromkeys(f"at {one.effort} effort with seed {one.seed}" for one in made))
-    libraries = ", ".join(f"{name} {version(name)}" for name in LIBRARIES)
     blocks: list[Block] = [
         counts_table(first),
+        *merged_in_words(origin).values(),
+        *[f"Data: {origin.citation}. {origin.terms}"] * bool(origin.citation),
+    ]
+    details: list[Block] = [
         Table(
             "The language models that encode the texts. A cloze is a sentence added to each text, with a gap for the "
             "model to fill. A text that is too long for the model is cut, and keeps its cloze.",
             ["for", "model", "cloze", "texts cut"],
             encoders,
+            name="encoders",
         ),
-        f"All {checks} checks of the data, folds and models passed. " * bool(checks)
-        + f"Made by emobias {emobias.__version__} {settings}, on {libraries}.",
+        *[f"All {checks} checks of the data, folds and models passed."] * bool(checks),
         *[OWN_SPLIT] * first.own_split,
         INTERVALS,
-        PAPERS,
     ]
-    if origin.citation:
-        blocks.append(f"Data: {origin.citation}. {origin.terms}")
-    return Section("Data and method", [], blocks)
+    return Section("Data and method", [], blocks, details=details)

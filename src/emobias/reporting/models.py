@@ -6,6 +6,10 @@ from emobias.core.validation import Validation
 from emobias.reporting.blocks import Section
 
 
+def unfit_models(validations: Mapping[str, Mapping[str, Validation]]) -> list[str]:
+    return [kind for kind, own in validations.items() if any(one.shortfall for one in own.values())]
+
+
 def shortfall_section(validations: Mapping[str, Mapping[str, Validation]]) -> Section:
     """By the kind of model, and then by what it predicts."""
     findings = [
@@ -14,4 +18,4 @@ def shortfall_section(validations: Mapping[str, Mapping[str, Validation]]) -> Se
         for name, validation in own.items()
         if validation.shortfall
     ]
-    return Section("Models", findings, [], "Can the saved models be used?")
+    return Section("The saved models", findings, [], "Can the saved models be used?")

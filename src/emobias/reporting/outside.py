@@ -6,7 +6,7 @@ from emobias.core.estimates import Unmeasured
 from emobias.core.frames import estimate_in
 from emobias.reporting import figures
 from emobias.reporting.audit import classes
-from emobias.reporting.blocks import TOPIC_QUESTION, Block, Section, Table, compared, shortened, signed
+from emobias.reporting.blocks import TOPIC_QUESTION, Block, Section, Table, compared, quoted, signed
 from emobias.reporting.topics import topic_name
 from emobias.topics.outside import OutsideAudit
 
@@ -33,7 +33,7 @@ def _section(name: str, audit: OutsideAudit, names: Sequence[str]) -> Section:
             f"texts with the same labels differ from them by {signed(shortcut)} points."
         )
     rows = [
-        [shortened(text), names[topic], classes(truth), classes(said)]
+        [quoted(text), names[topic], classes(truth), classes(said)]
         for _, text, topic, truth, said in audit.examples.rows()
     ]
     blocks: list[Block] = [
@@ -41,8 +41,15 @@ def _section(name: str, audit: OutsideAudit, names: Sequence[str]) -> Section:
         figures.of_measured(
             "Micro-F1 on each topic.",
             audit.topics.with_columns(name=topic_name("topic", names)),
-            lambda rows: figures.intervals(rows, "micro-F1 (%)"),
+            lambda rows: figures.intervals(rows, "topic", "micro-F1 (%)"),
+            "f1-by-topic",
         ),
-        Table("The mistakes that follow the topic most.", ["text", "topic", "label", "predicted"], rows),
+        Table(
+            "The mistakes that follow the topic most.",
+            ["text", "topic", "label", "predicted"],
+            rows,
+            folded=True,
+            name="mistakes",
+        ),
     ]
-    return Section(f"Your classifier: {name}", [finding], blocks, TOPIC_QUESTION)
+    return Section(f"Your classifier: {name}", [finding], blocks, TOPIC_QUESTION, subject=name)

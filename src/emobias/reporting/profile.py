@@ -8,8 +8,7 @@ from emobias.core.frames import estimate_in, where
 from emobias.readers.profile.baselines import CONSENSUS_PEB
 from emobias.readers.profile.evaluation import PROFILE
 from emobias.readers.summary import ReaderTables
-from emobias.reporting import figures
-from emobias.reporting.blocks import READER_PAPER, Block, Figure, Section, Table, number
+from emobias.reporting.blocks import READER_PAPER, Block, Section, Table, number
 from emobias.reporting.fairness import SHOWN
 
 STEPS = {
@@ -17,7 +16,6 @@ STEPS = {
     CONSENSUS_PEB: "PEB on PROFILE's own text model and training data",
     PROFILE: "The reader's profile in place of PEB",
 }
-POINTS_SHOWN = 500
 NO_AUDIENCE_CHECK = "The predicted controversy isn't checked, since your split has test texts that are in train too."
 
 
@@ -45,6 +43,7 @@ def profile_section(study: ReaderTables, shared_texts: int = 0) -> Section:
         ["dimension", "ratings inside (%)", "mean width"],
         [[name or "all", *rest] for name, *rest in study.intervals.rows()],
         folded=True,
+        name="interval-coverage",
     )
     blocks: list[Block] = [
         "PROFILE predicts a text's consensus, and then how far this reader will lie from it. A short history counts "
@@ -53,13 +52,15 @@ def profile_section(study: ReaderTables, shared_texts: int = 0) -> Section:
             "Where the gain comes from: each row's gain is over the row above.",
             ["scenario", "what it is", "R²", "gain"],
             steps,
+            name="sources-of-the-gain",
         ),
-        *[Table("Other models and variants, on the same folds.", ["scenario", "R²"], others)] * bool(others),
+        *[Table("Other models and variants, on the same folds.", ["scenario", "R²"], others, name="other-scenarios")]
+        * bool(others),
         *[intervals] * (study.answer_word != "vote"),
         *_calibration_blocks(study.calibration),
         *([NO_AUDIENCE_CHECK] if shared_texts else _audience_blocks(study.audience, study.answer_word)),
     ]
-    return Section("The saved reader model", [], blocks)
+    return Section("The saved reader model", [], [], details=blocks)
 
 
 def _calibration_blocks(calibration: pl.DataFrame) -> list[Block]:
@@ -73,7 +74,15 @@ def _calibration_blocks(calibration: pl.DataFrame) -> list[Block]:
         f"lie {100 * gap:.1f} points apart on average (the expected calibration error)."
     )
     rows = [[layer, 100 * predicted, 100 * observed, count] for layer, predicted, observed, count in calibration.rows()]
-    return [Table(caption, ["layer", "predicted (%)", "observed (%)", "probabilities"], rows, folded=len(rows) > 10)]
+    return [
+        Table(
+            caption,
+            ["layer", "predicted (%)", "observed (%)", "probabilities"],
+            rows,
+            folded=len(rows) > 10,
+            name="calibration",
+        )
+    ]
 
 
 def _audience_blocks(audience: pl.DataFrame, answer: str) -> list[Block]:
@@ -82,9 +91,14 @@ def _audience_blocks(audience: pl.DataFrame, answer: str) -> list[Block]:
     if min(audience.select(pl.col("predicted", "observed").round(6).n_unique()).row(0)) < 2:
         return ["The predicted or the observed controversy is the same for every test text, so they can't be compared."]
     rank = audience.select(pl.corr("predicted", "observed", method="spearman")).item()
-    shown = audience.gather_every(len(audience) // POINTS_SHOWN + 1).select(x="predicted", y="observed")
+    fifths = audience.sort("predicted", maintain_order=True).group_by(
+        fifth=pl.int_range(pl.len()) * 5 // pl.len(), maintain_order=True
+    )
+    rows = fifths.agg(pl.len(), pl.col("predicted", "observed").mean()).with_columns(pl.col("fifth") + 1).rows()
     caption = (
         f"Predicting which texts divide readers. On {len(audience):,} texts that training never saw, the spread of "
-        f"{answer}s predicted from the text alone has a rank correlation of {number(rank, 2)} with the spread observed."
+        f"{answer}s predicted from the text alone has a rank correlation of {number(rank, 2)} with the spread "
+        "observed. Each row is a fifth of those texts, from the least predicted spread to the most."
     )
-    return [Figure(caption, figures.scatter(shown, "predicted standard deviation", "observed standard deviation"))]
+    header = ["fifth", "texts", "predicted standard deviation", "observed standard deviation"]
+    return [Table(caption, header, rows, decimals=2, name="predicted-controversy")]

@@ -64,10 +64,10 @@ def _history(study: ReaderTables, r2: dict[str, float], split: SplitSummary) -> 
         sentences = [f"Whether knowing the reader helps can't be measured. {gain.reason}", from_text]
     else:
         sentences = [
-            f"Knowing the reader {helps(gain)}. {from_text} With their past {answer}s it explains "
+            f"Knowing the reader {helps(gain)}. {from_text} With their past {answer}s, or history, it explains "
             f"{number(r2[PROFILE])}%, a change of {signed(gain)} points.",
             _lengths(study.histories, answer),
-            *([_answers_needed(study.sizes, stranger + MOST * gain.value, answer)] if gain.low > 0 else []),
+            (needed := answers_needed(study)) and f"Getting {MOST:.0%} of the gain takes {needed}.",
         ]
     if stranger < 0:
         sentences.append(
@@ -87,13 +87,15 @@ def _lengths(histories: pl.DataFrame, answer: str) -> str:
     return f"The typical reader here has {counted(median, f'past {answer}')}."
 
 
-def _answers_needed(sizes: pl.DataFrame, wanted: float, answer: str) -> str:
-    curve = measured(where(sizes, scenario=PROFILE, rule="random", dimension=None))
-    if curve.is_empty():
+def answers_needed(study: ReaderTables) -> str:
+    """For most of a clear gain from a history, such as "about 3 ratings". Empty if that is unknown."""
+    curve, gain = measured(where(study.sizes, scenario=PROFILE, rule="random", dimension=None)), study.gain
+    if curve.is_empty() or not isinstance(gain, Estimate) or gain.low <= 0:
         return ""
-    enough = curve.filter(pl.col("value") >= wanted)["length"].to_list()
-    needed = counted(min(enough, default=max(curve["length"])), answer)
-    return f"Getting {MOST:.0%} of the gain takes {'about' if enough else 'more than'} {needed}."
+    without = where(study.scores, task="regression", dimension=None, scenario=NO_HISTORY)["value"].item()
+    enough = curve.filter(pl.col("value") >= without + MOST * gain.value)["length"].to_list()
+    needed = counted(min(enough, default=max(curve["length"])), study.answer_word)
+    return f"{'about' if enough else 'more than'} {needed}"
 
 
 def _published_method(study: ReaderTables, r2: dict[str, float]) -> str:

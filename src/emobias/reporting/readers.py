@@ -1,9 +1,11 @@
 """The paper's reader study: its Tables 1–4 and Figures 1 and 5–7."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import polars as pl
 
+from emobias.core.estimates import Estimate, Unmeasured
 from emobias.core.frames import estimate_in, measured, where
 from emobias.readers.measures import ERROR, F1, LOG_LOSS, R2
 from emobias.readers.outside import OUTSIDE
@@ -12,27 +14,36 @@ from emobias.readers.study import PAPERS_SPLIT, SplitSummary
 from emobias.readers.summary import HEADLINE, PAPERS, ReaderTables
 from emobias.reporting import figures
 from emobias.reporting.blocks import READER_PAPER, READER_QUESTION, Block, Figure, PValue, Section, Table
-from emobias.reporting.drawing import with_hover
 from emobias.reporting.reader_findings import reader_findings
 
+TITLE = "Who read the text"
 MEASURE_NAMES = {R2: "R²", F1: "macro-F1", ERROR: "error", LOG_LOSS: "log loss"}
+EXPORTED = {R2: "r2", F1: "f1"}
 SCENARIOS = (
     "Each scenario predicts a reader's {answer} from different inputs. AVG always gives the training average. TXT "
     "reads the text, DEM the reader's demographics, and PEB their Personal Emotional Bias: how far their past "
     "{answer}s, or history, lay from everyone else's. ALL reads all three. READER and CONSENSUS+OFFSET are simple "
     "baselines, and PROFILE is the emobias model, the one that is saved. Every score is for {unseen} that training "
-    "never saw. R² is the share of the variation in {answer}s that a scenario explains; macro-F1 scores it on picking "
-    "the exact {answer}."
+    "never saw. R² is the share of the variation in {answer}s that a scenario explains."
 )
 FOR_VOTES = " A vote counts as 1 for its class and 0 for the others, so its R² is Brier's skill score."
 PAPERS_TESTS = (
     f"These are the tests of {READER_PAPER}, over the folds of one split and with Bonferroni's correction. They take "
     "folds as independent, though these share their test texts, so no finding rests on them."
 )
+WHAT_FINDINGS_REST_ON = (
+    "Each finding rests on the interval of a difference between two scenarios, taken on the same answers. That can be "
+    "clear although the scenarios' own intervals overlap, since much of their uncertainty is shared. A significance "
+    "test of the paper's, in the tables below, may pass where the difference isn't clear: it sees how readers vary "
+    "and not how texts do. Where the two disagree, go by the interval."
+)
 RULES = {"random": "random texts", "controversial": "most controversial texts", "ask": "texts that PROFILE asks for"}
 
 
-def readers_section(study: ReaderTables, skipped: Mapping[str, str], split: SplitSummary = PAPERS_SPLIT) -> Section:
+def readers_section(
+    study: ReaderTables, skipped: Mapping[str, str], split: SplitSummary = PAPERS_SPLIT, texts: Sequence[Block] = ()
+) -> Section:
+    """`texts` shows those that divide readers."""
     tasks, answer = [task for task in (R2, F1) if task in study.scores["task"]], study.answer_word
     names = [name for name in (*PAPERS, PROFILE) if name in study.scores["scenario"]]
     overall = where(study.scores, dimension=None).filter(pl.col("scenario").is_in([*HEADLINE, OUTSIDE]))
@@ -40,45 +51,66 @@ def readers_section(study: ReaderTables, skipped: Mapping[str, str], split: Spli
         pl.col("scenario").replace_strict({name: at for at, name in enumerate([*HEADLINE, OUTSIDE])})
     )
     shares = study.distributions.select(panel="dimension", bin="rating", value="share")
+    history = _history_figures(study)
     blocks: list[Block] = [
+        *texts,
+        SCENARIOS.format(answer=answer, unseen=f"{answer}s" if split.tested else "readers and texts")
+        + FOR_VOTES * (answer != "rating"),
+        figures.of_measured(
+            "R² of each scenario.",
+            overall.filter(task="regression").rename({"scenario": "name"}),
+            lambda rows: figures.intervals(rows, "scenario", "R² (%)"),
+            "r2-by-scenario",
+        ),
+        WHAT_FINDINGS_REST_ON,
+        history[0],
+    ]
+    details: list[Block] = [
+        *(f"Skipped: {name}. {reason}" for name, reason in skipped.items()),
         Figure(
             f"How the {answer}s are spread over each {'scale' if answer == 'rating' else 'question'} (as Figure 1 in "
             f"{READER_PAPER}).",
             figures.histograms(shares, answer, f"% of {answer}s"),
-        ),
-        SCENARIOS.format(answer=answer, unseen=f"{answer}s" if split.tested else "readers and texts")
-        + FOR_VOTES * (answer != "rating"),
-        *(f"Skipped: {name}. {reason}" for name, reason in skipped.items()),
-        figures.of_measured(
-            "R² of each scenario.",
-            overall.filter(task="regression").rename({"scenario": "name"}),
-            lambda rows: figures.intervals(rows, "R² (%)"),
+            "answer-distributions",
         ),
         Table(
             f"Scores, averaged over dimensions (as Tables 1 and 2 in {READER_PAPER}). Each is computed once over all "
-            f"folds' test {answer}s, where the paper averages the folds' own scores.",
+            f"folds' test {answer}s, where the paper averages the folds' own scores. Macro-F1 is a score out of 100 "
+            f"for picking the exact {answer}, in which each possible {answer} counts alike.",
             ["measure", *names],
             [
                 [MEASURE_NAMES[task], *(estimate_in(overall, task=task, scenario=name) for name in names)]
                 for task in tasks
             ],
+            name="paper-scores",
         ),
         *(_by_dimension(study, task, names) for task in tasks),
-        *_history_figures(study),
+        *history[1:],
         *_agreement_blocks(study),
-        Table(
-            f"Tests between scenarios. {PAPERS_TESTS}",
-            ["measure", "scenarios", "test", "p"],
-            [
-                [MEASURE_NAMES[row["task"]], f"{row['first']} and {row['second']}", row["test"], PValue(row["p"])]
-                for row in study.tests.to_dicts()
-                if row.get("test")
-            ],
-            decimals=3,
-            folded=True,
-        ),
+        _tests(study),
     ]
-    return Section("Who read the text", reader_findings(study, split), blocks, READER_QUESTION)
+    return Section(TITLE, reader_findings(study, split), blocks, READER_QUESTION, details)
+
+
+def _tests(study: ReaderTables) -> Table:
+    def difference(test: dict[str, Any]) -> Estimate | Unmeasured | None:
+        found = where(study.gains, task=test["task"], scenario=test["second"], over=test["first"])
+        return estimate_in(found) if len(found) else None
+
+    rows = [
+        [
+            MEASURE_NAMES[row["task"]],
+            f"{row['first']} and {row['second']}",
+            row["test"],
+            PValue(row["p"]),
+            difference(row),
+        ]
+        for row in study.tests.to_dicts()
+        if row.get("test")
+    ]
+    caption = f"Tests between scenarios. {PAPERS_TESTS} The last column has the differences that findings do rest on."
+    header = ["measure", "scenarios", "test", "p", "the second less the first"]
+    return Table(caption, header, rows, folded=True, column_decimals={"p": 3}, name="significance-tests")
 
 
 def _by_dimension(study: ReaderTables, task: str, names: list[str]) -> Table:
@@ -96,7 +128,14 @@ def _by_dimension(study: ReaderTables, task: str, names: list[str]) -> Table:
         f"with the {study.answer_word}s' standard deviation (SD) and the readers' agreement (alpha)."
     )
     header = ["dimension", *names, "SD", "alpha"]
-    return Table(caption, header, rows, folded=task != "regression", column_decimals={"SD": 2, "alpha": 2})
+    return Table(
+        caption,
+        header,
+        rows,
+        folded=task != "regression",
+        column_decimals={"SD": 2, "alpha": 2},
+        name=f"{EXPORTED[task]}-by-dimension",
+    )
 
 
 def _history_figures(study: ReaderTables) -> list[Block]:
@@ -124,6 +163,7 @@ def _history_figures(study: ReaderTables) -> list[Block]:
             "reader with a shorter history uses it all, and a length that too few readers reach has no point. The "
             "bands are the intervals for random texts.",
             figures.curves(where(both, dimension=None), f"{study.answer_word}s in the history", "R² (%)"),
+            "r2-by-history",
         )
     ]
     if len(study.agreement) > 2:
@@ -132,6 +172,7 @@ def _history_figures(study: ReaderTables) -> list[Block]:
             Figure(
                 f"R² of each dimension by the length of a random history (as Figure 6 in {READER_PAPER}).",
                 figures.curves(panels, f"{study.answer_word}s", "R² (%)"),
+                "r2-by-history-and-dimension",
             )
         )
     return blocks
@@ -144,18 +185,20 @@ def _agreement_blocks(study: ReaderTables) -> list[Block]:
     ).rename({"dimension": "name"})
     if len(points) < 2:
         return []
-    points = with_hover(
-        points,
-        lambda row: (
-            f"{row['name']}; alpha: {estimate_in(study.agreement, dimension=row['name']):.2f}; R² of PEB (%): "
-            f"{estimate_in(study.scores, task='regression', scenario='PEB', dimension=row['name'])}"
-        ),
-    )
+    header = ["question", "agreement (Krippendorff's alpha)", "R² of PEB (%)"]
+    rows: list[list[Any]] = [
+        [
+            name,
+            estimate_in(study.agreement, dimension=name),
+            estimate_in(study.scores, task=R2, scenario="PEB", dimension=name),
+        ]
+        for name in points["name"]
+    ]
     blocks: list[Block] = [
         Figure(
-            f"What PEB alone explains, against how far readers agree (as Figure 7 in {READER_PAPER}). The table of R² "
-            "for each dimension has the intervals.",
-            figures.named_scatter(points, "agreement (Krippendorff's alpha)", "R² of PEB (%)"),
+            f"What PEB alone explains, against how far readers agree (as Figure 7 in {READER_PAPER}).",
+            figures.named_scatter(points, Table("", header, rows, column_decimals={header[1]: 2})),
+            "peb-against-agreement",
         )
     ]
     if len(study.correlations):
@@ -170,6 +213,7 @@ def _agreement_blocks(study: ReaderTables) -> list[Block]:
                 rows,
                 decimals=2,
                 folded=True,
+                name="correlations",
             )
         )
     return blocks

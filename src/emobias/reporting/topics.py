@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from emobias.inference.topic_rule import OUTLIER
-from emobias.reporting.blocks import TOPIC_PAPER, Section, Table, shortened
+from emobias.reporting.blocks import TOPIC_PAPER, Section, Table, quoted
 from emobias.topics.topics import Topics
 
 WORDS_SHOWN = 10
@@ -24,9 +24,9 @@ def topics_section(topics: Topics) -> Section:
         return Section(title, [], [f"There are no topics to study. {topics.note}"])
     sizes, outliers = np.bincount(topics.of_text[topics.of_text != OUTLIER]), int((topics.of_text == OUTLIER).sum())
     summary = (
-        f"The {len(topics.of_text):,} texts fall into {len(sizes)} topics of {sizes.mean():.0f} texts on average "
-        f"(standard deviation {sizes.std():.0f}). {outliers:,} texts ({outliers / len(topics.of_text):.0%}) fit "
-        "none well."
+        f"A topic is a group of texts about the same thing. The {len(topics.of_text):,} texts fall into {len(sizes)} "
+        f"topics of {sizes.mean():.0f} texts on average (standard deviation {sizes.std():.0f}). {outliers:,} texts "
+        f"({outliers / len(topics.of_text):.0%}) fit none well."
     )
     if topics.stability is not None:
         summary += (
@@ -48,7 +48,15 @@ def topics_section(topics: Topics) -> Section:
     if topics.persistence:
         caption += " Stability is a topic's overlap with its nearest match under other seeds, from 0 to 1."
     typical = [
-        [name, shortened(text)] for name, texts in zip(topics.names, topics.typical, strict=False) for text in texts
+        [name, quoted(text)] for name, texts in zip(topics.names, topics.typical, strict=False) for text in texts
     ]
-    examples = Table("Typical texts: those nearest to each topic's centre.", ["topic", "text"], typical, folded=True)
-    return Section(title, [], [summary, Table(caption, header, rows, decimals=2), *[examples] * bool(typical)])
+    examples = Table(
+        "Typical texts: those nearest to each topic's centre.",
+        ["topic", "text"],
+        typical,
+        folded=True,
+        name="typical-texts",
+    )
+    return Section(
+        title, [], [summary, Table(caption, header, rows, decimals=2, name="topics"), *[examples] * bool(typical)]
+    )

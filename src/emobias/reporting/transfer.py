@@ -33,4 +33,4 @@ def transfer_section(scores: pl.DataFrame, train: str, test: str) -> Section:
     caption = (
         f"Micro-F1 on {scores['texts'][0]:,} texts of {test}, over the shared classes: {listed(scores['classes'][0])}."
     )
-    return Section("Across corpora", findings, [Table(caption, ["method", "F1", "less the baseline"], rows)])
+    return Section("Across corpora", findings, [Table(caption, ["method", "F1", "less the baseline"], rows, name="f1")])

@@ -3,7 +3,7 @@
 from emobias.core.frames import estimate_in, measured, where
 from emobias.readers.variants import Comparison
 from emobias.reporting.blocks import READER_QUESTION, Block, PValue, Section, Table
-from emobias.reporting.readers import MEASURE_NAMES, PAPERS_TESTS
+from emobias.reporting.readers import EXPORTED, MEASURE_NAMES, PAPERS_TESTS
 
 
 def comparison_sections(comparison: Comparison) -> list[Section]:
@@ -22,7 +22,7 @@ def _section(comparison: Comparison, kind: str) -> Section:
         rows = [
             [name, *(estimate_in(scores, task=task, variant=name, scenario=s) for s in scenarios)] for name in variants
         ]
-        blocks.append(Table(f"{MEASURE_NAMES[task]} by {kind}.", [kind, *scenarios], rows))
+        blocks.append(Table(f"{MEASURE_NAMES[task]} by {kind}.", [kind, *scenarios], rows, name=EXPORTED[task]))
         blocks += [
             f"Across {kind}s, the sum of TXT and PEB correlates with TXT+PEB at r = {row['r']:.2f}."
             for row in where(comparison.correlations, task=task).to_dicts()
@@ -42,7 +42,16 @@ def _section(comparison: Comparison, kind: str) -> Section:
         f"Tests between {kind}s: {sum(row['significant'] for row in tests)} of {len(tests)} are significant. "
         f"{PAPERS_TESTS}"
     )
-    blocks.append(Table(caption, ["measure", "scenario", f"{kind}s", "test", "p"], rows, decimals=3, folded=True))
+    blocks.append(
+        Table(
+            caption,
+            ["measure", "scenario", f"{kind}s", "test", "p"],
+            rows,
+            decimals=3,
+            folded=True,
+            name="significance-tests",
+        )
+    )
     personal = where(scores, task="regression", scenario="TXT+PEB").sort("value")
     if measured(personal).is_empty():
         finding = f"The {kind}s can't be compared. {personal['reason'][0]}"
@@ -51,4 +60,4 @@ def _section(comparison: Comparison, kind: str) -> Section:
             f"{estimate_in(personal, variant=name)} ({name})" for name in personal["variant"].gather([0, -1])
         )
         finding = f"Across {kind}s, R² with the Personal Emotional Bias runs from {worst} to {best}."
-    return Section(f"Other {kind}s", [finding], blocks, READER_QUESTION)
+    return Section(f"Other {kind}s", [finding], [], READER_QUESTION, blocks, f"{kind}s")

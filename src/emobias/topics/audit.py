@@ -9,15 +9,15 @@ import polars as pl
 from emobias.core.errors import EmobiasError
 from emobias.core.estimates import is_positive
 from emobias.core.frames import Tables, estimated, from_rows
-from emobias.inference.label_model import class_lists
 from emobias.inference.topic_rule import OUTLIER
 from emobias.settings import AuditSettings
 from emobias.topics.association import associations
 from emobias.topics.classifier import Classifier
 from emobias.topics.collecting import plan_table, replay
+from emobias.topics.examples import changed_predictions, samples
 from emobias.topics.labelled import PARTS, Labelled
-from emobias.topics.mitigation import BASELINE, Mitigation
-from emobias.topics.mitigations import NAMES, mitigation, mitigations_in
+from emobias.topics.mitigation import Mitigation
+from emobias.topics.mitigations import mitigation, mitigations_in
 from emobias.topics.paper import baseline_matrix, evaluate_as_the_paper
 from emobias.topics.pooled import evaluate_pooled, whole_groups
 from emobias.topics.scores import Measures
@@ -25,7 +25,6 @@ from emobias.topics.selection import changes, favoured
 from emobias.topics.topics import MIN_TOPICS, Topics
 from emobias.topics.verdict import TOPIC_ITSELF, why_no_all_clear, why_no_verdict
 
-EXAMPLES_EACH = 2
 MIN_TEXTS = 2 * PARTS
 POOLED, PAPER = "pooled", "paper"
 # The share of texts that may take their group's topic in place of their own.
@@ -50,6 +49,8 @@ class Audit(Tables):
     predictions: pl.DataFrame
     replay: pl.DataFrame = field(default_factory=pl.DataFrame, kw_only=True)
     """What following such a plan did on a part of the corpus, beside adding as many texts at random."""
+    samples: pl.DataFrame = field(default_factory=pl.DataFrame, kw_only=True)
+    """A few texts of each topic and class."""
 
     @property
     def is_pooled(self) -> bool:
@@ -142,7 +143,8 @@ def audit_layer(
             {"part": name, **estimated(one.unless(no_verdict))} for name, one in found.gap_parts.items()
         ),
         verdicts=from_rows([verdict | {"protocol": protocol}]).cast({"biased": pl.Boolean, "strength": pl.Float64}),
-        examples=_examples(data, found.on_a_new_topic, found.tested & (data.topics != OUTLIER)),
+        samples=samples(inside, seed),
+        examples=changed_predictions(data, found.on_a_new_topic, found.tested & (data.topics != OUTLIER)),
         predictions=found.predictions,
     )
 
@@ -152,31 +154,4 @@ def _by_strength(scores: Mapping[Mitigation, Measures]) -> pl.DataFrame:
         {"method": method.name, "strength": float(method.strength), "measure": measure, **estimated(one)}
         for method, own in scores.items()
         for measure, one in own.items()
-    )
-
-
-def _examples(data: Labelled, predictions: Mapping[str, np.ndarray], tested: np.ndarray) -> pl.DataFrame:
-    """Table 3 of the paper: texts of a held-out topic that a mitigation mends, and ones that it breaks."""
-    rows = np.flatnonzero(tested)
-    rows = rows[np.argsort([abs(len(text) - 90) for text in data.texts[rows]], kind="stable")]  # Readable in a table.
-    said = {name: predicted[rows] for name, predicted in predictions.items() if name in (BASELINE.name, *NAMES)}
-    right = {name: (labels == data.targets[rows]).all(axis=1) for name, labels in said.items()}
-    picks = {
-        int(place)
-        for name in said
-        for changed, count in (
-            (right[name] > right[BASELINE.name], EXAMPLES_EACH),
-            (right[name] < right[BASELINE.name], 1),
-        )
-        for place in np.flatnonzero(changed)[:count]
-    }
-    places = np.array(sorted(picks), dtype=int)
-    return pl.DataFrame(
-        {
-            "text_id": data.text_ids[rows[places]],
-            "text": pl.Series(data.texts[rows[places]].tolist(), dtype=pl.String),
-            "topic": data.topics[rows[places]],
-            "truth": class_lists(data.targets[rows[places]], data.layer),
-        }
-        | {name: class_lists(labels[places], data.layer) for name, labels in said.items()}
     )

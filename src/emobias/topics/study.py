@@ -32,6 +32,8 @@ from emobias.topics.sensitivity import without_flagged
 from emobias.topics.topics import Topics
 from emobias.topics.verdict import VERDICTS
 
+SECTIONS = "topics", "audit", "outside", "report"
+
 
 @dataclass(frozen=True)
 class Verdict:
@@ -147,7 +149,7 @@ def audit_topics(
         )
     return TopicAudit(
         **vars(Audit.stacked(audits, "layer")),
-        provenance=Provenance.of(whole, settings, {"topics": topics.encoder, "classifier": classifier.spec}),
+        provenance=Provenance.of(whole, settings, {"topics": topics.encoder, "classifier": classifier.spec}, *SECTIONS),
         topics=topics,
         assignments=topic_assignments(corpus, topics),
         layers=tuple(layer.name for layer in corpus.schema.layers),

@@ -14,11 +14,26 @@ from emobias.corpus.schema import Layer, Schema
 SSEC_EMOTIONS = ["anger", "anticipation", "disgust", "fear", "joy", "sadness", "surprise", "trust"]
 
 
+def _schemes(name: str) -> dict[str, Any]:
+    """By layer."""
+    return dict(tomllib.loads(Path(__file__).with_name("schemes.toml").read_text(encoding="utf-8")).get(name, {}))
+
+
+def merged_classes(name: str) -> dict[str, dict[str, tuple[str, ...]]]:
+    """For `Origin.merged`. A change of capitals is none."""
+    merged: dict[str, dict[str, tuple[str, ...]]] = {}
+    for layer, scheme in _schemes(name).items():
+        for label, rule in scheme["classes"].items():
+            sources = tuple(rule if "column" in scheme else rule["columns"])
+            if [source.lower() for source in sources] != [label]:
+                merged.setdefault(layer, {})[label] = sources
+    return merged
+
+
 def _mapped(name: str, table: pl.DataFrame, file: str, dropped: dict[str, int], blank: str | None = None) -> Loaded:
-    schemes = tomllib.loads(Path(__file__).with_name("schemes.toml").read_text(encoding="utf-8"))[name]
     table = table.with_columns(key=pl.int_range(pl.len()).cast(pl.String))
     layers, labels = [], []
-    for layer, scheme in schemes.items():
+    for layer, scheme in _schemes(name).items():
         layers.append(Layer(name=layer, classes=tuple(scheme["classes"]), multi_label="column" not in scheme))
         held = [pl.when(_holds(scheme, rule)).then(pl.lit(label)) for label, rule in scheme["classes"].items()]
         labels.append(table.select("key", "row", layer=pl.lit(layer), classes=pl.concat_list(held).list.drop_nulls()))

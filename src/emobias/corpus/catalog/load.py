@@ -30,4 +30,5 @@ def load(name: str, folder: Path, split: str | None = None, group: str | None = 
     if keyed.ratings is not None:
         rated = keyed.ratings.filter(pl.col("values").arr.to_list().list.eval(pl.element().is_not_nan()).list.any())
         keyed = replace(keyed, ratings=rated, dropped={EMPTY_ROW: len(keyed.ratings) - len(rated)})
-    return assemble(replace(keyed, texts=keyed.texts.with_columns(text=cleaned)), schema, Origin(files=files))
+    origin = Origin(files=files, merged=labelled.merged_classes(name))
+    return assemble(replace(keyed, texts=keyed.texts.with_columns(text=cleaned)), schema, origin)
