@@ -11,6 +11,7 @@ from emobias.readers.profile.baselines import CONSENSUS, CONSENSUS_PEB
 from emobias.readers.profile.evaluation import NO_HISTORY, PROFILE
 from emobias.readers.summary import GAINS, HEADLINE, ReaderTables
 from emobias.reporting.audit import MEASURES, audit_section
+from emobias.reporting.collecting import plan_section
 from emobias.reporting.joined import joined_section
 from emobias.reporting.profile import profile_section
 from emobias.reporting.readers import readers_section
@@ -109,6 +110,7 @@ def audit_of(topics, classes, cost=5, tied=True, change=5, **others):
             for place in range(12)
         ),
         predictions=pl.DataFrame(),
+        samples=cells.select("topic", "class", text=pl.format("{} on {}: ", "class", "topic") + AWKWARD),
         replay=from_rows(
             {"way": way, "association": 5.0, "measure": measure, **around(2)}
             for way, measure in product((*WAYS, DIFFERENCE), ("in_topic", "against_topic"))
@@ -130,9 +132,11 @@ def sections_of(dimensions, topics, classes):
             {"topic": topic, "text_alone": 10.0, "with_history": 15.0, **around(5)} for topic in [None, *range(topics)]
         ),
     )
+    audit = audit_of(topics, names(classes))
     return [
         readers_section(study, {}),
         profile_section(study),
         joined_section(joined, names(topics)),
-        audit_section("emotion", audit_of(topics, names(classes)), names(topics), Probe.description),
+        audit_section("emotion", audit, names(topics), Probe.description),
+        plan_section("emotion", audit, names(topics)),
     ]

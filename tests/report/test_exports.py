@@ -42,7 +42,7 @@ def test_agreement_and_small_p_values_are_exported_as_numbers():
     section = readers_section(study, {})
     rows = [
         row
-        for block in section.blocks
+        for block in section.all_blocks
         if isinstance(block, Table)
         for row in csv.DictReader(io.StringIO(as_csv(block)))
     ]
@@ -51,8 +51,23 @@ def test_agreement_and_small_p_values_are_exported_as_numbers():
     assert lowest < 0
     assert [float(row["p"]) for row in rows if "p" in row] == [2e-8]
     page = Report("", [section], True).html
-    assert '<td class="number">1.23</td>' in page
+    assert 'class="number">1.23</td>' in page
     assert "&lt; 0.001" in page
+
+
+def test_files_are_named_after_the_corpus_the_layer_and_the_content(tmp_path):
+    layers = "Mood / 2", "mood 2", "../喜び" * 90
+    Report(
+        "My_Study",
+        [Section("", [], [Table("", ["a"], [], name="scores")], subject=layer) for layer in layers],
+        methods="We.",
+    ).export(tmp_path)
+    named = {path.name for path in tmp_path.iterdir()}
+    assert {"my-study-mood-2-scores.csv", "my-study-mood-2-scores_2.tex", "my-study-methods.txt"} < named
+    assert len(named) == 7
+    assert all(
+        block.name for section in sections_of(2, 3, 2) for block in section.all_blocks if not isinstance(block, str)
+    )
 
 
 @pytest.mark.slow

@@ -4,7 +4,7 @@ from xml.etree import ElementTree
 import polars as pl
 from hypothesis import given
 from hypothesis import strategies as st
-from report.shapes import audit_of, names
+from report.shapes import audit_of, names, sections_of
 
 from emobias.reporting import figures
 from emobias.reporting.audit import audit_section
@@ -19,13 +19,13 @@ def texts_in(drawing, tag):
 
 def drawings_of(audit):
     section = audit_section("emotion", audit, ["exam", "car", "dog"], Probe.description)
-    return [block.drawing for block in section.blocks if isinstance(block, Figure)]
+    return [block.drawing for block in section.all_blocks if isinstance(block, Figure)]
 
 
 @given(st.text(min_size=1, max_size=12))
 def test_any_name_is_only_text_in_a_figure(name):
     table = pl.DataFrame({"name": f"<a>{name}", "value": [1.0], "low": 0.0, "high": 2.0})
-    drawing = figures.intervals(table, "x")
+    drawing = figures.intervals(table, "name", "x")
     for svg in (drawing.svg, drawing.for_phones):
         tags = {element.tag.rpartition("}")[2] for element in ElementTree.fromstring(svg).iter()}
         assert {"svg", "title"} <= tags <= {"svg", "g", "path", "line", "rect", "text", "tspan", "title"}
@@ -44,9 +44,11 @@ def test_a_cut_name_keeps_the_word_that_sets_it_apart():
 
 
 def test_long_names_have_a_label_each_and_are_whole_on_hover():
-    drawing = figures.intervals(pl.DataFrame({"name": names(21)}).with_columns(value=1.0, low=0.0, high=2.0), "F1")
+    drawing = figures.intervals(
+        pl.DataFrame({"name": names(21)}).with_columns(value=1.0, low=0.0, high=2.0), "topic", "F1"
+    )
     assert len({text for text in texts_in(drawing, "text") if len(text) > 4}) == 21
-    assert set(texts_in(drawing, "title")) == {f"{name}; F1: 1.0 [0.0, 2.0]" for name in names(21)}
+    assert set(texts_in(drawing, "title")) == {f"topic: {name}; F1: 1.0 [0.0, 2.0]" for name in names(21)}
 
 
 def test_heat_map_cells_have_two_decimals_a_true_minus_and_named_fields():
@@ -54,9 +56,21 @@ def test_heat_map_cells_have_two_decimals_a_true_minus_and_named_fields():
     assert {"0.00", "0.50", "−0.20"} <= set(texts_in(drawing, "text"))
     assert not [text for text in texts_in(drawing, "text") if text.startswith(("-", "−0.00"))]
     assert texts_in(drawing, "title")[1] == (
-        "topic: 1. exam; label: fear; NPMI: 0.50; texts: 10 of 40; share of the topic: 25% [14, 40]; "
+        "topic: 1. exam; label: fear; NPMI: 0.50; clear tie: yes; texts: 10; share of the topic: 25% [14, 40]; "
         "share over all topics: 10%"
     )
+
+
+def test_whatever_a_figure_says_on_hover_is_in_its_table():
+    blocks = [block for section in sections_of(2, 3, 2) for block in section.all_blocks]
+    drawings = [block.drawing for block in blocks if isinstance(block, Figure)]
+    assert len(drawings) >= 10
+    for drawing in drawings:
+        table = drawing.values
+        rows = [{*table.header, *(table.shown(cell, place) for place, cell in enumerate(row))} for row in table.rows]
+        hovers = [{part.rpartition(": ")[2] for part in hover.split("; ")} for hover in texts_in(drawing, "title")]
+        assert hovers
+        assert all(any(hover <= row for row in rows) for hover in hovers)
 
 
 def test_methods_share_one_colour_scale():

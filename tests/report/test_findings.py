@@ -11,14 +11,62 @@ from report.shapes import audit_of, names, sections_of, study_of
 from emobias.core.estimates import Estimate, Unmeasured
 from emobias.reporting.audit import audit_section
 from emobias.reporting.audit_findings import audit_findings, share_of_topic
-from emobias.reporting.blocks import READER_QUESTION, TOPIC_QUESTION, Table, compared
-from emobias.reporting.overview import overview_sections
+from emobias.reporting.blocks import Table, compared
+from emobias.reporting.overview import Studied, overview_report
 from emobias.reporting.page import Report
 from emobias.reporting.reader_findings import reader_findings
 from emobias.reporting.readers import readers_section
+from emobias.reporting.summary import disagreement, knowing_the_reader, next_steps, topics_and_labels
 from emobias.topics.classifiers.probe import Probe
 
 TOPICS, CLASSES = ["exam", "car", "dog"], ["joy", "fear"]
+
+
+def studied(name, study=None, audit=None, simulated=False):
+    audits = {"emotion": audit} if audit else {}
+    answers = disagreement(study, None), knowing_the_reader(study), topics_and_labels(audits, {}, TOPICS)
+    return Studied(name, f"results/{name}/report.html", simulated, 100, answers, study, audits)
+
+
+def test_the_overview_links_to_each_report_and_keeps_simulated_corpora_apart():
+    study, audit = study_of(CLASSES), audit_of(3, CLASSES)
+    corpora = [studied("real", study, audit), studied("plain"), studied("made-up", study, audit, simulated=True)]
+    overview = overview_report(corpora)
+    assert not overview.simulated
+    assert [re.search(r"\d of \d", finding)[0] for finding in overview.findings] == ["1 of 1"] * 2
+    above, apart = overview.html.split("Simulated corpora</h2>")
+    assert ("made-up" in above, "<svg" in above) == (False, True)
+    assert all(f'href="{one.report}"' in page for one, page in zip(corpora, (above, above, apart), strict=True))
+    assert overview_report(corpora[2:]).simulated
+
+
+@pytest.mark.parametrize(
+    ("cost", "tied", "verdict"),
+    [(5, True, "Yes."), (1, True, "They give clues, at no clear cost."), (5, False, "There is no clear sign of it.")],
+)
+def test_the_first_screen_says_yes_to_topics_only_with_the_verdict(cost, tied, verdict):
+    audits = {"emotion": audit_of(3, CLASSES, cost, tied)}
+    answer = topics_and_labels(audits, {}, TOPICS)
+    assert answer.verdict == verdict
+    assert f"[{cost - 2:.1f}, {cost + 2:.1f}]".replace("-", "−") in answer.evidence
+    assert any("split" in step for step in next_steps(None, audits, None, [], True)) == tied
+
+
+@pytest.mark.parametrize(("shift", "verdict"), [(0, "Yes."), (-4, "Not clearly."), (-9, "No, it hurts.")])
+def test_the_first_screen_says_yes_to_readers_only_with_the_interval(shift, verdict):
+    study = study_of(CLASSES)
+    study = replace(study, gains=study.gains.with_columns(pl.col("value", "low", "high") + shift))
+    assert knowing_the_reader(study).verdict.startswith(verdict)
+    assert ("Most of the gain takes" in knowing_the_reader(study).verdict) == (not shift)
+    assert any("predict for them" in step for step in next_steps(study, {}, None, [], True)) == (not shift)
+    assert not any("predict for them" in step for step in next_steps(study, {}, None, ["readers"], True))
+
+
+@pytest.mark.parametrize(("alpha", "verdict"), [(0.3, "Yes, often."), (0.66, "It is unclear."), (0.9, "Not much.")])
+def test_the_first_screen_says_that_readers_disagree_only_with_the_interval(alpha, verdict):
+    study = study_of(CLASSES)
+    agreement = study.agreement.with_columns(value=alpha, low=alpha - 0.05, high=alpha + 0.05)
+    assert disagreement(replace(study, agreement=agreement), None).verdict == verdict
 
 
 def test_words_claim_no_more_than_the_interval():
@@ -32,7 +80,6 @@ def test_findings_have_intervals_and_need_neither_paper():
         assert re.search(r"\[−?[\d.]+, −?[\d.]+\]", finding)
         assert not re.search("probe|control|NPMI|PEB|TXT|PROFILE|the paper", finding)
     page = Report("", sections, True).html
-    assert page.count(READER_QUESTION) == page.count(TOPIC_QUESTION) == 1
     assert not re.search(r"(Tables?|Figure) \d(?![\d and]* in (Miłkowski|Wegge))", page)
 
 
@@ -74,7 +121,7 @@ def test_the_gain_that_is_reported_is_that_of_the_saved_strength():
 @pytest.mark.parametrize(("cost", "tied", "biased"), [(5, True, True), (5, False, False), (1, True, False)])
 def test_the_overview_gives_each_reports_own_verdict(cost, tied, biased):
     audit = audit_of(3, CLASSES, cost, tied)
-    (overview,) = overview_sections({}, {"one": audit})
+    overview = overview_report([studied("one", audit=audit)]).sections[1]
     (table,) = (block for block in overview.blocks if isinstance(block, Table))
     assert ("has a topic bias" in audit_findings("emotion", audit, TOPICS)[1]) == biased
     assert f"topic bias on {int(biased)} of 1" in overview.findings[0]
@@ -99,7 +146,7 @@ def test_any_figure_may_be_unmeasured_and_the_page_then_says_why(seed):
         assert reader_findings(study)[0] == "How far readers agree can't be measured. Nobody looked."
     if seed % 8 == 0:  # Drawing is slow.
         sections = [readers_section(study, {}), audit_section("emotion", audit, TOPICS, Probe.description)]
-        page = Report("", sections + overview_sections({"one": study}, {"one": audit}), True).html
+        page = Report("", [*sections, *overview_report([studied("one", study, audit)]).sections], True).html
         assert "Nobody looked." in page
         assert not re.search(r">[^<]*\b(nan|None)\b", page)
 

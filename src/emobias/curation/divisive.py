@@ -20,6 +20,7 @@ DIVISIVE = pl.Schema(
     {
         "question": pl.String(),
         "rank": pl.Int64(),
+        "disagreement": pl.Float64(),
         "text_id": pl.Int64(),
         "text": pl.String(),
         "readers": pl.Int64(),
@@ -35,26 +36,29 @@ def divisive_texts(corpus: Corpus, questions: Mapping[str, Sequence[Choice]]) ->
     texts, rows = corpus.texts_in(), []
     copies = first_of_identical(texts)
     for name, choices in questions.items():
-        ranked = _by_disagreement(choices)
+        disagreement = _disagreement(choices)
+        ranked = np.argsort(-disagreement, kind="stable")[: np.count_nonzero(disagreement)]
         chosen = ranked[np.sort(np.unique(copies[ranked], return_index=True)[1])[:TEXTS_EACH]].tolist()
         given = corpus.answers.filter(pl.col("text_id").is_in(chosen), question=name)
         for rank, text in enumerate(chosen, 1):
             spread = _spread(choices[0].question, given.filter(text_id=text)["value"])
-            rows.append((name, rank, text, texts[text], int(choices[0].counts[text]), [*spread], [*spread.values()]))
+            about = text, texts[text], int(choices[0].counts[text])
+            rows.append((name, rank, disagreement[text], *about, [*spread], [*spread.values()]))
     return pl.DataFrame(rows, DIVISIVE, orient="row")
 
 
-def _by_disagreement(choices: Sequence[Choice]) -> np.ndarray:
-    """The texts whose readers differ at all, by their variance shrunk towards that of all texts."""
-    counts = choices[0].counts
+def _disagreement(choices: Sequence[Choice]) -> np.ndarray:
+    """Each text's variance, shrunk towards that of all texts, over that of an even split. 0 if its readers agree."""
+    question, counts = choices[0].question, choices[0].counts
     squares, freedom = np.zeros(len(counts)), np.maximum(counts - 1, 0)
     for choice in choices:
         answers = choice.answers
         centred = answers.values - (choice.sums / np.maximum(counts, 1)[:, None])[answers.texts]
         squares += group_sums(answers.texts, centred**2, len(counts)).sum(axis=1)
     variance = (squares + PRIOR_READERS * squares.sum() / max(freedom.sum(), 1)) / (freedom + PRIOR_READERS)
-    order = np.argsort(-pl.Series(variance).round_sig_figs(9).to_numpy(), kind="stable")
-    return order[squares[order] > 1e-9 * squares.max(initial=0)]
+    even = (question.high - question.low) ** 2 / 4 if isinstance(question, Dimension) else len(choices) / 2
+    # Rounded, so that the order of equal texts doesn't hang on a rounding error.
+    return np.where(squares > 1e-12 * even, variance / (even or 1), 0).round(9)
 
 
 def _spread(question: Dimension | Layer, values: pl.Series) -> dict[str, int]:

@@ -15,7 +15,7 @@ from emobias.topics.selection import clear_gain
 from emobias.topics.verdict import FEWER_TEXTS, LABEL_MIX
 
 TIES_SHOWN = 3
-MITIGATION = "That is a change to a classifier, so that it leans less on topics."
+MITIGATION = "A mitigation changes a classifier so that it leans less on topics."
 OTHER_PARTS = {LABEL_MIX: "another mix of labels", FEWER_TEXTS: "fewer texts"}
 WHERE = {
     "against_topic": "where the label is rare in its topic",

@@ -11,8 +11,12 @@ def divisive_blocks(divisive: pl.DataFrame) -> list[Block]:
     """The first few, taking the questions in turn, and then all of them, folded."""
     if divisive.is_empty():
         return []
-    first = divisive.sort("rank", maintain_order=True).unique("text", keep="first", maintain_order=True).head(SHOWN)
-    caption = "The texts that divide readers most, and how many readers gave each answer."
+    first = (
+        divisive.sort("rank", -pl.col("disagreement"), maintain_order=True)
+        .unique("text", keep="first", maintain_order=True)
+        .head(SHOWN)
+    )
+    caption = "The texts that divide readers most."
     more = "More texts that divide readers. They are ranked by the variance of their answers, allowing for few readers."
     return [
         _table(caption, first, "most-divisive-texts", False),
@@ -22,7 +26,14 @@ def divisive_blocks(divisive: pl.DataFrame) -> list[Block]:
 
 def _table(caption: str, texts: pl.DataFrame, name: str, folded: bool) -> Table:
     rows = [
-        [quoted(text), question, readers, ", ".join(f"{count:,} × “{one}”" for one, count in zip(*spread, strict=True))]
+        [
+            quoted(text),
+            question,
+            readers,
+            ", ".join(f"{one}\N{NO-BREAK SPACE}({count:,})" for one, count in zip(*spread, strict=True)),
+        ]
         for text, question, readers, *spread in texts.select("text", "question", "readers", "answers", "counts").rows()
     ]
-    return Table(caption, ["text", "question", "readers", "their answers"], rows, folded=folded, name=name)
+    return Table(
+        caption, ["text", "question", "readers", "answers (readers who gave each)"], rows, folded=folded, name=name
+    )

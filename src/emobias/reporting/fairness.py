@@ -27,10 +27,11 @@ IN_WORDS = {
 BASELINES = (
     f"{READER} ignores the text. It bets on the reader's most frequent answer, and expects their mean, shrunk towards "
     f"everyone's. {CONSENSUS} is PROFILE's own model of the text; {CONSENSUS_OFFSET} adds how far the reader's history "
-    "lay from the consensus, shrunk for a short history. For votes these go through a logistic regression. Error is "
-    "the share of wrong votes (with several labels, of wrong ticks), or a rating's distance over the number of its "
-    "scale's points. As in LeWiDi 2025, it is averaged within a text and then over texts. Log loss scores the "
-    "probability given to a reader's vote. For both, lower is better."
+    "lay from the consensus, shrunk for a short history, and CONSENSUS+PEB adds the Personal Emotional Bias (PEB). "
+    "For votes these go through a logistic regression. Error is the share of wrong votes (with several labels, of "
+    "wrong ticks), or a rating's distance over the number of its scale's points. As in LeWiDi 2025, it is averaged "
+    "within a text and then over texts. Log loss scores the probability given to a reader's vote. For both, lower is "
+    "better."
 )
 DECIMALS = {MEASURE_NAMES[ERROR]: 3, MEASURE_NAMES[LOG_LOSS]: 3, MISTAKES: 3}
 READERS_DRAWN = 20

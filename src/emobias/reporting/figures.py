@@ -168,9 +168,11 @@ def heat_map(table: pl.DataFrame, values: Table, domain: tuple[float, float]) ->
     cells = table.with_columns(
         text=pl.Series([number(value, decimals) for value in table["value"]]),
         ink=pl.when(dark).then(pl.lit("#fff")).otherwise(pl.lit(INK)),
-        across=pl.int_range(pl.len()).min().over("column").rank("dense") - 1,
+        across=pl.col("column").cast(pl.Enum(table["column"].unique(maintain_order=True))).to_physical(),
     )
-    colour = amount("value", legend, scale=scale, legend={"gradientLength": 140, "gradientThickness": 10})
+    colour = amount(
+        "value", legend, scale=scale, legend={"direction": "horizontal", "gradientLength": 140, "gradientThickness": 10}
+    )
     layers = [
         {"mark": "rect", "encoding": {"color": colour, **HOVER}},
         {

@@ -4,7 +4,7 @@ import polars as pl
 
 from emobias.core.estimates import Estimate
 from emobias.readers.groups import SMALLEST_GROUP
-from emobias.reporting.blocks import Section, Table
+from emobias.reporting.blocks import Section, Table, counted
 
 
 def groups_section(groups: pl.DataFrame, answer: str = "rating") -> Section:
@@ -28,4 +28,9 @@ def groups_section(groups: pl.DataFrame, answer: str = "rating") -> Section:
     table = Table(
         caption, ["field", "group", *by_class, "readers", "above everyone"], rows, decimals=2, name="group-offsets"
     )
-    return Section("Groups of readers", [], [], details=[table] if rows else [])
+    clear = sum(row["low"] > 0 or row["high"] < 0 for row in listed)
+    said = (
+        f"Of {counted(len(rows), 'comparison')} of a demographic group with all readers, {clear:,} "
+        f"show{'s' * (clear == 1)} a clear difference."
+    )
+    return Section("Groups of readers", [], [said] * bool(rows), details=[table] * bool(rows))

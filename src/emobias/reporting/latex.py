@@ -28,6 +28,8 @@ OUR_OWN = "ł–"
 # In characters.
 PAGE_WIDTH, NUMBER_WIDTH, NARROWEST_NAME, NARROWEST_PROSE, LONGEST_WORD = 84, 11, 13, 24, 14
 PAGE_LINES = 34
+# LaTeX gives up when too many floats wait for a page.
+MOST_WAITING = 10
 
 
 def as_latex(table: Table, simulated: bool = False) -> str:
@@ -53,6 +55,7 @@ def as_latex(table: Table, simulated: bool = False) -> str:
             r"\bottomrule",
             r"\end{tabular}}",
             r"\end{table}",
+            *[r"\clearpage"] * ((page + 1) % MOST_WAITING == 0),
         ]
         for page, rows in enumerate(_pages(table, widths))
     ]

@@ -18,4 +18,4 @@ def shortfall_section(validations: Mapping[str, Mapping[str, Validation]]) -> Se
         for name, validation in own.items()
         if validation.shortfall
     ]
-    return Section("The saved models", findings, [], "Can the saved models be used?")
+    return Section("Models that fell short", findings, [], "Can the saved models be used?")

@@ -15,7 +15,7 @@ from jinja2 import Environment, PackageLoader
 from emobias.core.estimates import Estimate
 from emobias.core.progress import in_a_list
 from emobias.core.writing import write_whole
-from emobias.reporting.blocks import Link, Section, Table, number
+from emobias.reporting.blocks import Link, Quotation, Section, Table, number
 from emobias.reporting.exports import Export, exports_of, file_stem
 from emobias.reporting.summary import Summary
 
@@ -55,6 +55,7 @@ class Report:
             "table": lambda block: isinstance(block, Table),
             "estimate": lambda cell: isinstance(cell, Estimate),
             "link": lambda cell: isinstance(cell, Link),
+            "quotation": lambda cell: isinstance(cell, Quotation),
             "wide": _is_wide,
         }
         sections = [section for section in self.sections if section.findings or section.all_blocks]

@@ -46,7 +46,8 @@ def profile_section(study: ReaderTables, shared_texts: int = 0) -> Section:
         name="interval-coverage",
     )
     blocks: list[Block] = [
-        "PROFILE predicts a text's consensus, and then how far this reader will lie from it. A short history counts "
+        "PROFILE predicts a text's consensus, which is what readers give it on average, and then how far this reader "
+        "will lie from it. A short history counts "
         "for less than a long one, and needs no retraining for a new reader." + held * (coverage is not None),
         Table(
             "Where the gain comes from: each row's gain is over the row above.",
@@ -60,7 +61,7 @@ def profile_section(study: ReaderTables, shared_texts: int = 0) -> Section:
         *_calibration_blocks(study.calibration),
         *([NO_AUDIENCE_CHECK] if shared_texts else _audience_blocks(study.audience, study.answer_word)),
     ]
-    return Section("The saved reader model", [], [], details=blocks)
+    return Section("The saved reader model", [], blocks[:1], details=blocks[1:])
 
 
 def _calibration_blocks(calibration: pl.DataFrame) -> list[Block]:

@@ -9,7 +9,7 @@ from emobias.core.estimates import Estimate, Unmeasured
 from emobias.core.frames import estimate_in, measured, where
 from emobias.readers.measures import ERROR, F1, LOG_LOSS, R2
 from emobias.readers.outside import OUTSIDE
-from emobias.readers.profile.evaluation import PROFILE
+from emobias.readers.profile.evaluation import NO_HISTORY, PROFILE
 from emobias.readers.study import PAPERS_SPLIT, SplitSummary
 from emobias.readers.summary import HEADLINE, PAPERS, ReaderTables
 from emobias.reporting import figures
@@ -20,11 +20,13 @@ TITLE = "Who read the text"
 MEASURE_NAMES = {R2: "R²", F1: "macro-F1", ERROR: "error", LOG_LOSS: "log loss"}
 EXPORTED = {R2: "r2", F1: "f1"}
 SCENARIOS = (
-    "Each scenario predicts a reader's {answer} from different inputs. AVG always gives the training average. TXT "
-    "reads the text, DEM the reader's demographics, and PEB their Personal Emotional Bias: how far their past "
-    "{answer}s, or history, lay from everyone else's. ALL reads all three. READER and CONSENSUS+OFFSET are simple "
-    "baselines, and PROFILE is the emobias model, the one that is saved. Every score is for {unseen} that training "
-    "never saw. R² is the share of the variation in {answer}s that a scenario explains."
+    "Each scenario predicts a reader's {answer} from different inputs. AVG always gives the average. {papers}READER "
+    "knows only the reader's history. CONSENSUS+OFFSET predicts the text's average {answer}, and adds how far above "
+    "or below others the reader has been. PROFILE is the emobias model, the one that is saved. Every score is for "
+    "{unseen} that training never saw."
+)
+PAPERS_SCENARIOS = (
+    "TXT reads the text, DEM the reader's demographics, and PEB their Personal Emotional Bias; ALL reads all three. "
 )
 FOR_VOTES = " A vote counts as 1 for its class and 0 for the others, so its R² is Brier's skill score."
 PAPERS_TESTS = (
@@ -54,7 +56,11 @@ def readers_section(
     history = _history_figures(study)
     blocks: list[Block] = [
         *texts,
-        SCENARIOS.format(answer=answer, unseen=f"{answer}s" if split.tested else "readers and texts")
+        SCENARIOS.format(
+            answer=answer,
+            papers=PAPERS_SCENARIOS * ("TXT" in names),
+            unseen=f"{answer}s" if split.tested else "readers and texts",
+        )
         + FOR_VOTES * (answer != "rating"),
         figures.of_measured(
             "R² of each scenario.",
@@ -151,12 +157,13 @@ def _history_figures(study: ReaderTables) -> list[Block]:
         series="scenario",
         style=pl.col("rule").replace(RULES),
     )
+    stranger = "TXT" if "TXT" in study.scores["scenario"] else NO_HISTORY
     text = (
-        where(measured(study.scores), task="regression", scenario="TXT")
+        where(measured(study.scores), task="regression", scenario=stranger)
         .select("dimension", "value", "low", "high")
         .join(sizes.select("x").unique(maintain_order=True), how="cross")
     )
-    both = pl.concat([sizes, text.with_columns(series=pl.lit("TXT"), style=pl.lit(RULES["random"]))], how="diagonal")
+    both = pl.concat([sizes, text.with_columns(series=pl.lit(stranger), style=pl.lit(RULES["random"]))], how="diagonal")
     blocks: list[Block] = [
         Figure(
             f"R² by the length of the history, and by how its texts are chosen (as Figure 5 in {READER_PAPER}). A "

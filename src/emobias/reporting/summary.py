@@ -41,18 +41,18 @@ class Summary:
 def disagreement(study: ReaderTables | None, tables: CurationTables | None) -> Answer:
     if study:
         alpha, section = estimate_in(study.agreement, dimension=None), readers.TITLE
-        which = "on average over the questions, " * (len(study.agreement) > 2)
+        which = ", on average over the questions" * (len(study.agreement) > 2)
     elif tables and tables.agreement.width:
         rows = where(tables.agreement, without_flagged=False).filter(pl.col("level") != "ordinal")
         alpha, section = estimate_in(lowest := rows.sort("value", nulls_last=True).head(1)), curation.TITLE
-        which = f"on “{lowest['question'].item()}”, where it is lowest, " * (len(rows) > 1)
+        which = f" on “{lowest['question'].item()}”, where it is lowest" * (len(rows) > 1)
     else:
-        return Answer(DISAGREE, UNMEASURED, "Each text has one label of its own. It takes several readers' answers.")
+        return Answer(DISAGREE, UNMEASURED, "Each text has just one label, and it takes several readers' answers.")
     if isinstance(alpha, Unmeasured):
         return Answer(DISAGREE, UNMEASURED, alpha.reason, section)
     verdict = "Yes, often." if alpha.high < RELIABLE else "Not much." if alpha.low > RELIABLE else "It is unclear."
     evidence = (
-        f"Their agreement about the same text is {alpha:.2f}, {which}where 1 is full agreement and 0 is chance. Under "
+        f"Their agreement about the same text is {alpha:.2f}{which}. Full agreement is 1, and chance is 0. Under "
         f"{RELIABLE:.2f}, one reader's answer can't be relied on."
     )
     return Answer(DISAGREE, verdict, evidence, section)
@@ -61,7 +61,9 @@ def disagreement(study: ReaderTables | None, tables: CurationTables | None) -> A
 def knowing_the_reader(study: ReaderTables | str | None) -> Answer:
     """`study` may be the reason why there is none."""
     if study is None:
-        return Answer(READER, UNSTUDIED, "It takes a reader study, of ratings or labels that name their readers.")
+        return Answer(
+            READER, UNSTUDIED, "It takes a reader study, of ratings or labels with a column that says who gave them."
+        )
     if isinstance(study, str):
         return Answer(READER, UNMEASURED, study)
     if isinstance(gain := study.gain, Unmeasured):
@@ -103,10 +105,8 @@ def topics_and_labels(audits: Mapping[str, Audit], skipped: Mapping[str, str], n
     if isinstance(cost := costs[first], Unmeasured):
         sentences.append(f"What a new topic costs a classifier can't be measured. {cost.reason}")
     else:
-        each = (f"{one}" + f" on '{layer}'" * several for layer, one in list(known.items())[:LAYERS_SHOWN])
-        sentences.append(
-            f"On a topic that it never saw, a classifier loses this much of a score of 100: {listed(each)}."
-        )
+        each = (f"{one} points" + f" on '{layer}'" * several for layer, one in list(known.items())[:LAYERS_SHOWN])
+        sentences.append(f"Not knowing a topic costs a classifier {listed(each)}, out of 100.")
     return Answer(TOPICS, verdict, " ".join(sentences), audit.title_of(first))
 
 
@@ -125,7 +125,7 @@ def next_steps(
         )
     if tables and (need := curation.most_needed(tables)) and (need.gold or float("inf")) > need.present:
         yield (
-            f"Get more readers for each text. A reliable label takes {curation.in_readers(need.gold)}, and a text has "
+            f"Get more readers for each text. A reliable result takes {curation.in_readers(need.gold)}, and a text has "
             f"{need.present:.1f} on average. `emobias gold` says which texts to send back first."
         )
     if study and is_positive(study.gain) and "readers" not in unfit:

@@ -35,15 +35,14 @@ def topics_section(topics: Topics) -> Section:
         )
     rows = [
         [
-            place + 1,
-            name,
+            f"{place + 1}. {name}",
             int(sizes[place]),
             *topics.persistence[place : place + 1],
             ", ".join(topics.words[place][:WORDS_SHOWN]),
         ]
         for place, name in enumerate(topics.names)
     ]
-    header = ["no.", "topic", "texts", *(["stability"] if topics.persistence else []), "top words"]
+    header = ["topic", "texts", *(["stability"] if topics.persistence else []), "top words"]
     caption = f"The topics (as Table 1 in {TOPIC_PAPER})."
     if topics.persistence:
         caption += " Stability is a topic's overlap with its nearest match under other seeds, from 0 to 1."

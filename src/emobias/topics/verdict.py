@@ -34,7 +34,10 @@ def why_no_verdict(scores: Mapping[str, Measures], never_leaves_the_majority: bo
     if isinstance(lead, Unmeasured):
         return lead.reason
     if lead.low <= 0:
-        return f"Even on known topics it doesn't clearly beat always giving the commonest answer: {lead} points of F1."
+        return (
+            f"Even on known topics it doesn't clearly beat always giving the commonest answer: {lead} points out of "
+            "100."
+        )
     return None
 
 
