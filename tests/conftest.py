@@ -18,6 +18,12 @@ def pytest_configure(config):
         os.environ.update(ONE_CORE)
 
 
+def pytest_itemcollected(item):
+    """The workspace alone takes a minute to make."""
+    if "first_run" in item.fixturenames:
+        item.add_marker(pytest.mark.slow)
+
+
 @pytest.fixture(scope="session", autouse=True)
 def _apart_from_the_users_own_state(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:

@@ -10,6 +10,7 @@ import emobias
 from emobias.core.frames import estimate_in
 from emobias.core.spreadsheets import for_spreadsheets
 
+pytestmark = pytest.mark.slow
 NUMBER = pl.col("reader").str.tail(4).cast(int)
 MARKUP = "<b>[a](http://example.org) | *b*"
 COLUMNS = {

@@ -10,6 +10,8 @@ from support import bring, repro
 
 import emobias
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def folder(tmp_path):

@@ -12,6 +12,7 @@ from emobias.pipeline.execution import Order, run_stage
 from emobias.pipeline.params import as_yaml
 from emobias.settings import assign
 
+pytestmark = pytest.mark.slow
 ROW = pl.int_range(pl.len())
 TABLE = rated_table().with_columns(nth=ROW.over("reader"), reader=pl.col("reader").str.slice(-2))
 TEXTS = TABLE.unique("text", maintain_order=True)

@@ -61,7 +61,9 @@ def test_a_name_follows_its_topic_through_seeds_experiments_and_the_run_cache(tm
     simulate_texts(300, 0.5, 0).select("text", "emotion", site=pl.int_range(300) % 3).write_csv(
         file := tmp_path / "study.csv"
     )
-    job = bring(file, out := tmp_path / "out", {"topics.stability_seeds": 0}, labels=["emotion"])
+    job = bring(
+        file, out := tmp_path / "out", {"topics.stability_seeds": 0, "topics.method": "kmeans"}, labels=["emotion"]
+    )
     repro(out, STAGE)
     seed, place = renumbering(job, encoder)
     texts = texts_named(out, named_topics(out).names[place])

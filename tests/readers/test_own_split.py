@@ -16,6 +16,7 @@ from emobias.readers.peb import fold_peb, peb_rows
 from emobias.topics.labelled import labelled_texts
 from emobias.topics.topics import Topics
 
+pytestmark = pytest.mark.slow
 NUMBER, ROW = pl.col("text").rank("dense"), pl.int_range(pl.len())
 TABLE = voted_table().select(
     "reader",

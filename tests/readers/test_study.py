@@ -17,6 +17,8 @@ from emobias.readers.peb import past_statistics
 from emobias.readers.profile.evaluation import Evaluation, FittedFold
 from emobias.readers.scores import score
 
+pytestmark = pytest.mark.slow
+
 
 def everything(design, vectors, demographics):
     """Every scenario's predictions, and the networks' trainings."""

@@ -22,6 +22,7 @@ from emobias.readers.summary import summarise
 from emobias.reporting.reader_findings import reader_findings
 from emobias.reporting.readers import readers_section
 
+pytestmark = pytest.mark.slow
 ROW = pl.int_range(pl.len())
 TABLE = rated_table().select("reader", "text", "joy")
 ONCE = TABLE.unique("text", maintain_order=True)

@@ -15,6 +15,8 @@ from emobias.reporting.page import Report
 from emobias.reporting.variants import comparison_sections
 from emobias.settings import ReaderSettings
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def fasttext(corpus, tmp_path_factory):

@@ -19,6 +19,7 @@ from emobias.readers.scores import score
 from emobias.readers.soft_labels import soft_label_scores
 from emobias.readers.studied import studied, why_no_study
 
+pytestmark = pytest.mark.slow
 LAYERS = ("upset", "mood", "felt")
 ROW = pl.int_range(pl.len())
 SMALL = {"readers.encoder": MINILM, "readers.folds": 3, "readers.repeats": 1, "readers.history_lengths": [2]}

@@ -19,6 +19,7 @@ from emobias.reporting.collecting import plan_finding
 from emobias.topics.audit import audit_layer
 from emobias.topics.collecting import DIFFERENCE, association, cell_counts, plan, plan_table
 
+pytestmark = pytest.mark.slow
 TABLE = simulate_texts(640, 0.3, 1)
 
 

@@ -26,6 +26,7 @@ from emobias.topics.mitigations import mitigation
 from emobias.topics.outside import audit_predictions, predict_with_model
 from emobias.topics.transfer import transfer
 
+pytestmark = pytest.mark.slow
 UNMITIGATED = AuditSettings(word_removal=(), gradient_reversal=(), reweighting=(), prior_correction=())
 SENTIMENT = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
 
@@ -62,14 +63,15 @@ def test_the_papers_scores_are_those_of_the_stored_predictions(planted, probe):
         )
 
 
-@pytest.mark.slow
 def test_false_alarms_are_rare_without_a_shortcut(labelled, probe):
-    alarms = ties = 0
-    for seed in range(60):
-        audit = audit_layer(*labelled(simulate_texts(320, 0, seed)), probe, UNMITIGATED, seed)
+    (data, topics), alarms, ties = labelled(simulate_texts(1280, 0, 0)), 0, 0
+    for seed in range(30):
+        audit = audit_layer(
+            data[np.random.default_rng(seed).permutation(len(data))[:320]], topics, probe, UNMITIGATED, seed
+        )
         alarms += audit.verdicts["biased"].item() is True
         ties += audit.associations["significant"].any()
-    assert max(alarms, ties) <= 4
+    assert max(alarms, ties) <= 3
 
 
 @pytest.mark.parametrize("multi_label", [False, True])

@@ -18,6 +18,7 @@ from emobias.topics.classifier import classifier_for
 from emobias.topics.classifiers.losses import reverse_gradient
 from emobias.topics.fitting import fit_layer
 
+pytestmark = pytest.mark.slow
 SETTINGS = AuditSettings(
     classifier="finetune",
     held_out=(1,),

@@ -21,6 +21,7 @@ from emobias.topics.discovery import discover_topics
 from emobias.topics.labelled import labelled_texts
 from emobias.topics.pooled import PooledBootstrap, fold_partitions, whole_groups
 
+pytestmark = pytest.mark.slow
 RIGHT = 100 * (pl.col("truth") == pl.col("predicted")).mean()
 
 
@@ -144,7 +145,6 @@ def test_two_audits_are_compared_under_one_protocol_only():
         emobias.compare(pooled, paper)
 
 
-@pytest.mark.slow
 def test_other_seeds_give_nearly_the_same_score_on_real_texts(mirror, encoder, probe):
     corpus, scores = emobias.read("enisear"), []
     for seed in range(3):

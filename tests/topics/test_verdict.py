@@ -28,6 +28,7 @@ from emobias.topics.mitigation import BASELINE
 from emobias.topics.outside import OutsideAudit, audit_predictions
 from emobias.topics.paper import choosing_and_reporting, held_out_partitions
 
+pytestmark = pytest.mark.slow
 NAMES = list("abcdefgh")
 BY_THE_PAPER = BY_BASE_RATES.model_copy(update={"protocol": "paper"})
 BOTH = pytest.mark.parametrize(

@@ -12,6 +12,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
+from joblib import cpu_count
 from pydantic import ValidationError
 
 from emobias.core.errors import EmobiasError
@@ -69,7 +70,10 @@ def reproduce(
 
 def reproduce_here(workspace: Workspace, params: Params) -> None:
     log = None if sys.stderr.isatty() and "ipykernel" not in sys.modules else note
+    dvc_log = note if workspace.has_own_graph else None
     with closing(Worker(log)) as computing, closing(Worker(log)) as other:
+        if cpu_count() == 1:  # A second worker could only import the same libraries again.
+            return reproduce(workspace, params, computing.run, log=dvc_log)
         if not all(Job(name, params, workspace.root).results.exists() for name in params.corpora):
             computing.preload(*FOR_COMPUTING)
             other.preload(*FOR_GATES)
@@ -79,7 +83,7 @@ def reproduce_here(workspace: Workspace, params: Params) -> None:
                 other.preload(*FOR_PUBLISHING)
             (computing if order.stage in COMPUTING else other).run(order)
 
-        reproduce(workspace, params, run, log=note if workspace.has_own_graph else None)
+        return reproduce(workspace, params, run, log=dvc_log)
 
 
 def reconcile(root: Path, params: Params) -> bool:
