@@ -4,7 +4,7 @@ BIN := .venv/bin
 # names, the longest files don't come last.
 PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder
 
-.PHONY: install run test test-all test-slow papers validity bench lock
+.PHONY: install run test test-all test-slow papers validity bench docs lock
 
 install: .venv/installed
 	$(BIN)/python -m compileall -q src
@@ -41,6 +41,9 @@ validity: install
 
 bench: install
 	$(BIN)/python -m benchmarks.speed $(PARTS)
+
+docs: install
+	$(BIN)/python -m docs.rebuild $(PARTS)
 
 # Pins what .venv holds now. A local label such as +cpu names a build, not a release.
 lock:

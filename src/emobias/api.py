@@ -33,7 +33,7 @@ _found_topics: "WeakKeyDictionary[Corpus, dict[object, Topics]]" = WeakKeyDictio
 
 
 def read(source: Any, name: str | None = None, **columns: Any) -> Corpus:
-    """Reads a file, a folder of files, a polars or pandas frame, or a corpus of the catalog.
+    """Reads a file, a folder of files, a polars or pandas frame, or a corpus of the catalog, as a `Corpus`.
 
     `columns` says what can't be inferred, by the keys of docs/data.md: `read("study.csv", ratings=["joy=0:4"])`.
     """
@@ -52,8 +52,9 @@ def study_readers(
 ) -> "ReaderStudy":
     """Does it matter who reads the text? Also fits a model that learns a new reader from a few ratings.
 
-    `corpus` comes from `read`, or is something that `read` takes. `settings` has keys of docs/settings.md, such as
-    `{"readers.folds": 5}`, and wins over the effort.
+    Returns a `ReaderStudy`. `corpus` comes from `read`, or is something that `read` takes. `effort` is "quick",
+    "standard", which is the default, or "best". `seed` decides the splits and topics. `settings` has keys of
+    docs/settings.md, such as `{"readers.folds": 5}`, and wins over the effort.
     """
     from emobias.readers import study
     from emobias.readers.features import reader_features
@@ -73,7 +74,10 @@ def study_readers(
 def audit_topics(
     corpus: Any, effort: Effort | None = None, *, seed: int | None = None, settings: Mapping[str, Any] | None = None
 ) -> "TopicAudit":
-    """Does it matter what the corpus is about? Also fits a classifier. The arguments are those of `study_readers`."""
+    """Does it matter what the corpus is about? Also fits a classifier.
+
+    Returns a `TopicAudit`. The arguments are those of `study_readers`.
+    """
     from emobias.topics import study
 
     corpus, chosen, runtime = _corpus(corpus), _settings(effort, seed, settings), Runtime()
@@ -88,7 +92,7 @@ def audit_topics(
 def curate(
     corpus: Any, effort: Effort | None = None, *, seed: int | None = None, settings: Mapping[str, Any] | None = None
 ) -> "Curation":
-    """Both kinds of gold and the screen, with agreement and the readers that a text needs. See `study_readers`."""
+    """A `Curation`: both kinds of gold and the screen, with agreement and the readers that a text needs."""
     with one_blas_thread():
         return _curation(_corpus(corpus), _settings(effort, seed, settings), Runtime())
 
@@ -172,7 +176,7 @@ def publish(
 
 
 def report(*results: "ReaderStudy | TopicAudit | None", quotations: bool | None = None) -> "Report":
-    """The report on a corpus's reader study, its topic audit, or both. It shows in a notebook, and has `save`.
+    """The `Report` on a corpus's reader study, its topic audit, or both. It shows in a notebook, and has `save`.
 
     With `quotations=False` it quotes no text. By default it follows the results' setting `report.quotations`.
     """

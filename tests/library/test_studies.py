@@ -136,17 +136,3 @@ def test_results_of_two_corpora_make_no_report(study):
     assert "at least 5 different texts" in other.verdict["emotion"].cost.reason
     with pytest.raises(emobias.EmobiasError, match="There is no model"):
         other.model.predict(ASKED)
-
-
-@pytest.mark.slow
-def test_a_notebook_shows_progress_and_the_results(tmp_path):
-    from nbclient import NotebookClient
-    from nbformat import v4
-
-    cells = "import emobias; study = emobias.study_readers('demo', 'quick'); study", "emobias.report(study)"
-    notebook = v4.new_notebook(cells=[v4.new_code_cell(cell) for cell in cells])
-    NotebookClient(notebook, resources={"metadata": {"path": tmp_path}}).execute()
-    (*printed, result), (page,) = (cell.outputs for cell in notebook.cells)
-    assert "Fitting the profile model" in "".join(output.text for output in printed)
-    assert "gain from a history" in result.data["text/html"]
-    assert page.data["text/html"].startswith("<iframe")

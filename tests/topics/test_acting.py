@@ -15,7 +15,7 @@ from benchmarks.validity.verdicts import UNMITIGATED
 from emobias.core.frames import estimate_in, where
 from emobias.corpus.demo.phrases import FAVOURITE_EMOTION
 from emobias.corpus.demo.simulation import simulate_texts
-from emobias.reporting.collecting import plan_finding
+from emobias.reporting.collecting import plan_section
 from emobias.topics.audit import audit_layer
 from emobias.topics.collecting import DIFFERENCE, association, cell_counts, plan, plan_table
 
@@ -121,14 +121,15 @@ def test_the_plan_asks_for_what_each_topic_lacks_and_beats_chance_in_the_replay(
     assert not [row for row in audit.advice.to_dicts() if row["class"] == FAVOURITE_EMOTION[topics.names[row["topic"]]]]
     assert where(audit.replay, way=DIFFERENCE)["association"][0] < -10
     assert estimate_in(audit.replay, way=DIFFERENCE, measure="against_topic").low > 0
-    assert "it beat adding texts at random" in plan_finding("emotion", audit, topics.names)
+    assert "it beat adding texts at random" in plan_section("emotion", audit, topics.names).findings[0]
 
 
 def test_a_plan_that_helps_no_classifier_is_said_not_to_and_without_a_tie_there_is_none(labelled, planted, probe):
     data, topics = planted
     perfect = type(probe)(probe.spec, lambda spec, texts: np.float32(data.targets))
-    assert "didn't clearly beat" in plan_finding(
-        "emotion", audit_layer(data, topics, perfect, UNMITIGATED), topics.names
+    assert (
+        "didn't clearly beat"
+        in plan_section("emotion", audit_layer(data, topics, perfect, UNMITIGATED), topics.names).findings[0]
     )
     assert audit_layer(*labelled(simulate_texts(320, 0, 4)), probe, UNMITIGATED).advice.is_empty()
 

@@ -22,6 +22,8 @@ def bootstrap_weights(count: int, random: np.random.Generator) -> np.ndarray:
 
 @dataclass(frozen=True)
 class Estimate:
+    """A `value` with its 95% interval, from `low` to `high`. It formats as all three: `f"{r2:.1f}"`."""
+
     value: float
     low: float
     high: float
@@ -33,9 +35,10 @@ class Estimate:
 
 @dataclass(frozen=True)
 class Unmeasured:
-    """It has no format, so that no sentence can use it as a figure."""
+    """In place of an `Estimate` that the data can't give. It has no format, so that no sentence can use it as one."""
 
     reason: str
+    """Why, in a sentence."""
     computed: float | None = None
     """For a table: the value, where only its interval is lacking."""
 

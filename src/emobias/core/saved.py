@@ -19,7 +19,7 @@ class Saved:
     """On disk, a table is a Parquet file, a field that saves itself is a folder, and the rest is in `index`."""
 
     def save(self, folder: str | Path) -> Path:
-        """`folder` is new or empty, or holds an earlier save."""
+        """Writes it to a folder that is new or empty, or holds an earlier save."""
         folder, (kinds, plain) = claim(Path(folder), f"{INDEX}.json"), _layout(type(self))
         store(plain(*(getattr(self, field.name) for field in fields(plain))), plain, folder / INDEX)
         for name, kind in kinds.items():
@@ -35,6 +35,7 @@ class Saved:
 
     @classmethod
     def load(cls, folder: str | Path) -> Self:
+        """Reads what `save` wrote. Call it on the class."""
         folder, (kinds, plain) = Path(folder).absolute(), _layout(cls)
         values = dict(vars(restore(plain, folder / INDEX)))
         # A table that an earlier format didn't have is a field with a default.

@@ -85,13 +85,19 @@ class Origin(Settings):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Corpus(Saved):
+    """Texts, readers and their answers, as `read` found them. Its tables are polars frames."""
+
     name: str
     schema: Schema
     origin: Origin
     texts: pl.DataFrame
+    """`text_id`, the file's own id as `key`, `text`, your own `topic`, and the file's `row`."""
     readers: pl.DataFrame
+    """`reader_id`, and the file's own id as `reader`."""
     answers: pl.DataFrame
+    """`text_id`, `reader_id`, `question` and `value`: a rating, or the place of a vote's class in its layer."""
     demographics: pl.DataFrame
+    """`reader_id`, `field` and `value`."""
     predictions: pl.DataFrame
     translations: pl.DataFrame
     predicted: pl.DataFrame = field(default_factory=PREDICTED.to_frame)
@@ -108,7 +114,7 @@ class Corpus(Saved):
 
     @property
     def counts(self) -> dict[str, int]:
-        """Ratings and votes are counted as reader–text pairs."""
+        """Of texts, readers, ratings and votes. The last two are counted as reader–text pairs."""
         votes = self.votes.drop_nulls("reader_id").n_unique(["reader_id", "text_id"])
         return {"texts": len(self.texts), "readers": len(self.readers), "ratings": len(self.ratings), "votes": votes}
 

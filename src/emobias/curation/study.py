@@ -57,13 +57,19 @@ class CurationTables(Tables):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Curation(Result):
+    """A corpus's gold and its screen of readers."""
+
     provenance: Provenance
     gold: pl.DataFrame
+    """As `emobias.gold` gives it."""
     gold_without_text: pl.DataFrame
+    """The same from the readers alone."""
     screen: pl.DataFrame
+    """As `emobias.screen` gives it, with the readers' own ids."""
     flagged: Array
     """Their `reader_id`s."""
     tables: CurationTables
+    """`agreement`, `readers_needed`, `flags`, `questions`, and the `divisive` texts."""
 
     def headline(self) -> tuple[str, dict[str, str]]:
         figures = {f"readers: {flag}": f"{count:,}" for flag, count in self.tables.flags.rows()}

@@ -36,6 +36,8 @@ File = str | Path | None
 
 @dataclass(frozen=True, repr=False)
 class Predictor:
+    """A model of readers or of labels. It takes files or frames, with the training file's column names."""
+
     model: Model
     card: Card | None = None
     """What it was trained on, and how it did on validation data."""
@@ -51,7 +53,7 @@ class Predictor:
         return cls(model, load_card(folder) if has_card else None, CachedEncoder.on_disk())
 
     def save(self, folder: str | Path) -> Path:
-        """For `emobias.load` and `emobias predict`. `folder` is new or empty, or holds an earlier model."""
+        """Writes it for `emobias.load` and `emobias predict`, to a folder that is new or empty, or holds a model."""
         folder = claim(Path(folder), str(STATE))
         shutil.rmtree(folder / STATE, ignore_errors=True)
         save_state(self.model, folder / STATE)
@@ -86,9 +88,10 @@ class Predictor:
         texts_file: File = None,
         explain: bool = False,
     ) -> pl.DataFrame:
-        """The rows of `table`, in order, with the predictions beside them. `texts_file` gives the texts of ids.
+        """The rows of `table`, in order, with the predictions beside them.
 
-        `explain` adds the words that a classifier's label rests on.
+        `history` has earlier answers of any of their readers, and `texts_file` the texts of ids. `distribution` adds
+        each point's probability, and `explain` the words that a classifier's label rests on.
         """
         if explain and isinstance(self.model, ReaderModel):
             raise EmobiasError("Only a model of labels can explain itself. Use models/<corpus>/labels.")
@@ -108,7 +111,7 @@ class Predictor:
     def ask(
         self, candidates: Table, history: Table = None, count: int = 3, reader: Any = None, texts_file: File = None
     ) -> pl.DataFrame:
-        """The rows of `candidates` that this reader should rate next, best first."""
+        """The rows of `candidates` that this reader should rate next, best first. `reader` picks one of the history."""
         asked, told, encoder = self._parts(self.requests(candidates, history, texts_file))
         if told and reader is not None:
             who = one_reader(reader)

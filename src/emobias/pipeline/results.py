@@ -22,6 +22,8 @@ from emobias.topics.topics import Topics
 
 @dataclass(frozen=True, repr=False)
 class Results:
+    """What `run` returns: one corpus of a workspace. It prints its findings."""
+
     _job: Job
 
     def __repr__(self) -> str:
@@ -51,6 +53,7 @@ class Results:
 
     @property
     def report(self) -> Path:
+        """The path of report.html."""
         return self._job.results / "report.html"
 
     @property
@@ -60,10 +63,12 @@ class Results:
 
     @property
     def readers(self) -> dict[str, Any]:
+        """The reader study's headline scores, as in readers.json."""
         return dict(read_json(self._job.results / "readers.json"))
 
     @property
     def topics(self) -> dict[str, Any]:
+        """The topic audit's headline scores, as in topics.json."""
         return dict(read_json(self._job.results / "topics.json"))
 
     def table(self, name: str) -> pl.DataFrame:
@@ -97,7 +102,11 @@ def run(
     effort: Effort | None = None,
     **columns: Any,
 ) -> Results:
-    """As `emobias run`. `source` may also be a polars or pandas frame, which needs a `name`."""
+    """As `emobias run`: studies a corpus in the workspace `out`, registers its models and writes its report.
+
+    Returns `Results`. `source` and `columns` are those of `read`, and a frame needs a `name`. `settings` and
+    `effort` are saved in the workspace's params.yaml.
+    """
     from emobias.pipeline import running
 
     if not name and not isinstance(source, str | Path):
@@ -111,5 +120,5 @@ def run(
 
 
 def load(model: str | Path, workspace: str | Path | None = None) -> Predictor:
-    """`model` is a folder, or an MLflow URI such as models:/NAME@champion."""
+    """A `Predictor`, from a folder, or from an MLflow URI such as models:/NAME@champion in the workspace's registry."""
     return predictor.load(model, workspace or default_root())

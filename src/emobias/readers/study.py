@@ -84,7 +84,7 @@ class ReaderStudy(ReaderTables, Result):
     model: Predictor
     """The profile model, fitted on all the answers but those that the user's own split tests on."""
     predictions: pl.LazyFrame
-    """Every held-out prediction."""
+    """Every held-out prediction, as a lazy frame."""
     skipped: dict[str, str]
     """What wasn't studied, and why."""
     topics: Topics

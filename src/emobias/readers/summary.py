@@ -50,6 +50,7 @@ class ReaderTables(Tables):
     distributions: pl.DataFrame
     controversy: pl.DataFrame
     scores: pl.DataFrame
+    """A row for each `task`, `scenario` and `dimension`, with `value`, `low` and `high`, or a `reason`."""
     fold_scores: pl.DataFrame
     gains: pl.DataFrame
     tests: pl.DataFrame
@@ -66,34 +67,38 @@ class ReaderTables(Tables):
     leads: pl.DataFrame = field(default_factory=pl.DataFrame, kw_only=True)
     """For each measure: the baseline that did best on the test answers, and PROFILE's score less its."""
     soft_labels: pl.DataFrame = field(default_factory=pl.DataFrame, kw_only=True)
+    """How far each scenario's distribution of answers to a text lies from that of its readers."""
     calibration: pl.DataFrame = field(default_factory=pl.DataFrame, kw_only=True)
     reader_scores: pl.DataFrame = field(default_factory=pl.DataFrame, kw_only=True)
+    """The model's score, gain and lead for each `reader_id`."""
     group_scores: pl.DataFrame = field(default_factory=pl.DataFrame, kw_only=True)
+    """The model's score, gain and lead for each demographic group."""
     without_flagged: pl.DataFrame = field(default_factory=pl.DataFrame, kw_only=True)
     """If any reader is flagged: the mean alpha, `gain` and `lead` on the other readers' answers."""
 
     @property
     def r2(self) -> dict[str, Estimate | Unmeasured]:
-        """By scenario."""
+        """R² by scenario: the percentage of the variation in held-out answers that it explains."""
         return self._overall(R2)
 
     @property
     def f1(self) -> dict[str, Estimate | Unmeasured]:
+        """Macro-F1 by scenario, for picking the exact answer."""
         return self._overall(F1)
 
     @property
     def error(self) -> dict[str, Estimate | Unmeasured]:
-        """As in LeWiDi 2025: from 0 to 1, averaged within a text and then over texts."""
+        """By scenario, as in LeWiDi 2025: from 0 to 1, averaged within a text and then over texts."""
         return self._overall(ERROR)
 
     @property
     def log_loss(self) -> dict[str, Estimate | Unmeasured]:
-        """Of a vote."""
+        """Of a vote, by scenario. Lower is better."""
         return self._overall(LOG_LOSS)
 
     @property
     def alpha(self) -> dict[str, Estimate | Unmeasured]:
-        """Krippendorff's, by dimension or layer."""
+        """The readers' agreement, as Krippendorff's alpha, by dimension or layer."""
         found = {name: estimate_in(self.agreement, dimension=name) for name in self.agreement["dimension"].drop_nulls()}
         return found | {name: Unmeasured(reason) for name, reason in self.left_out.rows() if name not in found}
 

@@ -37,7 +37,7 @@ class Layout:
     legend: Spec
 
 
-WIDE = Layout(420, 700, 36, 5, {"orient": "top", "direction": "horizontal"})
+WIDE = Layout(420, 750, 36, 5, {"orient": "top", "direction": "horizontal"})
 NARROW = Layout(200, 240, 22, 2, {"orient": "top", "direction": "vertical"})
 
 

@@ -31,13 +31,13 @@ class Report:
     sections: Sequence[Section]
     simulated: bool = False
     summary: Summary | None = None
-    """The first screen: three answers, and what to do next."""
+    """The first screen: three `answers`, each with a `verdict` and its `evidence`, and the `steps` to take next."""
     methods: str = ""
     """A paragraph for a paper, with this run's settings and versions, and its references."""
 
     @property
     def findings(self) -> list[str]:
-        """Each is a short claim, and then the sentences that give its figures."""
+        """As text. Each is a short claim, and then the sentences that give its figures."""
         return [finding for section in self.sections for finding in section.findings]
 
     @cached_property

@@ -35,9 +35,11 @@ BUDGET_SHARE, MIN_TO_REPLAY = 0.25, 200
 @dataclass(frozen=True, eq=False, repr=False)
 class Audit(Tables):
     associations: pl.DataFrame
+    """For each `topic` and `class`: its `texts`, its `npmi`, and whether the tie is `significant`."""
     advice: pl.DataFrame
     """The plan of what to collect."""
     scores: pl.DataFrame
+    """F1 for each `method` and `measure`, such as baseline and cross_topic."""
     differences: pl.DataFrame
     """Each mitigation less the baseline (`over_majority`: less the majority), on texts that didn't choose one."""
     sweeps: pl.DataFrame

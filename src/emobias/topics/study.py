@@ -49,6 +49,7 @@ class TopicAudit(Audit, Result):
 
     provenance: Provenance
     topics: Topics
+    """Their `names`, their top `words` and their `typical` texts."""
     assignments: pl.DataFrame
     """Each text's topic, or -1 for an outlier."""
     layers: tuple[str, ...]
@@ -72,7 +73,7 @@ class TopicAudit(Audit, Result):
 
     @property
     def verdict(self) -> dict[str, Verdict]:
-        """By layer."""
+        """By layer: `biased`, which is None without a verdict, and `cost`, the F1 that a new topic itself takes."""
         found = {
             name: Verdict(one.verdicts["biased"].item(), estimate_in(one.verdicts))
             for name, one in self.by_layer.items()
@@ -86,7 +87,7 @@ class TopicAudit(Audit, Result):
         return {name: whole.part("layer", name) for name in self.layers if name not in self.skipped}
 
     def renamed(self, names: Mapping[Any, str]) -> "TopicAudit":
-        """`names` is keyed by a topic's number, from 1, or by its present name."""
+        """A copy with your names for topics. `names` is keyed by a topic's number, from 1, or by its present name."""
         topics, fitted = self.topics.renamed({str(key): name for key, name in names.items()}), self.fitted
         if fitted and isinstance(fitted.model, LabelModel):
             fitted = replace(fitted, model=replace(fitted.model, topic_rule=topics.rule))
