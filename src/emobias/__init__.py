@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from emobias.reporting.page import Report
     from emobias.topics.study import TopicAudit
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 _HOMES = {
     "api": (
         "audit_topics",
