@@ -4,11 +4,11 @@ import polars as pl
 
 from emobias.reporting.blocks import Block, Table, quoted
 
-SHOWN = 5
+SHOWN, FOLDED = 5, 30
 
 
 def divisive_blocks(divisive: pl.DataFrame) -> list[Block]:
-    """The first few, taking the questions in turn, and then all of them, folded."""
+    """The first few, taking the questions in turn, and then more of each question, folded."""
     if divisive.is_empty():
         return []
     first = (
@@ -18,6 +18,7 @@ def divisive_blocks(divisive: pl.DataFrame) -> list[Block]:
     )
     caption = "The texts that divide readers most."
     more = "More texts that divide readers. They are ranked by the variance of their answers, allowing for few readers."
+    divisive = divisive.filter(pl.col("rank") <= max(1, FOLDED // divisive["question"].n_unique()))
     return [
         _table(caption, first, "most-divisive-texts", False),
         *[_table(more, divisive, "divisive-texts", True)] * (len(divisive) > len(first)),

@@ -15,7 +15,7 @@ from emobias.reporting.names import short_names
 
 # Okabe and Ito's colours, which stay distinct under colour blindness.
 COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000"]
-INK = "#1c2430"
+INK, FONT = "#1c2430", "Arial, sans-serif"
 SVG = "http://www.w3.org/2000/svg"
 # Vega would cut names that start alike to the same label, so they are cut here and it has no limit.
 LABELS = {"labelFontSize": 11, "labelLimit": 0, "titleFontSize": 12, "titleFontWeight": "normal"}
@@ -85,7 +85,7 @@ def _svg(table: pl.DataFrame, values: Table, spec: Spec, layout: Layout) -> Elem
         names = table[column].unique(maintain_order=True).to_list()
         table = table.with_columns(pl.col(column).replace(names, short_names(names, lengths[column])))
     config = {
-        "font": "Arial, sans-serif",
+        "font": FONT,
         "view": {"stroke": None},
         "range": {"category": COLOURS},
         "mark": {"color": COLOURS[0]},
@@ -99,6 +99,7 @@ def _svg(table: pl.DataFrame, values: Table, spec: Spec, layout: Layout) -> Elem
     _describe_marks(root, values)
     for decoration in root.iterfind(".//*[@aria-hidden='true']"):
         decoration.set("pointer-events", "none")  # Or a cell's number would keep the pointer from the cell.
+    _drop_repeated_attributes(root)
     _name_gradients(root, sha256(repr(whole).encode()).hexdigest()[:12])
     return root
 
@@ -114,6 +115,14 @@ def _describe_marks(root: ElementTree.Element, values: Table) -> None:
                     # The keyboard reaches the same texts through their table, without a stop at every cell.
                     group[at] = ElementTree.Element(f"{{{SVG}}}a", href=f"#{values.anchors[place]}", tabindex="-1")
                     group[at].append(mark)
+
+
+def _drop_repeated_attributes(root: ElementTree.Element) -> None:
+    """Vega puts them on every mark, and a page has each figure three times."""
+    root.set("font-family", FONT)
+    for element in root.iterfind(".//*"):
+        element.attrib.pop("font-family", None)
+        element.attrib.pop("aria-roledescription", None)
 
 
 def _in_words(values: Table, row: Sequence[Any]) -> str:

@@ -176,8 +176,8 @@ def heat_map(table: pl.DataFrame, values: Table, domain: tuple[float, float]) ->
     layers = [
         {"mark": "rect", "encoding": {"color": colour, **HOVER}},
         {
+            "transform": [{"filter": "datum.marked"}],
             "mark": {"type": "rect", "filled": False, "stroke": INK, "strokeWidth": 1.5, "aria": False},
-            "encoding": {"strokeOpacity": {"condition": {"test": "datum.marked", "value": 1}, "value": 0}},
         },
         {
             "mark": {"type": "text", "fontSize": 10, "aria": False},

@@ -66,7 +66,7 @@ def _history(study: ReaderTables, r2: dict[str, float], split: SplitSummary) -> 
         sentences = [
             f"Knowing the reader {helps(gain)}. {from_text} With their past {answer}s, or history, it explains "
             f"{number(r2[PROFILE])}%, a change of {signed(gain)} points.",
-            _lengths(study.histories, answer),
+            history_lengths(study.histories, answer),
             (needed := answers_needed(study)) and f"Getting {MOST:.0%} of the gain takes {needed}.",
         ]
     if stranger < 0:
@@ -79,7 +79,7 @@ def _history(study: ReaderTables, r2: dict[str, float], split: SplitSummary) -> 
     return " ".join(filter(None, sentences))
 
 
-def _lengths(histories: pl.DataFrame, answer: str) -> str:
+def history_lengths(histories: pl.DataFrame, answer: str) -> str:
     lengths = np.repeat(histories["past_ratings"], histories["test_ratings"])
     median, without = int(np.quantile(lengths, 0.5, method="lower")), np.mean(lengths == 0)
     if not median:

@@ -13,7 +13,7 @@ from emobias.readers.summary import ReaderTables
 from emobias.reporting import audit, collecting, curation, readers
 from emobias.reporting.audit_findings import share_of_topic, strongest_ties
 from emobias.reporting.blocks import compared, counted, listed, number, signed
-from emobias.reporting.reader_findings import RELIABLE, answers_needed
+from emobias.reporting.reader_findings import RELIABLE, answers_needed, history_lengths
 from emobias.topics.audit import Audit
 
 DISAGREE, READER, TOPICS = "Do readers disagree?", "Does knowing the reader help?", "Do topics stand in for labels?"
@@ -75,6 +75,7 @@ def knowing_the_reader(study: ReaderTables | str | None) -> Answer:
         f"Knowing nothing of a reader, a model explains {number(r2[NO_HISTORY])}% of the variation in their {word}s. "
         f"Given their {word}s of other texts, it explains {number(r2[PROFILE])}%: a change of {signed(gain)} points."
     )
+    evidence += f" {history_lengths(study.histories, word)}"
     return Answer(READER, compared(gain, yes, "No, it hurts.", "Not clearly."), evidence, readers.TITLE)
 
 
