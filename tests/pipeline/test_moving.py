@@ -9,6 +9,10 @@ import pytest
 from support import MINILM, bring, cli, rated_table
 
 import emobias
+from emobias.pipeline.job import Job
+from emobias.pipeline.params import Params
+from emobias.pipeline.results import Results
+from emobias.pipeline.stages import report
 from emobias.registry.promotion import roll_back
 from emobias.registry.tracking import connect
 
@@ -51,6 +55,14 @@ def test_a_file_inside_the_workspace_moves_with_it(tmp_path):
         (copy,) = bring(given, second).data.iterdir()
         assert emobias.inspect(copy)["ratings"] == 70
     assert not first.exists()
+
+
+def test_brackets_in_a_workspaces_path_are_no_pattern(tmp_path):
+    job = Job("study", Params.parse({"report": {"quotations": False}}), tmp_path / "wave [2]")
+    job.work("audit").mkdir(parents=True)
+    TEXT.with_columns(text_id=7).write_parquet(job.work("audit") / "samples.parquet")
+    report._publish(job, "topics", "audit", {})
+    assert Results(job).table("topics/samples").to_dicts() == [{"text_id": 7}]
 
 
 def test_a_deleted_experiment_stays_deleted_and_the_run_works(whole, study_file):

@@ -55,7 +55,8 @@ def _clear_old_outputs(job: Job) -> None:
     """DVC's cache still has them. The topics are first recorded, so that the user's names can follow them."""
     work = job.work("")
     with suppress(OSError, ValueError, EmobiasError):  # The corpus may not have got that far.
-        texts, topics = pl.read_parquet(work / "ingest" / "texts.parquet"), restore(Topics, work / "topics" / "topics")
+        texts = pl.read_parquet(work / "ingest" / "texts.parquet", glob=False)
+        topics = restore(Topics, work / "topics" / "topics")
         write_whole(work / "name_topics" / "naming.json", Naming.of(texts, topics).model_dump_json())
     for folder in OLD_FOLDERS:
         shutil.rmtree(work / folder, ignore_errors=True)

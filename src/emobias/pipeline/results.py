@@ -79,7 +79,7 @@ class Results:
         tables = {f"{path.parent.name}/{path.stem}": path for path in sorted(self._job.results.glob("*/*.parquet"))}
         if name not in tables:
             raise EmobiasError(f"There is no table '{name}'. There are: {', '.join(tables)}.")
-        table = pl.read_parquet(tables[name])
+        table = pl.read_parquet(tables[name], glob=False)
         if name == "readers/reader_scores":
             return table.join(self._job.corpus.readers, "reader_id", "left", maintain_order="left")
         if "topic" not in table.columns:

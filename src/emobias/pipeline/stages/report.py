@@ -62,7 +62,7 @@ def _publish(job: Job, name: str, stage: str | None, metrics: dict[str, Any]) ->
     write_json(metrics, job.results / f"{name}.json")
     (job.results / name).mkdir(exist_ok=True)
     for table in job.work(stage).glob("*.parquet") if stage else ():
-        if not job.params.report.quotations and "text" in pl.read_parquet_schema(table):
+        if not job.params.report.quotations and "text" in pl.scan_parquet(table, glob=False).collect_schema():
             pl.read_parquet(table, glob=False).drop("text").write_parquet(job.results / name / table.name)
         else:
             shutil.copyfile(table, job.results / name / table.name)
