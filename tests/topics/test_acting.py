@@ -81,6 +81,7 @@ def test_the_command_splits_ratings_by_your_own_topics_into_a_file_that_split_ta
         (TABLE.with_columns(by=pl.int_range(640).shuffle(0) % 40), {"group": "by"}, (80, 10, 10), "groups span topics"),
         (TABLE.head(50), {}, (80, 10, 10), "at least 120"),
         (TABLE, {}, (100, 0, 0), "three numbers"),
+        (TABLE, {}, (float("nan"), 10, 10), "three numbers"),
     ],
 )
 def test_where_there_is_no_such_split_it_says_why(table, columns, sizes, said):

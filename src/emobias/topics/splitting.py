@@ -54,7 +54,7 @@ class Candidate:
 def split_by_topic(
     corpus: Corpus, sizes: Sequence[float], encoder: Encoder, settings: TopicSettings, seed: int
 ) -> pl.DataFrame:
-    if len(sizes) != len(PARTS) or min(sizes) < 0 or sizes[0] <= 0 or not 0 < sum(sizes[1:]) < np.inf:
+    if len(sizes) != len(PARTS) or min(sizes) < 0 or not 0 < sum(sizes[1:]) < sum(sizes) < np.inf:
         raise EmobiasError(
             "The sizes are three numbers, for train, dev and test, such as 80:10:10. Dev or test may be 0."
         )
