@@ -6,7 +6,6 @@ import os
 import re
 import shlex
 import shutil
-import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator, Mapping
@@ -24,6 +23,7 @@ from emobias.core.writing import write_whole
 from emobias.corpus import catalog
 from emobias.corpus.catalog.fetch import fetch
 from emobias.pipeline.erased import RECORD
+from emobias.pipeline.git import git
 
 GRAPH = Path(__file__).with_name("graph.yaml")
 RUNNER = "EMOBIAS_RUNNER"
@@ -203,10 +203,7 @@ class Workspace:
         return json.loads(path.read_bytes()) if path.exists() else {}
 
     def git(self, *arguments: str) -> str:
-        done = subprocess.run(["git", *arguments], cwd=self.root, capture_output=True, text=True, check=False)
-        if done.returncode:
-            raise EmobiasError(f"git failed in {self.root}: {done.stderr.strip()}")
-        return done.stdout
+        return os.fsdecode(git(self.root, *arguments))
 
 
 @contextmanager

@@ -9,28 +9,16 @@ from typing import Any
 
 from ruamel.yaml import YAML, YAMLError
 
-from emobias.core.errors import EmobiasError
 from emobias.files.reader_tables import NAMING_OPTIONS, runs_of_words, skips_one
 from emobias.pipeline.erased import Erased, is_telling
+from emobias.pipeline.git import git
 from emobias.pipeline.params import as_yaml
 
 
 def recorded_versions(root: Path, patterns: Sequence[str]) -> Iterator[tuple[Path, bytes]]:
     """Of the files that match, in every commit and experiment."""
-    log = _git(
-        root,
-        "log",
-        "--all",
-        "-m",
-        "--relative",
-        "--format=",
-        "--raw",
-        "--no-abbrev",
-        "--no-renames",
-        "-z",
-        "--",
-        *patterns,
-    )
+    options = "--all", "-m", "--relative", "--format=", "--raw", "--no-abbrev", "--no-renames", "-z"
+    log = git(root, "log", *options, "--", *patterns)
     fields = log.decode(errors="surrogateescape").split("\0")
     versions = {(Path(path), about.split()[3]) for about, path in zip(fields[::2], fields[1::2], strict=False)}
     blobs = _blobs(root, "--batch", given="\n".join(name for _, name in versions).encode())
@@ -39,7 +27,7 @@ def recorded_versions(root: Path, patterns: Sequence[str]) -> Iterator[tuple[Pat
 
 def remove_experiments(root: Path) -> None:
     """Each holds the hashes of all that the workspace had, the corpus's files among them."""
-    _git(root, "update-ref", "--stdin", given=_git(root, "for-each-ref", "--format=delete %(refname)", "refs/exps"))
+    git(root, "update-ref", "--stdin", given=git(root, "for-each-ref", "--format=delete %(refname)", "refs/exps"))
 
 
 def rewrite_history(root: Path, erased: Erased) -> None:
@@ -49,15 +37,15 @@ def rewrite_history(root: Path, erased: Erased) -> None:
     if not (cleaned := {name: text for name, text in cleaned.items() if text != blobs[name]}):
         return
     # The user's stashes are entries of a reflog, so that one stays.
-    refs = _git(root, "for-each-ref", "--format=%(refname)", "refs/heads", "refs/remotes").decode().split()
-    stream = _git(root, "fast-export", *refs, "--tags", "--show-original-ids", "--reencode=no", "--signed-tags=strip")
+    refs = git(root, "for-each-ref", "--format=%(refname)", "refs/heads", "refs/remotes").decode().split()
+    stream = git(root, "fast-export", *refs, "--tags", "--show-original-ids", "--reencode=no", "--signed-tags=strip")
     for name, text in cleaned.items():
         before = b"original-oid %s\ndata %d\n%s" % (name.encode(), len(blobs[name]), blobs[name])
         stream = stream.replace(before, b"data %d\n%s" % (len(text), text))
-    _git(root, "fast-import", "--force", "--quiet", given=stream)
-    _git(root, "reset", "--quiet")
-    _git(root, "reflog", "expire", "--expire=now", "HEAD", *(ref for ref in refs if _has_reflog(root, ref)))
-    _git(root, "gc", "--quiet", "--prune=now")
+    git(root, "fast-import", "--force", "--quiet", given=stream)
+    git(root, "reset", "--quiet")
+    git(root, "reflog", "expire", "--expire=now", "HEAD", *(ref for ref in refs if _has_reflog(root, ref)))
+    git(root, "gc", "--quiet", "--prune=now")
 
 
 def without_ids(text: bytes, erased: Erased) -> bytes:
@@ -89,15 +77,8 @@ def _has_reflog(root: Path, ref: str) -> bool:
 
 
 def _blobs(root: Path, *options: str, given: bytes = b"") -> dict[str, bytes]:
-    stream, blobs = io.BytesIO(_git(root, "cat-file", *options, given=given)), dict[str, bytes]()
+    stream, blobs = io.BytesIO(git(root, "cat-file", *options, given=given)), dict[str, bytes]()
     while header := stream.readline().split():
         content = stream.read(int(header[2]) + 1)[:-1] if header[1] != b"missing" else b""
         blobs |= {header[0].decode(): content} if header[1] == b"blob" else {}
     return blobs
-
-
-def _git(root: Path, *arguments: str, given: bytes = b"") -> bytes:
-    done = subprocess.run(["git", *arguments], cwd=root, input=given, capture_output=True, check=False)
-    if done.returncode:
-        raise EmobiasError(f"git failed in {root}: {done.stderr.decode(errors='replace').strip()}")
-    return done.stdout
