@@ -21,7 +21,9 @@ from emobias.pipeline.erasure.dvc_cache import DvcCache
 from emobias.pipeline.workspace import Workspace
 
 
-def out_of_reach(workspace: Workspace, corpora: Collection[Copies], readers: Collection[str]) -> Iterator[str]:
+def out_of_reach(
+    workspace: Workspace, cache: DvcCache, corpora: Collection[Copies], readers: Collection[str]
+) -> Iterator[str]:
     root, names = workspace.root, {one.name for one in corpora}
     for key, path in workspace.originals().items():
         name, _, field = key.partition("/")
@@ -29,10 +31,10 @@ def out_of_reach(workspace: Workspace, corpora: Collection[Copies], readers: Col
         if name in names and container_of(path) and not path.is_relative_to(root / "data"):
             yield f"Your own file {path}, which emobias never changes."
     for copies in corpora:
-        yield from _doubtful_files(copies, readers)
+        yield from _files_to_check(copies, readers)
     for remote in re.findall(r"(?m)^remote\.(.+)\.url=", dvc(root, "config", "--list")):
         yield f"The DVC remote '{remote}'. After `dvc push`, `dvc gc --workspace --cloud` deletes all earlier versions."
-    if not (cache := DvcCache(workspace)).is_own:
+    if not cache.is_own:
         yield f"Files in the shared DVC cache {cache.folder} that this workspace has no record of."
     for remote in workspace.git("remote").split():
         yield f"The git remote '{remote}'. It has no data, but has the id if an option named it."
@@ -54,7 +56,7 @@ def forget_flow_runs(workspace: Workspace, readers: Collection[str]) -> Iterator
             yield "Prefect's record of flow runs. Stop `emobias up`, and erase again."
 
 
-def _doubtful_files(copies: Copies, readers: Collection[str]) -> Iterator[str]:
+def _files_to_check(copies: Copies, readers: Collection[str]) -> Iterator[str]:
     for copy in copies.files:
         if not copies.is_own and not copy.field:
             yield f"{copy.path}, which is the catalog's public file. Their answers are left out when it is read."

@@ -57,13 +57,14 @@ def erase(workspace: str | Path, readers: str | int | Iterable[str | int], corpu
     with opened.locked("an erasure"):
         upgrade(opened)
         close_to_outsiders(opened)
-        names = _record(opened, ids, corpus)
+        cache = DvcCache(opened)
+        names = _record(opened, cache, ids, corpus)
         changed, retired = finish_erasing(opened)
         params = Params.read(opened.root)
         corpora = [
             one for one in Copies.of(opened, params) if (one.name in names if names else corpus in (None, one.name))
         ]
-        left = (*forget_flow_runs(opened, ids), *out_of_reach(opened, corpora, ids))
+        left = (*forget_flow_runs(opened, ids), *out_of_reach(opened, cache, corpora, ids))
         erasure = Erasure(len(ids), names, tuple(changed), tuple(retired), left)
         try:
             note("Their data is gone. Rebuilding what depended on it.")
@@ -77,9 +78,9 @@ def erase(workspace: str | Path, readers: str | int | Iterable[str | int], corpu
     return erasure
 
 
-def _record(workspace: Workspace, ids: Collection[str], only: str | None) -> tuple[str, ...]:
+def _record(workspace: Workspace, cache: DvcCache, ids: Collection[str], only: str | None) -> tuple[str, ...]:
     """Gives the corpora to take them out of. Nothing is written unless every id is known, and can be taken out."""
-    corpora, cache = Copies.of(workspace, Params.read(workspace.root)), DvcCache(workspace)
+    corpora = Copies.of(workspace, Params.read(workspace.root))
     if only and only not in (names := [one.name for one in corpora]):
         raise EmobiasError(f"The workspace has no corpus '{only}'. It has: {', '.join(names)}.")
     corpora, erased = [one for one in corpora if only in (None, one.name)], Erased.read(workspace.root)
