@@ -10,7 +10,8 @@ from emobias.core.settings import Settings
 from emobias.inference.card import Card
 from emobias.inference.saved import load_card
 from emobias.registry.saved import model_hash
-from emobias.registry.tracking import RETIRED, connect, download, is_kept
+from emobias.registry.tags import MODEL_HASH, RETIRED
+from emobias.registry.tracking import connect, download, is_kept
 
 CHAMPION, CHALLENGER = "champion", "challenger"
 # What MLflow's database holds of a description.
@@ -69,7 +70,7 @@ def register_model(client: Any, name: str, folder: Path, run: str, experiment: b
     source = f"{client.get_run(run).info.artifact_uri}/{folder.name}"
     description = (folder / "README.md").read_text(encoding="utf-8")[:LONGEST_DESCRIPTION]
     version = (
-        known[0] if known else client.create_model_version(name, source, run, {"model_hash": digest}, None, description)
+        known[0] if known else client.create_model_version(name, source, run, {MODEL_HASH: digest}, None, description)
     )
     number, aliases = int(version.version), _aliases(client, name)
     if aliases.get(CHAMPION) == number:
@@ -119,7 +120,7 @@ def _is_servable(client: Any, version: Any) -> bool:
 
 
 def _ever_with(client: Any, name: str, digest: str) -> list[Any]:
-    return list(client.search_model_versions(f"name = '{name}' and tags.model_hash = '{digest}'"))
+    return list(client.search_model_versions(f"name = '{name}' and tags.{MODEL_HASH} = '{digest}'"))
 
 
 def _aliases(client: Any, name: str) -> dict[str, int]:

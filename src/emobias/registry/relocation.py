@@ -5,6 +5,7 @@ from contextlib import closing
 from pathlib import Path
 
 from emobias.core.errors import EmobiasError
+from emobias.registry.tags import FINGERPRINT
 
 ARTIFACTS = "mlruns"
 PATHS = {
@@ -23,13 +24,13 @@ def follow_move(database: Path) -> None:
     here = artifact_location(database.parent)
     ours = (
         "SELECT artifact_location FROM experiments JOIN runs USING (experiment_id) JOIN tags USING (run_uuid) "
-        "WHERE tags.key = 'fingerprint' AND artifact_location GLOB :pattern "
+        "WHERE tags.key = :tag AND artifact_location GLOB :pattern "
         "UNION SELECT artifact_location FROM experiments "
         "WHERE name LIKE 'emobias-%' AND artifact_location GLOB :pattern"
     )
     try:
         with closing(sqlite3.connect(database, timeout=600)) as connection, connection:
-            found = connection.execute(ours, {"pattern": f"file:*/{ARTIFACTS}"}).fetchall()
+            found = connection.execute(ours, {"tag": FINGERPRINT, "pattern": f"file:*/{ARTIFACTS}"}).fetchall()
             for before in {row[0] for row in found} - {here}:
                 for table, column in ((table, column) for table, columns in PATHS.items() for column in columns):
                     connection.execute(

@@ -15,7 +15,8 @@ from mlflow.entities import ViewType
 
 from emobias.core.errors import EmobiasError
 from emobias.inference.saved import KINDS
-from emobias.registry.tracking import DATABASE, RETIRED, connect, own_store
+from emobias.registry.tags import FINGERPRINT, RETIRED
+from emobias.registry.tracking import DATABASE, connect, own_store
 
 REASON = "A reader whose answers it may have been trained on was erased."
 
@@ -53,7 +54,7 @@ def _delete_runs(client: Any, corpus: str) -> Iterator[str]:
     versions = (one for kind in KINDS for one in client.search_model_versions(f"name = '{corpus}-{kind}'"))
     registered = {version.run_id for version in versions}
     for experiment in client.search_experiments(ViewType.ALL):
-        runs = client.search_runs([experiment.experiment_id], "tags.fingerprint != ''", ViewType.ALL, 50_000)
+        runs = client.search_runs([experiment.experiment_id], f"tags.{FINGERPRINT} != ''", ViewType.ALL, 50_000)
         named = re.fullmatch(rf"emobias-{re.escape(corpus)}( \(\d+\))?", experiment.name)
         for run in runs if named or registered & {run.info.run_id for run in runs} else ():
             if run.info.lifecycle_stage == "active":

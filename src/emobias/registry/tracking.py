@@ -21,9 +21,9 @@ from emobias.core.writing import replacing
 from emobias.inference.saved import load_card
 from emobias.registry.relocation import artifact_location, follow_move
 from emobias.registry.saved import model_hash
+from emobias.registry.tags import FINGERPRINT, MODEL_HASH, RETIRED
 
 DATABASE = "mlflow.db"
-RETIRED = "retired"
 # Without it, MLflow's UI opens an experiment on its pages for generative models, which are empty.
 KIND = {"mlflow.experimentKind": "custom_model_development"}
 
@@ -77,7 +77,7 @@ def existing_registry(root: Path) -> Iterator[Any]:
 def downloaded(uri: str, root: Path) -> Iterator[Path]:
     with existing_registry(root) as client, download(client, uri) as folder:
         if uri.startswith("models:/"):  # This covers format 1 too, whose folders hold no hashes.
-            registered = _version(client, uri).tags.get("model_hash")
+            registered = _version(client, uri).tags.get(MODEL_HASH)
             if registered not in (None, model_hash(folder)):
                 raise EmobiasError(
                     f"The files of {uri} are damaged: they aren't those that were registered. Restore them."
@@ -118,16 +118,16 @@ def record_run(
 ) -> str:
     """The id of the finished run that holds exactly this, which is made if there is none."""
     tags = {f"data_hash.{folder.name}": load_card(folder).data_hash for folder in models}
-    tags |= {f"model_hash.{folder.name}": model_hash(folder) for folder in models}
+    tags |= {f"{MODEL_HASH}.{folder.name}": model_hash(folder) for folder in models}
     fingerprint = hashlib.sha256(json.dumps([settings, metrics, tags]).encode() + report.read_bytes()).hexdigest()
     experiment_id = _experiment(client, root, corpus)
     if same := client.search_runs(
-        [experiment_id], f"tags.fingerprint = '{fingerprint}' and attributes.status = 'FINISHED'"
+        [experiment_id], f"tags.{FINGERPRINT} = '{fingerprint}' and attributes.status = 'FINISHED'"
     ):
         return str(same[0].info.run_id)
 
     name = f"{title or corpus} ({fingerprint[:6]})"
-    run = client.create_run(experiment_id, tags=tags | {"fingerprint": fingerprint}, run_name=name).info
+    run = client.create_run(experiment_id, tags=tags | {FINGERPRINT: fingerprint}, run_name=name).info
     numbers = {key: value for key, value in _flat(metrics).items() if isinstance(value, int | float)}
     client.log_batch(
         run.run_id,
