@@ -18,6 +18,7 @@ from emobias.readers.support import sample_of_a_split
 
 ROWS_AT_ONCE = 5_000
 SOME_QUESTIONS = "Only some questions have this score, so a mean wouldn't be like the others."
+ONLY_VOTES = "Log loss is for votes."
 F1_SAMPLE = 100
 F1_UNCERTAIN = f"With under {F1_SAMPLE} test texts or readers, a rare answer moves macro-F1 more than resampling shows."
 
@@ -118,7 +119,7 @@ def said(design: HeldOut, task: str, predictions: Predictions, name: str, places
 
 
 def _why_no_scores(columns: Columns, task: str) -> list[str | None]:
-    reasons = {F1: "A continuous scale has no classes.", LOG_LOSS: "Log loss is for votes."}
+    reasons = {F1: "A continuous scale has no classes.", LOG_LOSS: ONLY_VOTES}
     of_ratings = [None if task == F1 and has_classes(one) else reasons.get(task) for one in columns.dimensions]
     return of_ratings + [None] * len(columns.layers)
 

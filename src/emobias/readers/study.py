@@ -32,6 +32,7 @@ from emobias.readers.predictions import prediction_table
 from emobias.readers.profile.bases import fit_bases
 from emobias.readers.profile.evaluation import PROFILE
 from emobias.readers.profile.final import fit_reader_model
+from emobias.readers.scores import ONLY_VOTES
 from emobias.readers.splits import LEFT_OUT, TEST
 from emobias.readers.studied import studied, why_skipped
 from emobias.readers.summary import ReaderTables, summarise, validate
@@ -97,7 +98,7 @@ class ReaderStudy(ReaderTables, Result):
 
     def why_absent(self, scenario: str, task: str) -> str:
         if task == LOG_LOSS and task not in self.scores["task"]:
-            return "Log loss is for votes."
+            return ONLY_VOTES
         return self.skipped.get(scenario) or (task == F1 and self.skipped.get(task)) or NO_GRID
 
     def headline(self) -> tuple[str, dict[str, str]]:

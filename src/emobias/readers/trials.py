@@ -25,7 +25,7 @@ class Trial:
     """One architecture, to be trained on every fold. Votes get a classifier, whose probabilities serve every task."""
 
     task: str
-    """"regression" or "classification"."""
+    """R2 or F1."""
     texts: TextInputs | None
     readers: np.ndarray | None = None
     """The folds of all repeats × `peb_rows` × features."""

@@ -6,7 +6,7 @@ import numpy as np
 
 from emobias.readers.histories import PAPER_RULES, history_order, size_name
 from emobias.readers.inputs import Inputs
-from emobias.readers.measures import Predictions
+from emobias.readers.measures import R2, Predictions
 from emobias.readers.peb import fold_peb, past_statistics
 from emobias.readers.trials import Trial
 
@@ -23,6 +23,6 @@ def predict(inputs: Inputs) -> Predictions:
     # Once the length passes every reader's history, longer ones are the same training.
     distinct: dict[bytes, str] = {}
     same_as = {name: distinct.setdefault(hashlib.sha256(peb.data).digest(), name) for name, peb in pebs.items()}
-    trials = {name: Trial("regression", inputs.texts, pebs[name]) for name in distinct.values()}
+    trials = {name: Trial(R2, inputs.texts, pebs[name]) for name in distinct.values()}
     predictions = inputs.train(trials, "Training at each length of history")
-    return {"regression": {name: predictions[original] for name, original in same_as.items()}}
+    return {R2: {name: predictions[original] for name, original in same_as.items()}}

@@ -3,14 +3,14 @@
 import numpy as np
 
 from emobias.readers.inputs import Inputs
-from emobias.readers.measures import Predictions
+from emobias.readers.measures import R2, Predictions
 from emobias.readers.profile.evaluation import Evaluation, FittedFold
 
 
 def predict(inputs: Inputs) -> Predictions:
     tasks = [Evaluation.of(inputs, fold) for fold in inputs.design.folds()]
     folds = inputs.runtime.map_small(_predict_fold, tasks, "Fitting the profile model again")
-    return {"regression": {"PROFILE, history texts unknown": np.concatenate(list(folds))}}
+    return {R2: {"PROFILE, history texts unknown": np.concatenate(list(folds))}}
 
 
 def _predict_fold(task: Evaluation) -> np.ndarray:
