@@ -45,7 +45,7 @@ class Crossed:
     """Of an answer around the consensus, once its reader's offset is allowed for as far as it is known."""
 
 
-def fit_crossed(answers: Ratings, care: np.ndarray | None = None, prior: np.ndarray | None = None) -> Crossed:
+def fit_crossed(answers: Ratings, care: np.ndarray | None, prior: np.ndarray | None) -> Crossed:
     """`care` is each reader's weight. `prior` is a text model's consensus for each text, from other texts."""
     weights = np.ones(len(answers)) if care is None else np.maximum(care[answers.readers], 1e-6)
     # Each text counts once, since those that were sent back for more readers aren't typical.

@@ -12,12 +12,7 @@ from emobias.core.errors import EmobiasError
 from emobias.core.settings import Settings
 from emobias.core.writing import write_whole
 from emobias.corpus.source import Source
-from emobias.settings import (
-    EFFORTS,
-    StudySettings,
-    assign,
-    departures,
-)
+from emobias.settings import EFFORTS, StudySettings, assign, departures
 
 # Names go into commands and paths.
 Name = Annotated[str, Field(pattern=r"^\w[\w-]*$")]

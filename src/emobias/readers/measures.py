@@ -39,7 +39,7 @@ def tasks_for(columns: Columns) -> list[str]:
     return [R2, *[F1] * any_classes(columns.scales), ERROR, *[LOG_LOSS] * bool(columns.layers)]
 
 
-def bets(columns: Columns, task: str, expected: np.ndarray, stated: np.ndarray | None = None) -> np.ndarray:
+def bets(columns: Columns, task: str, expected: np.ndarray, stated: np.ndarray | None) -> np.ndarray:
     """What a model answers in a task: the place of a class for F1, and the answer itself for ERROR."""
     if task in (R2, LOG_LOSS):
         return expected

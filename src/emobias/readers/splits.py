@@ -93,7 +93,7 @@ class OwnSplit:
         return np.unique(answers.texts[(self.parts == PRESENT) | ((self.parts == DEV) & self.dev_is_from_train)])
 
 
-def split_corpus(corpus: Corpus, seed: int, folds: int = 10, repeats: int | None = None) -> list[Split | OwnSplit]:
+def split_corpus(corpus: Corpus, seed: int, folds: int, repeats: int | None) -> list[Split | OwnSplit]:
     answers = studied(corpus).answers
     if not corpus.split.is_empty():
         return [_own_split(corpus, answers, np.random.default_rng(seed))]

@@ -6,7 +6,7 @@ from functools import cache
 
 import numpy as np
 
-from emobias.core.parallel import Map, map_on_cores
+from emobias.core.parallel import Map
 from emobias.corpus.columns import Columns, slices
 from emobias.corpus.scales import class_counts, class_indices
 from emobias.encoders.sequences import WordSequences
@@ -35,7 +35,7 @@ class Trial:
 
 
 def run_trials(
-    design: Design, trials: Mapping[str, Trial], recipe: Recipe, description: str, map_tasks: Map = map_on_cores
+    design: Design, trials: Mapping[str, Trial], recipe: Recipe, description: str, map_tasks: Map
 ) -> dict[str, np.ndarray]:
     """Each trial's predictions for `design.held_out`, as `Predictions` has them."""
     readers, targets = peb_rows(design), cache(lambda kind, question: _targets(design, kind, question))
