@@ -1,7 +1,5 @@
 """What to collect: one plan for a budget of new texts, and a replay of it on the corpus itself."""
 
-from collections.abc import Sequence
-
 import numpy as np
 import polars as pl
 
@@ -12,6 +10,7 @@ from emobias.topics.classifier import Classifier
 from emobias.topics.classifiers.datasets import Partition
 from emobias.topics.labelled import PARTS, Labelled
 from emobias.topics.mitigation import BASELINE
+from emobias.topics.paper import joined_rotations
 from emobias.topics.scores import TextBootstrap, f1_terms
 from emobias.topics.training import train_methods
 
@@ -88,7 +87,8 @@ def replay(data: Labelled, classifier: Classifier, share: float, seed: int) -> p
     bootstrap, against = TextBootstrap.of(data, seed), against_topic(data)
     scores, too_few = [], FEW_AGAINST if against.sum() < MIN_AGAINST else None
     for way in range(len(WAYS)):
-        terms = f1_terms(data.targets, _tested(data, partitions[way :: len(WAYS)], said[way :: len(WAYS)]))
+        (predicted,) = joined_rotations(data, partitions[way :: len(WAYS)], said[way :: len(WAYS)], topics=1)
+        terms = f1_terms(data.targets, predicted)
         scores.append(
             {"in_topic": bootstrap.pooled(terms), "against_topic": bootstrap.pooled(terms, against).unless(too_few)}
         )
@@ -111,11 +111,3 @@ def _followed(data: Labelled, kept: np.ndarray, pool: np.ndarray, budget: int) -
     return np.unique(
         np.concatenate([pool[:0], *(rows[:count] for rows, count in zip(cells, added[added > 0], strict=True))])
     )
-
-
-def _tested(data: Labelled, partitions: Sequence[Partition], said: Sequence[np.ndarray]) -> np.ndarray:
-    predicted = np.zeros_like(data.targets)
-    for partition, labels in zip(partitions, said, strict=True):
-        tested = data.parts[partition.scored] == partition.rotation
-        predicted[partition.scored[tested]] = labels[tested]
-    return predicted

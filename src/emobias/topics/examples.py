@@ -41,12 +41,11 @@ def changed_predictions(data: Labelled, predictions: Mapping[str, np.ndarray], t
         for place in np.flatnonzero(changed)[:count]
     }
     places = np.array(sorted(picks), dtype=int)
-    return pl.DataFrame(
-        {
-            "text_id": data.text_ids[rows[places]],
-            "text": pl.Series(data.texts[rows[places]].tolist(), dtype=pl.String),
-            "topic": data.topics[rows[places]],
-            "truth": class_lists(data.targets[rows[places]], data.layer),
-        }
-        | {name: class_lists(labels[places], data.layer) for name, labels in said.items()}
-    )
+    return example_table(data[rows[places]], {name: labels[places] for name, labels in said.items()})
+
+
+def example_table(data: Labelled, predictions: Mapping[str, np.ndarray]) -> pl.DataFrame:
+    """Each prediction is texts × classes, and becomes a column."""
+    texts = {"text_id": data.text_ids, "text": pl.Series(data.texts.tolist(), dtype=pl.String), "topic": data.topics}
+    labels = {"truth": data.targets, **predictions}
+    return pl.DataFrame(texts | {name: class_lists(own, data.layer) for name, own in labels.items()})

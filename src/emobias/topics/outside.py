@@ -15,10 +15,11 @@ from emobias.curation.labels import label_matrix, labelled_layers
 from emobias.curation.majority import majority_labels
 from emobias.encoders import hub
 from emobias.encoders.spec import Encoder, EncoderSpec
-from emobias.inference.label_model import LayerModel, class_lists
+from emobias.inference.label_model import LayerModel
 from emobias.inference.topic_rule import OUTLIER
 from emobias.settings import OutsideSettings
 from emobias.topics.association import against_topic, npmi
+from emobias.topics.examples import example_table
 from emobias.topics.labelled import Labelled, labelled_texts
 from emobias.topics.scores import TextBootstrap, f1_terms
 from emobias.topics.topics import Topics
@@ -103,15 +104,7 @@ def audit_predictions(data: Labelled, predicted: np.ndarray, seed: int = 0) -> O
             }
             for topic in np.unique(data.topics)
         ),
-        examples=pl.DataFrame(
-            {
-                "text_id": data.text_ids[worst],
-                "text": pl.Series(data.texts[worst].tolist(), dtype=pl.String),
-                "topic": data.topics[worst],
-                "truth": class_lists(data.targets[worst], data.layer),
-                "predicted": class_lists(predicted[worst], data.layer),
-            }
-        ),
+        examples=example_table(data[worst], {"predicted": predicted[worst]}),
     )
 
 

@@ -47,7 +47,7 @@ def evaluate_as_the_paper(
     choosing, reporting = choosing_and_reporting(data, rotations)
 
     def collected(own: Said, validation: bool = False) -> np.ndarray:
-        return _collected(data, usual, own, len(held_out), validation)
+        return joined_rotations(data, usual, own, len(held_out), validation)
 
     def measures(predicted: np.ndarray, rows: np.ndarray) -> Measures:
         return bootstrap.only(rows).measures(predicted, held_out, against)
@@ -80,7 +80,7 @@ def baseline_matrix(data: Labelled, classifier: Classifier, held_out: Sequence[i
     usual = held_out_partitions(data, held_out, classifier.rotations)
     said = train_methods(data, classifier, {BASELINE: usual}, (), seed)[BASELINE]
     bootstrap = TextBootstrap(data, (data.parts < classifier.rotations)[None] * 1.0)
-    return _matrices(bootstrap, {BASELINE.name: _collected(data, usual, said, len(held_out))[None]}, held_out)
+    return _matrices(bootstrap, {BASELINE.name: joined_rotations(data, usual, said, len(held_out))[None]}, held_out)
 
 
 def _matrices(bootstrap: TextBootstrap, predictions: Mapping[str, np.ndarray], held_out: Sequence[int]) -> pl.DataFrame:
@@ -118,7 +118,7 @@ def choosing_and_reporting(data: Labelled, rotations: int) -> tuple[np.ndarray, 
     return odd & ((data.parts - 1) % PARTS < rotations), ~odd & (data.parts < rotations)
 
 
-def _collected(
+def joined_rotations(
     data: Labelled, partitions: Sequence[Partition], said: Said, topics: int, validation: bool = False
 ) -> np.ndarray:
     """Held-out topics × texts × classes. A text is tested in one rotation, and validates in the one before."""
