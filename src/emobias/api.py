@@ -1,4 +1,4 @@
-"""The library. These calls work in memory, and write nothing but the cache of vectors."""
+"""The library. These calls work in memory, and write nothing unasked but the cache of vectors."""
 
 from collections.abc import Mapping, Sequence
 from copy import deepcopy

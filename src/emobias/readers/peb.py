@@ -50,7 +50,7 @@ def peb_rows(design: Design) -> np.ndarray:
     """For each answer, the row of `fold_peb` that goes with it. In the paper's split, that is its reader.
 
     In a user's own split, the answers that a network trains on are the histories too. Each then gets a PEB that leaves
-    out its own fifth of the texts, or the network would learn to trust a PEB that holds the answer.
+    out its own fifth of the texts, or the network would learn to rely on a PEB that holds the answer.
     """
     if design.own_split is None:
         return design.ratings.readers

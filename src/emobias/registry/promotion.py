@@ -50,13 +50,13 @@ def still_holds(registration: Registration, root: Path, models: Path) -> bool:
     return bool(registration.models)
 
 
-def why_not_champion(card: Card, sitting: Card | None) -> str | None:
+def why_not_champion(card: Card, champion: Card | None) -> str | None:
     for name, one in card.validation.items():
         if one.shortfall:
             return f"for {name}, {one.shortfall}"
-    if sitting and (sitting.data_hash, sitting.split) == (card.data_hash, card.split):
+    if champion and (champion.data_hash, champion.split) == (card.data_hash, card.split):
         for name, one in card.validation.items():
-            if name in sitting.validation and is_negative(difference := one.less(sitting.validation[name])):
+            if name in champion.validation and is_negative(difference := one.less(champion.validation[name])):
                 return f"on validation data its {one.measure} for {name} differs from the champion's by {difference}."
     return None
 
@@ -98,7 +98,7 @@ def register_model(client: Any, name: str, folder: Path, run: str, experiment: b
 
 
 def roll_back(client: Any, name: str) -> int:
-    """Gives the title back to the version that the champion replaced, and returns its number."""
+    """Makes the version that the champion replaced champion again, and returns its number."""
     champion = client.get_model_version_by_alias(name, CHAMPION)
     if "replaced" not in champion.tags:
         raise EmobiasError(

@@ -158,7 +158,7 @@ def _best_split(
     table = group_sums(units, np.column_stack([np.ones(len(units)), *labels]), count)
     bounds = np.cumsum([1, *(one.shape[1] for one in labels)])[:-1]
 
-    def judged(assigned: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    def measured(assigned: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         totals = (assigned[:, None] == np.arange(len(asked))[:, None]) @ table
         variations, beyond = [], []
         for own, whole in zip(
@@ -178,7 +178,7 @@ def _best_split(
         )
 
     def cost(assigned: np.ndarray) -> np.ndarray:
-        errors = judged(assigned)[2]
+        errors = measured(assigned)[2]
         # Or else an empty part, whose labels can't differ much, would win where labels follow the topics.
         return np.asarray(
             (np.maximum(errors / GOOD, 0) ** 4).sum(axis=(1, 2)) + 1e9 * (errors[..., 0] > TOLERABLE[0]).sum(axis=1)
@@ -193,5 +193,5 @@ def _best_split(
         tried[starts[swapped], second[swapped]] = assigned[starts, first][swapped]
         better = (new := cost(tried)) <= costs
         assigned[better], costs[better] = tried[better], new[better]
-    shares, variations, errors = (one[costs.argmin()] for one in judged(assigned))
+    shares, variations, errors = (one[costs.argmin()] for one in measured(assigned))
     return Candidate(topics, assigned[costs.argmin()][units], shares, variations, errors.max(axis=0))
