@@ -26,7 +26,7 @@ from emobias.pipeline.workers import Worker
 from emobias.pipeline.workspace import RUNNER, Workspace
 
 # One worker runs these, and another the rest, so that each can import its libraries while the other works.
-COMPUTING = "features", "topics", "scenarios", "readers", "audit", "transfer"
+COMPUTING = "curate", "features", "topics", "scenarios", "readers", "audit", "transfer"
 FOR_COMPUTING = "emobias.encoders.transformer", "sklearn.cluster", "emobias.readers.study"
 FOR_GATES = "emobias.pipeline.stages.ingest", "great_expectations"
 FOR_PUBLISHING = "emobias.pipeline.stages.report", "emobias.pipeline.stages.register", "mlflow.pyfunc"
