@@ -119,7 +119,7 @@ def _not_one(classes: pl.Series) -> pl.Series:
     return (classes.list.len() != 1).fill_null(False)
 
 
-def read_layer(question: Question, places: pl.DataFrame, source: Source, parts: pl.Series | None = None) -> ReadLayer:
+def read_layer(question: Question, places: pl.DataFrame, source: Source, parts: pl.Series | None) -> ReadLayer:
     spellings: Spellings = {}
     sheet, name, column = question.sheet, question.name, question.columns[0]
     if question.ticked:

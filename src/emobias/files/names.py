@@ -58,7 +58,6 @@ TIME = _names(
     "rt seconds responsetime reactiontime worktime worktimeinseconds leadtime timespent timetaken timesum "
     "duration(inseconds) durationinseconds durationseconds"
 )
-SPLIT = _names("train training dev development val valid validation test testing eval")
 SUMMARY = _names("gold final mean avg average median sd majority consensus agreement confidence all merged adjudicated")
 DEMOGRAPHIC = _names(
     "gender sex age race ethnicity education occupation employment income nationality country residence religion "
