@@ -58,9 +58,7 @@ def assemble(keyed: Keyed, schema: Schema, origin: Origin) -> Corpus:
     """A key that joins to nothing gets a null id, for the gate to report with its row."""
     dropped = Counter(keyed.dropped)
     votes = pl.concat([_NO_VOTES, *([] if keyed.votes is None else [keyed.votes])], how="diagonal_relaxed")
-    ratings = votes.clear()
-    if keyed.ratings is not None:
-        ratings = keyed.ratings
+    ratings = votes.clear() if keyed.ratings is None else keyed.ratings
 
     keys, names = (pl.concat([ratings[column], votes[column]]) for column in ("key", "reader"))
     texts = _number_texts(keyed.texts.filter(pl.col("key").is_in(keys.implode())), votes)

@@ -34,10 +34,8 @@ def word_sequences(name: str, language: str, texts: Sequence[str], max_tokens: i
 
     tokens = [TOKEN.findall(text)[:max_tokens] for text in texts]
     rows = {word: row for row, word in enumerate(sorted({word for own in tokens for word in own}), 1)}
-    vectors, words = (
-        np.zeros((len(rows) + 1, table.vector_size), np.float32),
-        np.zeros((len(texts), max(map(len, tokens))), int),
-    )
+    vectors = np.zeros((len(rows) + 1, table.vector_size), np.float32)
+    words = np.zeros((len(texts), max(map(len, tokens))), int)
     for word, row in rows.items():
         # A .bin builds any word from its pieces; a .vec may know only the lower case, or not the word at all.
         for form in (word.lower(), word):

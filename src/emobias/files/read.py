@@ -34,11 +34,12 @@ def read_source(source: Source, folder: Path = Path(), frames: Frames | None = N
     opened, listed, source = open_in_long_form(source, folder, frames or {}, roles := Roles())
     main, listing, people = opened["file"], opened.get("texts"), opened.get("readers")
     _claim_named_columns(main, listing, people, source, roles, strict=True)
+    texts_files = [] if listing is None else [listing]
     if main.find(source.split):
-        labels.named_layers([main, *([] if listing is None else [listing])], source.labels, trial := deepcopy(roles))
+        labels.named_layers([main, *texts_files], source.labels, trial := deepcopy(roles))
         repeated = splits.repeated_in_a_later_part(main, answers.identify_rows(main, listed, source, trial), source)
         main = main.without(repeated, splits.REPEATED_LATER)
-    sheets, labelled = list((opened | {"file": main}).values()), [main, *([] if listing is None else [listing])]
+    sheets, labelled = list((opened | {"file": main}).values()), [main, *texts_files]
     layers, absent = labels.named_layers(labelled, source.labels, roles)
     rows = answers.identify_rows(main, listed, source, roles)
     rated, found = QuestionFinder(main, source, roles, rows.readers, rows.keys, absent).find()
@@ -53,10 +54,8 @@ def read_source(source: Source, folder: Path = Path(), frames: Frames | None = N
         if count > 1:
             raise EmobiasError(f"'{name}' is given {count} times as a --rating or --label. Give it once.")
 
-    scales, votes = (
-        read_ratings(rated, source),
-        [labels.read_layer(one, rows.places(one), source, splits.parts_of(one.sheet, source)) for one in layers],
-    )
+    scales = read_ratings(rated, source) if rated else []
+    votes = [labels.read_layer(one, rows.places(one), source, splits.parts_of(one.sheet, source)) for one in layers]
     blank_is_no_class = tuple(one.layer.name for one in votes if one.blank_is_no_class)
     ticked = tuple(one.name for one in layers if one.ticked)
     schema = Schema(

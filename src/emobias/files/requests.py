@@ -54,21 +54,13 @@ def read_request(
             name, columns, numbered(len(table)), _FRAME, headers=headers, literal=schema.training_file.literal
         )
         # A plain frame keeps its types, since turning them to text would cost more than predicting.
-        sheet = (
-            sheet
-            if role == "both" or model.is_plain(sheet)
-            else model.reshaped(cells.all_as_strings(sheet), role == "history")
-        )
+        if role != "both" and not model.is_plain(sheet):
+            sheet = model.reshaped(cells.all_as_strings(sheet), role == "history")
     if isinstance(table, Path) or len(sheet) != len(given) or sheet.form.layout != "long":
         written = [sheet.headers.get(name, name) for name in sheet.columns]
         # A frame can't hold two columns of one name.
-        table = pl.DataFrame(
-            dict(
-                zip(
-                    written if len(set(written)) == len(written) else sheet.columns, sheet.columns.values(), strict=True
-                )
-            )
-        )
+        shown = written if len(set(written)) == len(written) else sheet.columns
+        table = pl.DataFrame(dict(zip(shown, sheet.columns.values(), strict=True)))
     rows, rated = _read_rows(misnamed.merge_spellings(sheet, model.columns), model, role)
     answered, unused = set(map(names.fold, rated)), Counter({NO_ANSWER: len(sheet) - len(rows.texts)})
     answer_columns = [column for column in table.columns if names.fold(column) in answered]
@@ -111,12 +103,8 @@ def _read_rows(sheet: Sheet, model: Trained, role: Role) -> tuple[Rows, list[str
     sheet.require_whole_rows([text, reader])
 
     anonymous = "anonymous" in sheet.places.columns
-    named = reader and not (anonymous and sheet[reader].n_unique() == 1)
-    readers = (
-        _readers(cells.all_as_strings(sheet, [reader]), reader, texts, rated)
-        if reader and named
-        else [None] * len(sheet)
-    )
+    named = None if reader and anonymous and sheet[reader].n_unique() == 1 else reader
+    readers = _readers(cells.all_as_strings(sheet, [named]), named, texts, rated) if named else [None] * len(sheet)
     if schema.training_file.label_separator == labels.ROWS:
         for own in (own for layer, own in Columns.of(schema).of_layers if layer.multi_label):
             values[:, own] = votes.joined_across_rows(values[:, own], [*zip(readers, texts, strict=True)])

@@ -18,13 +18,9 @@ MOST_POINTS = {1.0: 1001, 0.5: 41, 0.25: 41, 0.2: 21, 0.1: 21}
 
 
 def read_ratings(rated: Sequence[Question], source: Source) -> list[tuple[Dimension, pl.Series]]:
-    """With null for no rating."""
-    for first in rated[:1]:
-        limits.refuse_above(limits.DIMENSIONS, len(rated), "dimensions", first.sheet.name, "Name some with --rating.")
-    parser, given = (
-        cells.RatingParser(source.words, source.missing),
-        [_parse(code, rated) for code in source.missing * bool(rated)],
-    )
+    """Of at least one question, with null for no rating."""
+    limits.refuse_above(limits.DIMENSIONS, len(rated), "dimensions", rated[0].sheet.name, "Name some with --rating.")
+    parser, given = cells.RatingParser(source.words, source.missing), [_parse(code, rated) for code in source.missing]
     numbers = {one.name: parser.numbers(one.sheet, one.columns[0]).fill_nan(None) for one in rated}
     codes = cells.RatingParser({}, [code for _, code in given]).codes
     off = {

@@ -177,13 +177,11 @@ class Trained:
         if (not text and (ids or self.options.texts_file)) or (ids and ids == text and self._are_ids(sheet, ids)):
             listed = self.listed(sheet := cells.all_as_strings(sheet))
             if column := texts.referring_column(sheet, listed, Source(text_id=ids), Roles()):
-                found, remedy = (
-                    _look_up(listed, blanks.ids(sheet, column)),
-                    "Add the text there, or write its id alike in both.",
-                )
+                keys = blanks.ids(sheet, column)
+                found, remedy = _look_up(listed, keys), "Add the text there, or write its id alike in both."
                 sheet.refuse(found.is_null() & needed, column, f"an id that has no text in {listed.sheet.name}", remedy)
                 last = listed.parts and replace(listed, content=cells.texts(listed.sheet, listed.parts[-1]))
-                return column, found, _look_up(last, blanks.ids(sheet, column)) if last else None
+                return column, found, _look_up(last, keys) if last else None
         text = text or sheet.require(schema.text_column, "the model's text column")
         cells.refuse_long_texts(sheet := cells.all_as_strings(sheet, [text, *filter(None, [ids])]), text)
         if ids and sheet[text].has_nulls():  # As in training, one row of an id may give the text for all of them.

@@ -29,9 +29,8 @@ def other_views(corpus: Corpus, main: EncoderSpec, settings: ReaderSettings) -> 
     if main == OWN_VECTORS:
         return []
     sentences = sentence_spec(corpus.schema.language) if (settings.encoder or "base") in SIZES else main
-    return [View(sentences)] * (sentences.model != main.model) + [View(sentences, last_part=True)] * bool(
-        len(corpus.last_parts)
-    )
+    whole = [View(sentences)] if sentences.model != main.model else []
+    return [*whole, View(sentences, last_part=True)] if len(corpus.last_parts) else whole
 
 
 def mean_pooled(vectors: np.ndarray, spec: EncoderSpec) -> np.ndarray:
