@@ -1,1 +1,1 @@
-"""The table contract, users' files, the catalog, translation and gates."""
+"""The table contract, the catalog, translation and gates."""

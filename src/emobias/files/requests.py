@@ -61,10 +61,10 @@ def read_request(
         # A frame can't hold two columns of one name.
         shown = written if len(set(written)) == len(written) else sheet.columns
         table = pl.DataFrame(dict(zip(shown, sheet.columns.values(), strict=True)))
-    rows, rated = _read_rows(misnamed.merge_spellings(sheet, model.columns), model, role)
-    answered, unused = set(map(names.fold, rated)), Counter({NO_ANSWER: len(sheet) - len(rows.texts)})
+    rows, used = _read_rows(misnamed.merge_spellings(sheet, model.columns), model, role)
+    answered, left_out = set(map(names.fold, used)), Counter({NO_ANSWER: len(sheet) - len(rows.texts)})
     answer_columns = [column for column in table.columns if names.fold(column) in answered]
-    return Request(table, rows, answer_columns, sheet.name, dict(sheet.dropped + unused))
+    return Request(table, rows, answer_columns, sheet.name, dict(sheet.dropped + left_out))
 
 
 def one_reader(reader: object) -> Rows:

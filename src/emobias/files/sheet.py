@@ -33,7 +33,8 @@ class Sheet:
     name: str
     columns: dict[str, pl.Series]
     places: pl.DataFrame
-    """Each row's `row`; its `file`, in a folder; its `width`, if delimited; and `of COL`, a melted cell's source."""
+    """Each row's `row`; its `file`, in a folder; its `width`, if delimited; `of COL`, a melted cell's source; and
+    `anonymous`, where the readers' ids are made up."""
     form: Form
     dropped: Counter[str] = field(default_factory=Counter)
     headers: dict[str, str] = field(default_factory=dict)

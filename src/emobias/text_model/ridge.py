@@ -94,6 +94,6 @@ def _solve(
         own = flat.reshape(scale.shape) * scale
         return np.ravel((back(weights * (dense @ own[:width] + ngrams @ own[width:])) + strengths * own) * scale)
 
-    pull = np.ravel(back(weights * targets.astype(np.float32)) * scale)
+    right_side = np.ravel(back(weights * targets.astype(np.float32)) * scale)
     system = LinearOperator((scale.size, scale.size), times, dtype=np.float32)
-    return np.split(cg(system, pull, rtol=TOLERANCE, maxiter=MOST_STEPS)[0].reshape(scale.shape) * scale, [width])
+    return np.split(cg(system, right_side, rtol=TOLERANCE, maxiter=MOST_STEPS)[0].reshape(scale.shape) * scale, [width])

@@ -39,10 +39,7 @@ def mean_pooled(vectors: np.ndarray, spec: EncoderSpec) -> np.ndarray:
 
 
 def normalised(vectors: np.ndarray) -> np.ndarray:
-    """No rating is involved.
-
-    The paper's learning rate suits this size; raw vectors cost its networks R² on dev data.
-    """
+    """With a mean length near 1, which the paper's learning rate suits. Raw vectors lower its networks' R² on dev."""
     centre, scale = standardising(vectors)
     return (vectors - centre) / scale
 

@@ -28,7 +28,7 @@ def load(name: str, folder: Path, split: str | None = None, group: str | None = 
     # As a request's texts are cleaned, or the model wouldn't know them again.
     cleaned = pl.Series([text and clean_text(text) for text in keyed.texts["text"]], dtype=pl.String)
     if keyed.ratings is not None:
-        rated = keyed.ratings.filter(pl.col("values").arr.to_list().list.eval(pl.element().is_not_nan()).list.any())
-        keyed = replace(keyed, ratings=rated, dropped={EMPTY_ROW: len(keyed.ratings) - len(rated)})
+        given = keyed.ratings.filter(pl.col("values").arr.to_list().list.eval(pl.element().is_not_nan()).list.any())
+        keyed = replace(keyed, ratings=given, dropped={EMPTY_ROW: len(keyed.ratings) - len(given)})
     origin = Origin(files=files, merged=labelled.merged_classes(name))
     return assemble(replace(keyed, texts=keyed.texts.with_columns(text=cleaned)), schema, origin)

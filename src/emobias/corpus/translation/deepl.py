@@ -74,9 +74,9 @@ def _connected() -> Iterator[Any]:
         raise TransientError(f"DeepL's rate limit held through every retry. Run again later. {KEPT}") from None
     except deepl.DeepLException as error:
         # The client has already tried again, with growing pauses, after a lost connection or any status from 500.
-        passing = isinstance(error, deepl.ConnectionException) or (error.http_status_code or 0) >= 500
+        transient = isinstance(error, deepl.ConnectionException) or (error.http_status_code or 0) >= 500
         cause = str(error).replace(key, "…")
-        raise (TransientError if passing else EmobiasError)(f"DeepL failed: {cause}. {KEPT}") from None
+        raise (TransientError if transient else EmobiasError)(f"DeepL failed: {cause}. {KEPT}") from None
 
 
 def _requests(texts: Sequence[str]) -> Iterator[list[str]]:

@@ -79,9 +79,9 @@ def _by_id(sheet: Sheet, columns: list[str], texts: TextColumn) -> Cuts:
     def looks_alike(name: str) -> bool:
         return _shape(name) in shapes or any(cells.category(part) in asked for _, part in _parts(name, found is last))
 
-    if strangers := [name for name in columns if name not in found and looks_alike(name)]:
+    if unlisted := [name for name in columns if name not in found and looks_alike(name)]:
         raise EmobiasError(
-            f"{sheet.name}: {len(strangers):,} columns ({sheet.listing(strangers, 5)}) look like ratings of texts that "
+            f"{sheet.name}: {len(unlisted):,} columns ({sheet.listing(unlisted, 5)}) look like ratings of texts that "
             f"{texts.sheet.name} doesn't have. Add those texts, or leave the columns out with --ignore, as in 'trial*'."
         )
     return found

@@ -132,5 +132,5 @@ def _is_word(header: str) -> bool:
 
 
 def _is_name(header: str) -> bool:
-    kept_for_books = not names.is_prose(header) and not names.BOOKKEEPING.isdisjoint(names.words(header))
-    return kept_for_books or bool(re.fullmatch(r"[\w.]+", header, re.ASCII) and not header.endswith("."))
+    bookkeeping = not names.is_prose(header) and not names.BOOKKEEPING.isdisjoint(names.words(header))
+    return bookkeeping or bool(re.fullmatch(r"[\w.]+", header, re.ASCII) and not header.endswith("."))

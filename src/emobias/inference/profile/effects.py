@@ -57,7 +57,7 @@ class ReaderEffects:
     def condition(self, histories: Histories) -> Profiles:
         size = len(self.covariance)
         precision = np.tile(np.linalg.inv(self.covariance), (histories.count, 1, 1))
-        pull = np.zeros((histories.count, size))
+        information = np.zeros((histories.count, size))
         step = CELLS_AT_ONCE // size**2 + 1
         for start in range(0, len(histories.readers), step):
             rows = histories[start : start + step]
@@ -68,10 +68,10 @@ class ReaderEffects:
             present, readers = np.unique(rows.readers, return_inverse=True)
             terms = inverse[:, None, :, None] * loadings[..., None, None] * loadings[:, None, None]
             precision[present] += group_sums(readers, terms, len(present)).reshape(-1, size, size)
-            pulls = loadings * np.einsum("nde,ne->nd", inverse, residuals)[:, None]
-            pull[present] += group_sums(readers, pulls, len(present)).reshape(-1, size)
+            contributions = loadings * np.einsum("nde,ne->nd", inverse, residuals)[:, None]
+            information[present] += group_sums(readers, contributions, len(present)).reshape(-1, size)
         covariance = np.linalg.inv(precision)
-        return Profiles(np.einsum("rij,rj->ri", covariance, pull), covariance)
+        return Profiles(np.einsum("rij,rj->ri", covariance, information), covariance)
 
     def _inverse_correlations(self, given: np.ndarray) -> np.ndarray:
         """For each row, the inverse over the dimensions that it has, and 0 elsewhere."""

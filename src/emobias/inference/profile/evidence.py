@@ -108,7 +108,8 @@ class Evidence:
         offsets, slopes = np.split(self.profiles.mean[readers], 2, axis=1)
         variance = self.profiles.shift_variance(readers, texts) + texts.variance
         terms = means, texts.consensus, offsets, self.levels[readers], variance, texts.variance, slopes
-        mean, consensus, offset, level, variance, unsure, slope = np.stack(terms, dtype="f").take(axis.dimensions, 2)
+        by_bin = np.stack(terms, dtype="f").take(axis.dimensions, 2)
+        mean, consensus, offset, level, variance, text_variance, slope = by_bin
         x = axis.points.astype(np.float32)
         log_odds, (own, of_twins, nearby, beyond) = np.log(axis.odds(means)), self.habits[:, readers]
         # Terms in x move a distribution along its scale, and terms in x² widen or narrow it. A few readers turn the
@@ -135,8 +136,8 @@ class Evidence:
                 x * consensus * own,
                 x * mean**2,
                 x**2 * mean**2,
-                3 * x * mean * unsure,
-                3 * log_odds * unsure,
+                3 * x * mean * text_variance,
+                3 * log_odds * text_variance,
             ],
             dtype=np.float32,
         )

@@ -87,8 +87,8 @@ class Population:
     loadings: Array | None = None
     """Of the same texts as `known_consensus`, if enough readers read the same texts to learn their tastes."""
     gaussian_weight: Array | None = None
-    """For each column, how far a forecast's mean is moved to the Gaussian's. A head that is fitted for the likelihood
-    can buy that with a worse mean. None before format 3."""
+    """For each column, how far a forecast's mean is moved to the Gaussian's. A head is fitted for the likelihood,
+    which can worsen its mean. None before format 3."""
 
     def describe(self, features: TextFeatures, known: np.ndarray) -> Texts:
         """`known` is each text's row in the stored consensus, or -1."""

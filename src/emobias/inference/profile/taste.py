@@ -33,8 +33,8 @@ class Tastes:
         covariance = np.linalg.inv(precision + np.eye(loadings.shape[2]))
         for _ in range(ROUNDS):
             left = np.nan_to_num(histories.values - texts.consensus - profiles.shift(readers, texts)) / noise
-            pull = group_sums(readers, np.einsum("rcf,rc->rf", weighted, left), histories.count)
-            factors = np.einsum("rfg,rg->rf", covariance, pull)
+            information = group_sums(readers, np.einsum("rcf,rc->rf", weighted, left), histories.count)
+            factors = np.einsum("rfg,rg->rf", covariance, information)
             liking = np.einsum("rcf,rf->rc", loadings, factors[readers]) * noise
             profiles = effects.condition(replace(histories, values=histories.values - liking))
         return cls(factors, profiles, noise)
