@@ -12,7 +12,7 @@ from transformers import BertweetTokenizer, PhobertTokenizer, RobertaConfig, Rob
 
 from emobias.core.errors import EmobiasError
 from emobias.corpus.schema import Schema
-from emobias.encoders import device
+from emobias.encoders import device, hub
 from emobias.encoders.defaults import emotion_spec, sentence_spec
 from emobias.encoders.provenance import Encoding
 from emobias.encoders.runtime import Runtime
@@ -43,6 +43,15 @@ def test_the_flags_of_earlier_versions_and_prompts_without_a_default(tiny_model,
     (tmp_path / "1_Pooling/config.json").write_text(json.dumps(flags))
     vectors = encoder(sentence_spec("en", str(tmp_path)), TEXTS)
     np.testing.assert_allclose(vectors, model.encode(TEXTS, prompt=used), atol=1e-4)
+
+
+def test_a_dense_layer_that_is_retrained_in_place_is_another_revision(tiny_model, tmp_path, encoder):
+    saved(tiny_model, tmp_path, Pooling(WIDTH), Dense(WIDTH, 8))
+    before = encoder(spec := sentence_spec("en", str(tmp_path)), TEXTS)
+    Dense(WIDTH, 8).save(str(tmp_path / "2_Dense"))
+    assert not np.allclose(encoder(sentence_spec("en", str(tmp_path)), TEXTS), before)
+    with pytest.raises(EmobiasError, match="changed since training"):
+        hub.load(RobertaConfig, spec)
 
 
 def test_e5_gets_the_prompt_that_its_card_asks_for(encoder):

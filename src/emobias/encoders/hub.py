@@ -49,7 +49,7 @@ def load(kind: Any, spec: EncoderSpec, **options: Any) -> Any:
     spec = pin(spec)
     if not Path(spec.model).is_dir():
         options["revision"] = spec.revision
-    elif spec.revision != _folder_digest(Path(spec.model)):
+    elif not _folder_digest(Path(spec.model)).startswith(str(spec.revision)):
         raise EmobiasError(f"The files in {spec.model} have changed since training. Restore them, or train again.")
     try:
         return _whole(kind.from_pretrained(spec.model, local_files_only=True, **options))
@@ -100,7 +100,7 @@ def model_file(name: str, file: str, revision: str | None) -> Path:
 
 
 def _unavailable(name: str, error: BaseException) -> EmobiasError:
-    cause, chain = str(error).strip().splitlines()[0], [error]
+    cause, chain = str(error).strip().partition("\n")[0], [error]
     while reason := chain[-1].__cause__:
         chain.append(reason)
     if any(getattr(one, "errno", None) in (errno.EACCES, errno.EROFS) for one in chain):
@@ -113,8 +113,9 @@ def _unavailable(name: str, error: BaseException) -> EmobiasError:
 
 
 def _folder_digest(folder: Path) -> str:
-    files = sorted(path for path in folder.iterdir() if path.is_file())
-    return _digest(tuple((path, path.stat().st_mtime_ns) for path in files))
+    """Of its files, and then of any sentence-transformers modules. A model of format 1 uses and pins only the first."""
+    parts = (sorted(filter(Path.is_file, folder.glob(pattern))) for pattern in ("*", "[0-9]*_*/*"))
+    return "".join(_digest(tuple((path, path.stat().st_mtime_ns) for path in files)) for files in parts if files)
 
 
 @cache

@@ -47,7 +47,7 @@ CSC_MISSING = ["DATA_EXPIRED", "CONSENT_REVOKED", "nan"]
 
 
 def read_strings(source: Path | bytes, **options: Any) -> pl.DataFrame:
-    return pl.read_csv(source, infer_schema=False, row_index_name="row", row_index_offset=2, **options)
+    return pl.read_csv(source, glob=False, infer_schema=False, row_index_name="row", row_index_offset=2, **options)
 
 
 def _schema(*dimensions: Dimension, reader_column: str = "reader") -> Schema:

@@ -18,7 +18,7 @@ TOPICS = {
             "My scholarship depends on this semester's marks.",
             "The exam hall was full of students.",
             "Half of the questions came from the last lecture.",
-            "It was the last dataset of my degree.",
+            "It was the last course of my degree.",
         ),
     ),
     "hospital": (
