@@ -96,6 +96,7 @@ def test_a_model_without_its_tokenizer_is_refused(tiny_model, tmp_path, encoder)
         encoder(EncoderSpec(model=str(folder)), TEXTS)
 
 
+@pytest.mark.slow
 def test_the_first_download_gives_the_same_vectors(encoder, tmp_path):
     script = (
         "import sys, numpy, emobias.encoders.encoder as e;"

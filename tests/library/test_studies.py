@@ -93,6 +93,7 @@ def test_the_pipeline_gives_the_librarys_results(workspace, study_file):
     assert_frame_equal(study.model.predict(ASKED, HISTORY), served.predict(ASKED, HISTORY))
 
 
+@pytest.mark.slow
 def test_it_writes_only_the_cache_and_imports_no_orchestration(study_file, tmp_path):
     script = (
         "import sys, emobias; corpus = emobias.read(sys.argv[1], rating='joy', label='emotion');"

@@ -20,6 +20,7 @@ from emobias.pipeline.workspace import Workspace
 from emobias.registry import retirement
 from emobias.registry.tracking import connect
 
+pytestmark = pytest.mark.slow
 GONE, HOME, OWN_TEXT, STAYS = THEIRS_AND_ONE_MORE = "zqxgone", "zqxhamlet", "zqxalone", "zqxstays"
 THEIRS = {GONE, HOME, OWN_TEXT}
 
@@ -197,7 +198,6 @@ def test_no_option_brings_them_back_and_a_corpus_of_theirs_alone_goes(out, prepa
     assert found_in(out) == {STAYS}
 
 
-@pytest.mark.slow
 def test_a_whole_study_is_erased_through_a_kill_and_rebuilt(tmp_path):
     file, people = study(tmp_path)
     out, remote = tmp_path / "out", tmp_path / "remote"

@@ -11,6 +11,7 @@ from emobias.pipeline import data_folder
 from emobias.pipeline.dvc import dvc
 from emobias.pipeline.workspace import Workspace
 
+pytestmark = pytest.mark.slow
 OLD, NEW, MINE = "zqxold", "zqxnew", "zqxmine"
 TABLE, REMOTES = rated_table(texts=20, readers=5, each=15), count()
 

@@ -17,6 +17,7 @@ from emobias.topics.labelled import labelled_texts
 from emobias.topics.words import content_words, topic_words
 
 
+@pytest.mark.slow
 def test_planted_topics_are_found_in_any_row_order(encoder):
     table = simulate_texts(640, shortcut=0.55, seed=1)
     found, again = (discover_topics(corpus_of(rows, labels=("emotion",)), encoder) for rows in (table, table.reverse()))

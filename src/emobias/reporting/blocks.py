@@ -121,6 +121,23 @@ class Section:
         return replace(self, blocks=kept(self.blocks), details=kept(self.details))
 
 
+@dataclass(frozen=True)
+class Answer:
+    question: str
+    verdict: str
+    evidence: str
+    section: str = ""
+    """The title of the one that says more."""
+
+
+@dataclass(frozen=True)
+class Summary:
+    about: str
+    answers: Sequence[Answer]
+    steps: Sequence[str]
+    """Each is a short order, and then how to carry it out. Backticks mark a command."""
+
+
 def number(value: float | None, decimals: int = 1) -> str:
     if value is None or math.isnan(value):
         return "–"

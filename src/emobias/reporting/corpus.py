@@ -11,7 +11,7 @@ from emobias.curation.study import CurationTables
 from emobias.encoders.provenance import Provenance
 from emobias.readers.study import ReaderStudy
 from emobias.reporting.audit import audit_section, unaudited_section
-from emobias.reporting.blocks import READER_QUESTION, Block, Section, counted, listed
+from emobias.reporting.blocks import READER_QUESTION, Answer, Block, Section, Summary, counted, listed
 from emobias.reporting.collecting import plan_section
 from emobias.reporting.curation import curation_section
 from emobias.reporting.divisive import divisive_blocks
@@ -26,7 +26,7 @@ from emobias.reporting.paragraph import methods_paragraph
 from emobias.reporting.profile import profile_section
 from emobias.reporting.readers import TITLE as READERS_TITLE
 from emobias.reporting.readers import readers_section
-from emobias.reporting.summary import Answer, Summary, disagreement, knowing_the_reader, next_steps, topics_and_labels
+from emobias.reporting.summary import disagreement, knowing_the_reader, next_steps, topics_and_labels
 from emobias.reporting.topics import topics_section
 from emobias.reporting.variants import comparison_sections
 from emobias.topics.study import TopicAudit

@@ -14,6 +14,7 @@ from emobias.reporting.blocks import (
     READER_PAPER,
     READER_QUESTION,
     TOPIC_QUESTION,
+    Answer,
     Block,
     Link,
     Section,
@@ -22,7 +23,6 @@ from emobias.reporting.blocks import (
     spoken,
 )
 from emobias.reporting.page import Report
-from emobias.reporting.summary import Answer
 from emobias.topics.audit import Audit
 from emobias.topics.verdict import VERDICTS
 

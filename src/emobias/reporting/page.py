@@ -15,9 +15,8 @@ from jinja2 import Environment, PackageLoader
 from emobias.core.estimates import Estimate
 from emobias.core.progress import in_a_list
 from emobias.core.writing import write_whole
-from emobias.reporting.blocks import Link, Quotation, Section, Table, number
+from emobias.reporting.blocks import Link, Quotation, Section, Summary, Table, number
 from emobias.reporting.exports import Export, exports_of, file_stem
-from emobias.reporting.summary import Summary
 
 # How many characters of a table fit across a phone, and how many the space between two cells takes.
 PHONE_WIDTH, BETWEEN_CELLS, NARROWEST_PROSE = 48, 2, 14

@@ -1,7 +1,6 @@
 """A report's first screen: three answers and what to do next, in words that need neither paper."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 
 import polars as pl
 
@@ -12,30 +11,13 @@ from emobias.readers.profile.evaluation import NO_HISTORY, PROFILE
 from emobias.readers.summary import ReaderTables
 from emobias.reporting import audit, collecting, curation, readers
 from emobias.reporting.audit_findings import share_of_topic, strongest_ties
-from emobias.reporting.blocks import compared, counted, listed, number, signed
+from emobias.reporting.blocks import Answer, compared, counted, listed, number, signed
 from emobias.reporting.reader_findings import RELIABLE, answers_needed, history_lengths
 from emobias.topics.audit import Audit
 
 DISAGREE, READER, TOPICS = "Do readers disagree?", "Does knowing the reader help?", "Do topics stand in for labels?"
 UNMEASURED, UNSTUDIED = "It can't be measured.", "This wasn't studied."
 LAYERS_SHOWN = 2
-
-
-@dataclass(frozen=True)
-class Answer:
-    question: str
-    verdict: str
-    evidence: str
-    section: str = ""
-    """The title of the one that says more."""
-
-
-@dataclass(frozen=True)
-class Summary:
-    about: str
-    answers: Sequence[Answer]
-    steps: Sequence[str]
-    """Each is a short order, and then how to carry it out. Backticks mark a command."""
 
 
 def disagreement(study: ReaderTables | None, tables: CurationTables | None) -> Answer:
