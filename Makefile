@@ -12,7 +12,9 @@ install: .venv/installed
 
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	$(BIN)/pip install --quiet --no-compile --constraint constraints.txt --editable '.[dev]'
+	@# pip would compile on one core. Some libraries ship files that aren't meant to compile.
+	$(BIN)/python -m compileall -qq -j 0 .venv/lib 2>/dev/null || true
 	@# UMAP compiles its kernels on its first import, which takes about a minute.
 	$(BIN)/python -c 'import umap'
 	touch $@

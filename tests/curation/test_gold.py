@@ -81,6 +81,7 @@ def test_every_kind_of_question_gets_its_columns():
     assert [shares.columns[at].rpartition("_")[2] for at in shares.to_numpy().argmax(axis=1)] == gold[
         "mood_gold"
     ].to_list()
+    gold = gold.filter(pl.col("felt_probability_afraid") != 0.5)  # It is rounded.
     assert (gold["felt_gold"].str.contains("afraid") == (gold["felt_probability_afraid"] > 0.5)).all()
 
 
