@@ -11,9 +11,9 @@ from support import cli
 
 def new_environment(folder, requirements):
     """Returns the folder of its programs. The libraries are links to this environment's, which saves ten minutes."""
-    cli(sys.executable, "-m", "venv", folder)
+    cli(sys.executable, "-m", "venv", "--without-pip", folder)
     libraries, programs = next(folder.glob("lib/*/site-packages")), folder / "bin"
-    for name in _closure(requirements) - {"emobias", "pip", "setuptools"}:
+    for name in _closure([*requirements, "pip"]):
         found = distribution(name)
         for top in {file.parts[0] for file in found.files} - {"..", "__pycache__"}:
             if not (libraries / top).exists():

@@ -23,7 +23,7 @@ def test_a_wheel_and_a_git_url_work_outside_the_checkout(workspace, study_file, 
     declared = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
     programs = new_environment(tmp_path / "venv", declared)
     clean = {"cwd": tmp_path, "PYTHONPATH": "", "PATH": f"{programs}:/usr/bin:/bin"} | dict.fromkeys(ONE_CORE, "2")
-    cli("pip", "install", "--no-index", *tmp_path.glob("*.whl"), **clean)
+    cli("pip", "install", "--quiet", "--no-index", *tmp_path.glob("*.whl"), **clean)
     assert "No module named 'pytest'" in cli("python", "-c", "import pytest", fails=True, **clean).stderr
     assert "study-readers version 1 is champion" in cli("emobias", "run", study_file, *SETTINGS, **clean).stdout
 

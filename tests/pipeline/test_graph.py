@@ -99,5 +99,5 @@ def test_a_run_leaves_the_checkout_clean(tmp_path):
     assert (clone / "results/demo/report.html").exists()
     assert not ran(cli("dvc", "repro", cwd=clone))
     assert cli("git", "status", "--porcelain", cwd=clone).stdout == ""
-    cli("dvc", "exp", "run", "--temp", "--name", "lenient", "-S", "audit.tolerance=9", cwd=clone)
+    cli("dvc", "exp", "run", "--temp", "--name", "lenient", "-S", "audit.tolerance=9", "audit@demo", cwd=clone)
     assert "audit.tolerance" in cli("dvc", "exp", "diff", "lenient", cwd=clone).stdout

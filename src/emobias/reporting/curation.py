@@ -152,8 +152,9 @@ def _careless(tables: CurationTables, rows: list[Row]) -> str:
 
 
 def most_needed(tables: CurationTables) -> Need | None:
-    if (known := where(tables.readers_needed, reason=None, reliability=HEADLINE_RELIABILITY)).is_empty():
+    if (known := where(tables.readers_needed, reason=None)).is_empty():
         return None
+    known = where(known, reliability=HEADLINE_RELIABILITY)
     question, gold, plain = known.sort("gold", "plain", nulls_last=True).select("question", "gold", "plain").row(-1)
     texts, answers = where(tables.questions, question=question).select("texts", "answers").row(0)
     return Need(question, gold, plain, answers / texts)
